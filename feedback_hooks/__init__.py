@@ -38,11 +38,11 @@ if TYPE_CHECKING:
     )
     from feedback_hooks.gates.opening import OpenedGate
     from feedback_hooks.gates.reading import Gate
-    from feedback_hooks.workflows.coaching import ImportResult
-    from feedback_hooks.workflows.fixing import FixResult, Renumbered
-    from feedback_hooks.workflows.routing import NextResult
-    from feedback_hooks.workflows.status import EntryStatus, GateStatus, Status
-    from feedback_hooks.workflows.validation import ValidationResult
+    from feedback_hooks.merge.fix import FixResult, Renumbered
+    from feedback_hooks.overview.coach_import import ImportResult
+    from feedback_hooks.overview.next_step import NextResult
+    from feedback_hooks.overview.status import EntryStatus, GateStatus, Status
+    from feedback_hooks.overview.validation import ValidationResult
 
 __all__ = [
     "AckResult",
@@ -100,14 +100,14 @@ _MODULES_OF_CLASSES = {
     "InvalidInputError": "formats.diagnostics",
     "OpenedGate": "gates.opening",
     "Gate": "gates.reading",
-    "ImportResult": "workflows.coaching",
-    "FixResult": "workflows.fixing",
-    "Renumbered": "workflows.fixing",
-    "NextResult": "workflows.routing",
-    "EntryStatus": "workflows.status",
-    "GateStatus": "workflows.status",
-    "Status": "workflows.status",
-    "ValidationResult": "workflows.validation",
+    "ImportResult": "overview.coach_import",
+    "FixResult": "merge.fix",
+    "Renumbered": "merge.fix",
+    "NextResult": "overview.next_step",
+    "EntryStatus": "overview.status",
+    "GateStatus": "overview.status",
+    "Status": "overview.status",
+    "ValidationResult": "overview.validation",
 }
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of these.

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import os
 
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from feedback_hooks.coach.stall import StallResult
     from feedback_hooks.gates.opening import OpenedGate
     from feedback_hooks.gates.reading import Gate
-    from feedback_hooks.project.root import StrPath
-    from feedback_hooks.workflows.coaching import ImportResult
-    from feedback_hooks.workflows.fixing import FixResult
-    from feedback_hooks.workflows.routing import NextResult
-    from feedback_hooks.workflows.status import Status
-    from feedback_hooks.workflows.validation import ValidationResult
+    from feedback_hooks.merge.fix import FixResult
+    from feedback_hooks.overview.coach_import import ImportResult
+    from feedback_hooks.overview.next_step import NextResult
+    from feedback_hooks.overview.status import Status
+    from feedback_hooks.overview.validation import ValidationResult
+    from feedback_hooks.repo.root import StrPath
 
 
 def init(root: StrPath | None = None) -> list[str]:
@@ -58,7 +58,7 @@ def validate(
     root: StrPath | None = None, paths: StrPath | Iterable[StrPath] = (), *, strict: bool = False
 ) -> ValidationResult:
     """Check the files at `paths`; with none, the channel and every gate and coach report that can be found."""
-    from feedback_hooks.workflows import validation
+    from feedback_hooks.overview import validation
 
     project = Project(root)
     return validation.validate(project, map(project.relative, _several(paths)), strict)
@@ -82,35 +82,35 @@ def next_step(
     root: StrPath | None = None, *, min_impact: str = "QUESTION", fail_on: Iterable[str] = (), rev: str | None = None
 ) -> NextResult:
     """Who should act now, and whether anything awaits."""
-    from feedback_hooks.workflows import routing
+    from feedback_hooks.overview import next_step as routing
 
     return routing.next_step(Project(root), min_impact, _several(fail_on), rev)
 
 
 def has_unprocessed_feedback(root: StrPath | None = None) -> tuple[bool, str]:
     """Whether feedback awaits, and why. Feedback that cannot be read awaits too."""
-    from feedback_hooks.workflows import routing
+    from feedback_hooks.overview import next_step as routing
 
     return routing.has_unprocessed_feedback(Project(root))
 
 
 def status(root: StrPath | None = None) -> Status:
     """What became of each entry, and the open gates."""
-    from feedback_hooks.workflows import status
+    from feedback_hooks.overview import status
 
     return status.status(Project(root))
 
 
 def brief(root: StrPath | None = None, *, max_chars: int = 8000) -> str:
     """What an agent must know now; empty if there is nothing."""
-    from feedback_hooks.workflows import brief
+    from feedback_hooks.agents import brief
 
     return brief.brief(Project(root), max_chars).text
 
 
 def fix(root: StrPath | None = None, *, dry_run: bool = False, keep: str | None = None) -> FixResult:
     """Mend missing and repeated IDs, and a conflicted merge of the channel's files."""
-    from feedback_hooks.workflows import fixing
+    from feedback_hooks.merge import fix as fixing
 
     return fixing.fix(Project(root), dry_run, keep)
 
@@ -209,7 +209,7 @@ def feedback_signature(report: Mapping[str, Any] | StrPath) -> str:
 
 def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: StrPath | None = None) -> StallResult:
     """Whether any task's last `turns` reports gave the same feedback. A path is a report or a folder of them."""
-    from feedback_hooks.workflows.coaching import check_for_stall
+    from feedback_hooks.overview.coach_import import check_for_stall
 
     project = Project(root)
     return check_for_stall(project, map(project.relative, _several(paths)), turns)
@@ -217,7 +217,7 @@ def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: St
 
 def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None) -> ImportResult:
     """Add a report to FEEDBACK.md, once. On a stall it is a BLOCKER for a person."""
-    from feedback_hooks.workflows import coaching
+    from feedback_hooks.overview import coach_import as coaching
 
     project = Project(root)
     return coaching.import_report(project, project.relative(path), turns)
@@ -234,7 +234,7 @@ def _loaded(report: Mapping[str, Any] | StrPath) -> Mapping[str, Any]:
 
 def _project_and_gate(root: StrPath | None, path: StrPath) -> tuple[Project, str]:
     from feedback_hooks.gates.listing import gate_path
-    from feedback_hooks.project.root import find_root
+    from feedback_hooks.repo.root import find_root
 
     project = Project(find_root(os.path.dirname(path)) if root is None and os.path.isabs(path) else root)
     return project, gate_path(project, path)

@@ -6,9 +6,9 @@ import gc
 import os
 import sys
 
-from feedback_hooks.commands.outcome import FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome
-from feedback_hooks.commands.printing import show
 from feedback_hooks.formats.diagnostics import FeedbackHooksError, InvalidInputError, error, system_error
+from feedback_hooks.output.outcome import FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome
+from feedback_hooks.output.printing import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -26,8 +26,8 @@ from test_fix import assert_sound, deliver, keep_both, on_branch
 
 from feedback_hooks.channel.loop_result import state_hash
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.project import writing
-from feedback_hooks.project.root import Project
+from feedback_hooks.repo import writing
+from feedback_hooks.repo.root import Project
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
 
@@ -177,7 +177,7 @@ def test_a_fault_of_the_system_does_not_fail_a_commit_that_was_made(channel):
 
 def test_a_lock_is_waited_for_and_dies_with_its_holder(channel, monkeypatch):
     channel.write(FEEDBACK, entry())
-    script = "from feedback_hooks.project import root, writing\n"
+    script = "from feedback_hooks.repo import root, writing\n"
     script += "with writing.locked(root.Project(), '.vibe'): input('held\\n')"
     holder = subprocess.Popen(
         [sys.executable, "-c", script], cwd=channel.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE

@@ -13,7 +13,7 @@ from support import CHECKOUT, FEEDBACK, HISTORY, entry
 import feedback_hooks
 from feedback_hooks.commands.arguments import build_parser
 from feedback_hooks.formats.schema import load_schema
-from feedback_hooks.workflows.runners import HOOK_IDS, JOBS
+from feedback_hooks.githooks.runners import HOOK_IDS, JOBS
 
 PACKAGE = CHECKOUT / "feedback_hooks"
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
@@ -21,11 +21,15 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"commands"},
+    {"output"},
     {"__init__"},
     {"api"},
-    {"workflows"},
+    {"githooks"},
+    {"agents"},
+    {"overview"},
+    {"merge"},
     {"channel", "gates", "coach"},
-    {"project"},
+    {"repo"},
     {"formats"},
 ]
 REFERENCE = (CHECKOUT / "docs/reference.md").read_text(encoding="utf-8")
@@ -52,8 +56,8 @@ def test_imports_point_down():
 @pytest.mark.parametrize(
     ("library", "home"),
     [
-        ("git", "project/git.py"),
-        ("filelock", "project/writing.py"),
+        ("git", "repo/git.py"),
+        ("filelock", "repo/writing.py"),
         ("jsonschema", "formats/schema.py"),
         ("yaml", "formats/yaml_"),
     ],
@@ -67,7 +71,7 @@ def test_each_library_has_one_home(library, home):
 def test_only_the_top_layer_prints():
     for path, tree in MODULES.items():
         prints = any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(tree))
-        assert not prints or path.parts[0] == "commands", path
+        assert not prints or path.parts[0] in ("commands", "output"), path
 
 
 @pytest.mark.parametrize(

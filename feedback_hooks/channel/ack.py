@@ -14,9 +14,9 @@ from feedback_hooks.channel.inject import Delivery
 from feedback_hooks.channel.scanner import Feedback
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
-from feedback_hooks.project.writing import update
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.writing import update
 
 
 @dataclass(frozen=True)

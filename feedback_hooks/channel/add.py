@@ -16,9 +16,9 @@ from feedback_hooks.formats.markdown import SPACES
 from feedback_hooks.formats.schema import violations
 from feedback_hooks.formats.textfile import TextFile, split_lines
 from feedback_hooks.formats.wording import one_line
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
-from feedback_hooks.project.writing import update
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.writing import update
 
 _TEMPLATES = {STATE: STATE_TEMPLATE, FEEDBACK: FEEDBACK_TEMPLATE}
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from feedback_hooks.channel.state import State
     from feedback_hooks.formats.diagnostics import Diagnostic
     from feedback_hooks.formats.textfile import TextFile
-    from feedback_hooks.project.root import Project
-    from feedback_hooks.project.sources import Source
+    from feedback_hooks.repo.root import Project
+    from feedback_hooks.repo.sources import Source
 
 NAMES = FEEDBACK, STATE, HISTORY, LOOP_RESULT = "FEEDBACK.md", "STATE.md", "HISTORY.md", "LOOP_RESULT.json"
 

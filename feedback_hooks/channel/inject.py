@@ -13,9 +13,9 @@ from feedback_hooks.channel.rendering import issue_lines, issue_test, text_lines
 from feedback_hooks.channel.state import Issue, State
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
-from feedback_hooks.project.writing import update
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.writing import update
 
 
 @dataclass(frozen=True)

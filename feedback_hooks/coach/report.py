@@ -9,7 +9,7 @@ from feedback_hooks.formats.diagnostics import InvalidInputError, error, in_file
 from feedback_hooks.formats.json_file import JsonFile
 from feedback_hooks.formats.limits import REPORT_BYTES
 from feedback_hooks.formats.schema import violations
-from feedback_hooks.project.sources import Source
+from feedback_hooks.repo.sources import Source
 
 Report = Mapping[str, Any]
 SCHEMA = "coach-report"

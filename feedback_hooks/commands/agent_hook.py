@@ -6,20 +6,20 @@ import json
 import os
 import sys
 
-from feedback_hooks.formats.diagnostics import InvalidInputError
-from feedback_hooks.formats.wording import one_line, printable
-from feedback_hooks.project.root import Project, find_root
-from feedback_hooks.workflows.brief import (
+from feedback_hooks.agents.brief import (
     DEFAULT_CHARACTERS,
     FEWEST_CHARACTERS,
     brief,
     brief_of_a_fault,
     reason_to_go_on,
 )
+from feedback_hooks.formats.diagnostics import InvalidInputError
+from feedback_hooks.formats.wording import one_line, printable
+from feedback_hooks.repo.root import Project, find_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from feedback_hooks.commands.outcome import Call
+    from feedback_hooks.output.outcome import Call
 
 _USAGE = "usage: feedback-hooks agent-hook [--max-chars N], with a Claude Code hook's JSON on stdin"
 

@@ -6,9 +6,9 @@ import argparse
 from typing import Any, NoReturn
 
 from feedback_hooks import __version__
-from feedback_hooks.commands.outcome import FORMATS, Call
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.gates.kinds import KINDS
+from feedback_hooks.output.outcome import FORMATS, Call
 
 _EXIT_CODES = "Exit codes: 0 all clear, 1 something awaits, 2 invalid input, 3 the environment or a bug."
 

@@ -10,11 +10,11 @@ from feedback_hooks.channel.entry import CHOICE_FIELDS
 from feedback_hooks.channel.entry_rules import SCHEMA
 from feedback_hooks.channel.files import channel_paths
 from feedback_hooks.channel.inject import InjectResult, inject
-from feedback_hooks.commands.outcome import CLEAR, INVALID, Call, Outcome
-from feedback_hooks.commands.printing import tell
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.schema import load_schema, violations
 from feedback_hooks.formats.wording import listed, shorten
+from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.output.printing import tell
 
 _FLAGS = {
     "title": "TITLE",

@@ -4,30 +4,30 @@ from __future__ import annotations
 
 import os
 
-from feedback_hooks.commands.outcome import CLEAR, INVALID, Outcome
 from feedback_hooks.formats.wording import counted
+from feedback_hooks.output.outcome import CLEAR, INVALID, Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from feedback_hooks.commands.outcome import Call
-    from feedback_hooks.workflows.routing import NextResult
-    from feedback_hooks.workflows.validation import ValidationResult
+    from feedback_hooks.output.outcome import Call
+    from feedback_hooks.overview.next_step import NextResult
+    from feedback_hooks.overview.validation import ValidationResult
 
 _ENTRIES_LISTED = 10
 
 
 def run_validate(call: Call, paths: Sequence[str] = (), strict: bool = False) -> Outcome:
-    from feedback_hooks.workflows.validation import validate
+    from feedback_hooks.overview.validation import validate
 
     return validation_outcome(validate(call.project, map(call.project.relative, paths), strict))
 
 
 def run_validate_channel(call: Call, strict: bool = False) -> Outcome:
     from feedback_hooks.channel.files import Channel
-    from feedback_hooks.project.sources import Source
-    from feedback_hooks.workflows.validation import ValidationResult
+    from feedback_hooks.overview.validation import ValidationResult
+    from feedback_hooks.repo.sources import Source
 
     result = ValidationResult(strict)
     result.check_channel(Channel(Source(call.project)))
@@ -46,7 +46,7 @@ def validation_outcome(result: ValidationResult, quiet: bool = False) -> Outcome
 
 
 def run_next(call: Call, min_impact: str = "QUESTION", fail_on: Sequence[str] = (), rev: str | None = None) -> Outcome:
-    from feedback_hooks.workflows.routing import next_step
+    from feedback_hooks.overview.next_step import next_step
 
     return next_outcome(next_step(call.project, min_impact, fail_on, rev))
 
@@ -60,7 +60,7 @@ def next_outcome(result: NextResult) -> Outcome:
 
 
 def run_ci(call: Call, strict: bool = False, min_impact: str = "QUESTION", fail_on: Sequence[str] = ()) -> Outcome:
-    from feedback_hooks.workflows.validation import validate
+    from feedback_hooks.overview.validation import validate
 
     if call.format is None and os.environ.get("GITHUB_ACTIONS") == "true":
         call.format = "github"

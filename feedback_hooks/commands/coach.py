@@ -8,10 +8,10 @@ from feedback_hooks.coach.report import all_criteria, read_report
 from feedback_hooks.coach.signature import signature
 from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress
 from feedback_hooks.coach.text import feedback_text
-from feedback_hooks.commands.outcome import AWAITS, CLEAR, Call, Outcome
 from feedback_hooks.formats.wording import counted, one_line, shorten
-from feedback_hooks.project.sources import Source
-from feedback_hooks.workflows.coaching import check_for_stall, import_report
+from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
+from feedback_hooks.overview.coach_import import check_for_stall, import_report
+from feedback_hooks.repo.sources import Source
 
 
 def run_text(call: Call, path: str, full: bool = False) -> Outcome:

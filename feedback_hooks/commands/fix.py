@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from feedback_hooks.commands.outcome import CLEAR, INVALID, Call, Outcome
 from feedback_hooks.formats.wording import listed, shorten
-from feedback_hooks.workflows.fixing import fix
+from feedback_hooks.merge.fix import fix
+from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
 
 
 def run_fix(call: Call, dry_run: bool = False, keep: str | None = None) -> Outcome:

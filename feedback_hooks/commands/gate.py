@@ -8,8 +8,6 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from feedback_hooks.commands.outcome import AWAITS, CLEAR, INVALID, Call, Outcome
-from feedback_hooks.commands.printing import show_diagnostics, tell
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.json_file import JsonFile
 from feedback_hooks.formats.limits import GATE_BYTES
@@ -19,8 +17,10 @@ from feedback_hooks.gates.listing import gate_path, list_gates
 from feedback_hooks.gates.opening import OpenedGate, open_gate
 from feedback_hooks.gates.reading import Gate, read_gate
 from feedback_hooks.gates.waiting import Waiter, default_timeout, seconds_in
-from feedback_hooks.project.reading import check_size
-from feedback_hooks.project.sources import Source
+from feedback_hooks.output.outcome import AWAITS, CLEAR, INVALID, Call, Outcome
+from feedback_hooks.output.printing import show_diagnostics, tell
+from feedback_hooks.repo.reading import check_size
+from feedback_hooks.repo.sources import Source
 
 if TYPE_CHECKING:
     from feedback_hooks.formats.diagnostics import Diagnostic

@@ -6,18 +6,18 @@ import os
 import sys
 
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
-from feedback_hooks.commands.outcome import CLEAR, Outcome
 from feedback_hooks.formats.diagnostics import FeedbackHooksError, InvalidInputError, error, errors_in, system_error
 from feedback_hooks.formats.wording import listed, quoted
-from feedback_hooks.project.sources import Source
-from feedback_hooks.workflows.runners import HOOK_IDS, JOBS, jobs_left_to_framework
+from feedback_hooks.githooks.runners import HOOK_IDS, JOBS, jobs_left_to_framework
+from feedback_hooks.output.outcome import CLEAR, Outcome
+from feedback_hooks.repo.sources import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from feedback_hooks.commands.outcome import Call
-    from feedback_hooks.project.root import Project
+    from feedback_hooks.output.outcome import Call
+    from feedback_hooks.repo.root import Project
 
 
 def run_hook(
@@ -38,7 +38,7 @@ def run_hook(
     if "feedback-next" in jobs:
         return _before_push(call.project, name, "".join(git_arguments[:1]), min_impact, fail_on)
     from feedback_hooks.commands.checking import validation_outcome
-    from feedback_hooks.workflows.before_commit import check_commit
+    from feedback_hooks.githooks.before_commit import check_commit
 
     return validation_outcome(check_commit(call.project, jobs - _run_elsewhere(call.project, name), strict), quiet=True)
 
@@ -57,7 +57,7 @@ def _after_commit(call: Call, name: str) -> Outcome:
         if not (feedback.unprocessed or errors_in(feedback.diagnostics)) or _run_elsewhere(project, name):
             return Outcome()
         from feedback_hooks.commands.channel import injection_outcome
-        from feedback_hooks.workflows.after_commit import inject_after_commit
+        from feedback_hooks.githooks.after_commit import inject_after_commit
 
         done = inject_after_commit(project)
     except (FeedbackHooksError, OSError) as fault:
@@ -78,8 +78,8 @@ def _is_busy(project: Project, name: str) -> bool:
 
 def _before_push(project: Project, name: str, remote: str, min_impact: str, fail_on: Sequence[str]) -> Outcome:
     from feedback_hooks.commands.checking import next_outcome
-    from feedback_hooks.workflows.before_push import revisions_to_judge, why_refused_though_clear
-    from feedback_hooks.workflows.routing import next_step
+    from feedback_hooks.githooks.before_push import revisions_to_judge, why_refused_though_clear
+    from feedback_hooks.overview.next_step import next_step
 
     stdin = sys.stdin.buffer.read().decode(errors="replace") if name in JOBS and not sys.stdin.isatty() else ""
     outcome = Outcome()

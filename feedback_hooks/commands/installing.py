@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from feedback_hooks.commands.outcome import AWAITS, CLEAR, Call, Outcome
-from feedback_hooks.workflows.doctor import examine
-from feedback_hooks.workflows.installing import install, uninstall
+from feedback_hooks.githooks.doctor import examine
+from feedback_hooks.githooks.install import install, uninstall
+from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
 
 
 def run_install(call: Call) -> Outcome:

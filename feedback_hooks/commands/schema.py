@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from feedback_hooks.commands.outcome import Call, Outcome
 from feedback_hooks.formats.schema import load_schema, schema_file_name, schema_names, schema_text
 from feedback_hooks.formats.wording import counted
+from feedback_hooks.output.outcome import Call, Outcome
 
 
 def run_list(_: Call) -> Outcome:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import shutil
 import sys
 
-from feedback_hooks.commands.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.agents.brief import DEFAULT_CHARACTERS, brief
 from feedback_hooks.formats.columns import fitted, width
 from feedback_hooks.formats.diagnostics import errors_in
 from feedback_hooks.formats.wording import counted, printable
-from feedback_hooks.workflows.brief import DEFAULT_CHARACTERS, brief
-from feedback_hooks.workflows.status import EntryStatus, status
+from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.overview.status import EntryStatus, status
 
 _FINISHED_SHOWN = 10
 _NARROWEST_TITLE = 20

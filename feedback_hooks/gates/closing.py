@@ -8,9 +8,9 @@ from feedback_hooks.gates.ledger import Ledger, Receipt, digest
 from feedback_hooks.gates.plan_files import front_matter_files
 from feedback_hooks.gates.reading import Gate, no_such_gate, read_gate
 from feedback_hooks.gates.record import answer_lines, record_files
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
-from feedback_hooks.project.writing import Writer
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.writing import Writer
 
 _ATTEMPTS = 20
 

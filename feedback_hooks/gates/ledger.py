@@ -15,10 +15,10 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.gates.kinds import GATES_FOLDER, log_path
 from feedback_hooks.gates.reading import Gate, kind_of
 from feedback_hooks.gates.stamp import blank_path, opened_at
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
-from feedback_hooks.project.symlinks import safe_target
-from feedback_hooks.project.writing import PRIVATE_FOLDER, Writer, locked
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.symlinks import safe_target
+from feedback_hooks.repo.writing import PRIVATE_FOLDER, Writer, locked
 
 
 def digest(content: bytes | None) -> str:

@@ -10,8 +10,8 @@ from feedback_hooks.gates.kinds import GATES_FOLDER, identify
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from feedback_hooks.gates.reading import Gate
-    from feedback_hooks.project.root import Project, StrPath
-    from feedback_hooks.project.sources import Source
+    from feedback_hooks.repo.root import Project, StrPath
+    from feedback_hooks.repo.sources import Source
 
 
 def gates_folder(project: Project) -> str:

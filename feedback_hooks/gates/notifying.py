@@ -14,7 +14,7 @@ from contextlib import suppress
 from feedback_hooks.formats.diagnostics import Diagnostic, FeedbackHooksError, errors_in, warning
 from feedback_hooks.formats.wording import counted, one_line, printable, shorten
 from feedback_hooks.gates.ledger import Ledger
-from feedback_hooks.project.root import Project
+from feedback_hooks.repo.root import Project
 
 _SECONDS = 5
 _TITLES = {

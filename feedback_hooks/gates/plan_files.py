@@ -11,7 +11,7 @@ from feedback_hooks.formats.front_matter import FrontMatter
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.gates.ledger import Ledger, Ticket
 from feedback_hooks.gates.reading import Gate
-from feedback_hooks.project.sources import Source
+from feedback_hooks.repo.sources import Source
 
 _SOLUTIONS = {"accepted": "accept", "rejected": "discard", "feature-flag": "feature-flag"}
 

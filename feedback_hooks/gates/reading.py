@@ -25,7 +25,7 @@ from feedback_hooks.gates.logs import Log
 from feedback_hooks.gates.meaning import doubts
 from feedback_hooks.gates.stamp import STAMP, blank_path, earlier_opening
 from feedback_hooks.gates.values import IN_A_COMMENT, Values
-from feedback_hooks.project.sources import GitSource, Source
+from feedback_hooks.repo.sources import GitSource, Source
 
 if TYPE_CHECKING:
     from feedback_hooks.formats.schema import KeyPath

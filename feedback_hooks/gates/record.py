@@ -11,7 +11,7 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line, without_controls
 from feedback_hooks.gates.ledger import Ledger, digest
 from feedback_hooks.gates.reading import Gate, read_log
-from feedback_hooks.project.sources import Source
+from feedback_hooks.repo.sources import Source
 
 _GROUPS = {"approach_feedback": "Approach", "prompt_feedback": "Prompt", "variants": "Variant"}
 

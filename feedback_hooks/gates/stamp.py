@@ -11,7 +11,7 @@ from datetime import datetime, timezone
 
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.project.writing import PRIVATE_FOLDER
+from feedback_hooks.repo.writing import PRIVATE_FOLDER
 
 STAMP = re.compile(r"# Opened at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}) UTC\.")
 

@@ -17,8 +17,8 @@ from feedback_hooks.gates.ledger import Ledger, digest
 from feedback_hooks.gates.notifying import report_slips
 from feedback_hooks.gates.reading import Gate, no_such_gate, read_gate
 from feedback_hooks.gates.record import record_files, unanswered_lines
-from feedback_hooks.project.root import Project
-from feedback_hooks.project.sources import Source
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
 
 _DEFAULT_SECONDS = 12 * 3600.0
 _POLL_SECONDS = 0.15

@@ -1,0 +1,1 @@
+"""What running agents are told, and how each client is told it."""

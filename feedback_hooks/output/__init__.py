@@ -1,0 +1,1 @@
+"""Results as text, as JSON and in the forges' formats."""

@@ -1,0 +1,1 @@
+"""What spans the channel, the gates and the coach reports."""

@@ -1,1 +1,0 @@
-"""Work that spans the channel, the gates, the coach reports and git."""
