@@ -8,6 +8,8 @@ import venv
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+# Where the programs that the slow tier and the client tests use are installed.
+TOOLS = Path(os.environ.get("TEST_TOOLS", CHECKOUT / ".tools")).absolute()
 # In a scratch repository, the user's own identity, signing and hooks must play no part.
 OWN_GIT = {
     "GIT_CONFIG_GLOBAL": os.devnull,

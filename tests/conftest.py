@@ -1,3 +1,5 @@
+"""The environment that every test runs in, and the fixtures that most tests start from."""
+
 import os
 import sys
 
@@ -17,28 +19,61 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_FOREIGN = ("GIT_", "PRE_COMMIT", "PREK_", "GITHUB_", "FEEDBACK_HOOKS_", "BLOCKING_", "SKIP", "NO_COLOR", "COLUMNS")
+# Every other variable is removed: those of git, the hook runners, CI, the agent clients and this package.
+KEPT_NAMES = {
+    *("HOME", "LANG", "LD_LIBRARY_PATH", "LOGNAME", "PATH", "TEMP", "TMP", "TMPDIR", "USER", "XDG_CACHE_HOME"),
+    # What pip, uv and npm need to reach their registries.
+    *("ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+    *("CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"),
+    # What Windows needs to start a program.
+    *("APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "PROGRAMDATA", "SYSTEMDRIVE", "SYSTEMROOT", "WINDIR"),
+    *("USERNAME", "USERPROFILE"),
+    # The tests' own settings.
+    *("EXAMPLES", "HISTORIES", "TEST_TOOLS"),
+}
+KEPT_PREFIXES = ("COVERAGE_", "GIT_SSL_", "NPM_CONFIG_", "PIP_", "PYTEST_", "SSL_CERT_", "UV_")
+
+GIT_CONFIG = """\
+[user]
+name = Test
+email = test@example.com
+[init]
+defaultBranch = main
+[advice]
+detachedHead = false
+[core]
+excludesFile =
+attributesFile =
+[maintenance]
+auto = false
+"""
+
+
+def is_kept(variable):
+    name = variable.upper()
+    return name in KEPT_NAMES or name.startswith(KEPT_PREFIXES)
 
 
 @pytest.fixture(scope="session")
 def shared_folder(tmp_path_factory):
-    """One for all of xdist's workers."""
+    """A temporary folder that all of xdist's workers share."""
     base = tmp_path_factory.getbasetemp()
-    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        return base.parent
+    return base
 
 
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory, shared_folder):
     config = tmp_path_factory.mktemp("git") / "config"
-    config.write_text(
-        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[advice]\ndetachedHead = false\n"
-    )
+    config.write_text(GIT_CONFIG)
     with pytest.MonkeyPatch.context() as patch:
-        for name in list(os.environ):
-            if name.startswith(_FOREIGN) and not name.startswith("GIT_SSL"):
-                patch.delenv(name)
+        for variable in list(os.environ):
+            if not is_kept(variable):
+                patch.delenv(variable)
         patch.setenv("GIT_CONFIG_GLOBAL", str(config))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_CEILING_DIRECTORIES", str(shared_folder))
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("FEEDBACK_HOOKS_DESKTOP", "0")
         patch.setenv("PRE_COMMIT_HOME", str(shared_folder / "pre-commit-home"))
@@ -49,7 +84,7 @@ def own_environment(tmp_path_factory, shared_folder):
 
 @pytest.fixture
 def unmeasured(monkeypatch):
-    """For tests that start many processes, along paths that other tests cover."""
+    """Turn coverage off in subprocesses, for a test that starts many along paths that other tests cover."""
     for name, value in UNMEASURED.items():
         monkeypatch.setenv(name, value)
 
@@ -66,7 +101,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def channel(folder):
-    """With an empty FEEDBACK.md and a STATE.md."""
+    """A folder with an empty FEEDBACK.md and a STATE.md, outside git."""
     folder.write(FEEDBACK, "")
     folder.write(STATE, STATE_TEXT)
     return folder
@@ -74,7 +109,7 @@ def channel(folder):
 
 @pytest.fixture
 def repo(channel):
-    """With those committed."""
+    """A git repository in which that channel is committed on `main`."""
     channel.git("init", "-q")
     channel.commit("Start")
     return channel
@@ -82,11 +117,15 @@ def repo(channel):
 
 @pytest.fixture(scope="session")
 def published(shared_folder, own_environment):
+    """This checkout as a git repository that pip and the frameworks can install from."""
     copy = shared_folder / "published"
     with FileLock(shared_folder / "published.lock"):
-        return copy if copy.exists() else publish(copy)
+        if not copy.exists():
+            publish(copy)
+    return copy
 
 
 @pytest.fixture(scope="session")
 def framework_config(published):
+    """The README's pre-commit config, pointed at that repository."""
     return readme_config(published)
