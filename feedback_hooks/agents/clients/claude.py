@@ -1,0 +1,53 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from feedback_hooks.agents.clients import nested
+from feedback_hooks.agents.vocabulary import Client, HookCall, JsonObject, Moment, Payload, hook_command
+
+_MOMENTS = {
+    "SessionStart": Moment.START,
+    "SubagentStart": Moment.START,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    "PostToolBatch": Moment.AFTER_TOOL,
+    "Stop": Moment.STOP,
+    "SubagentStop": Moment.STOP,
+}
+# Copilot adds `timestamp` to Claude Code's keys, and Cursor adds the others.
+_OTHER_CLIENTS_FIELDS = ("timestamp", "cursor_version", "conversation_id", "workspace_roots")
+
+
+def _read_call(payload: Payload, event: str) -> HookCall:
+    call = nested.read_call(payload, event, _MOMENTS[event])
+    return call._replace(ends_batch=event == "PostToolBatch")
+
+
+def _is_borrowed(payload: Payload) -> bool:
+    return any(payload.has(name) for name in _OTHER_CLIENTS_FIELDS)
+
+
+def _config_entry(event: str) -> JsonObject:
+    return nested.config_entry(hook_command("claude"))
+
+
+CLIENT = Client(
+    name="claude",
+    title="Claude Code",
+    moments=_MOMENTS,
+    read_call=_read_call,
+    write_reply=nested.write_reply,
+    budget=9_500,
+    call_time=None,
+    config_path=".claude/settings.json",
+    config_defaults={},
+    # PostToolBatch rather than PostToolUse, which skips a command that failed.
+    config_events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolBatch", "Stop"),
+    config_entry=_config_entry,
+    program="claude",
+    markers=(".claude", "CLAUDE.md"),
+    trust="Claude Code runs the hooks once you trust the folder. `claude --bare` skips them.",
+    project_variable="CLAUDE_PROJECT_DIR",
+    is_borrowed=_is_borrowed,
+)

@@ -1,0 +1,45 @@
+"""Codex. It fails a hook whose reply has a key that it does not know."""
+
+from __future__ import annotations
+
+from feedback_hooks.agents.clients import nested
+from feedback_hooks.agents.vocabulary import Client, HookCall, JsonObject, Moment, Payload, hook_command
+
+_MOMENTS = {
+    "SessionStart": Moment.START,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    "Stop": Moment.STOP,
+}
+
+
+def _read_call(payload: Payload, event: str) -> HookCall:
+    return nested.read_call(payload, event, _MOMENTS[event])
+
+
+def _call_time(payload: Payload) -> float | None:
+    return None  # Its events have no time.
+
+
+def _config_entry(event: str) -> JsonObject:
+    return nested.config_entry(hook_command("codex"))
+
+
+CLIENT = Client(
+    name="codex",
+    title="Codex",
+    moments=_MOMENTS,
+    read_call=_read_call,
+    write_reply=nested.write_reply,
+    budget=9_000,
+    call_time=_call_time,
+    config_path=".codex/hooks.json",
+    config_defaults={},
+    config_events=tuple(_MOMENTS),
+    config_entry=_config_entry,
+    program="codex",
+    markers=(".codex",),
+    trust="Codex runs the hooks only after you trust the project, and then the hooks with /hooks.",
+    uses_login_shell=True,
+)

@@ -1,0 +1,74 @@
+"""GitHub Copilot CLI. Its events do not say which they are, so each hook passes `--event`."""
+
+from __future__ import annotations
+
+from feedback_hooks.agents.vocabulary import (
+    Action,
+    Client,
+    HookCall,
+    JsonObject,
+    Moment,
+    Payload,
+    Reply,
+    hook_command,
+    text_field,
+)
+
+_MOMENTS = {
+    "sessionStart": Moment.START,
+    "userPromptSubmitted": Moment.PROMPT,
+    "preToolUse": Moment.BEFORE_TOOL,
+    "postToolUse": Moment.AFTER_TOOL,
+    "agentStop": Moment.STOP,
+}
+
+
+def _read_call(payload: Payload, event: str) -> HookCall:
+    return HookCall(
+        event,
+        _MOMENTS[event],
+        folder=text_field(payload, "cwd"),
+        session=text_field(payload, "sessionId"),
+        is_continuing=bool(payload.get("stop_hook_active")),
+    )
+
+
+def _write_reply(call: HookCall, reply: Reply) -> JsonObject:
+    if reply.action is Action.DENY_CALL:
+        return {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
+    if reply.action is Action.BLOCK_STOP:
+        return {"decision": "block", "reason": reply.text}
+    return {"additionalContext": reply.text}
+
+
+def _call_time(payload: Payload) -> float | None:
+    milliseconds = payload.get("timestamp")
+    if isinstance(milliseconds, int | float):
+        return milliseconds / 1000
+    return None
+
+
+def _config_entry(event: str) -> JsonObject:
+    return {
+        "type": "command",
+        "bash": hook_command("copilot", "--event", event),
+        "powershell": f"feedback-hooks agent-hook --client copilot --event {event} ; exit 0",
+    }
+
+
+CLIENT = Client(
+    name="copilot",
+    title="Copilot CLI",
+    moments=_MOMENTS,
+    read_call=_read_call,
+    write_reply=_write_reply,
+    budget=9_500,  # It cuts at 10,240, and says nothing.
+    call_time=_call_time,
+    config_path=".github/hooks/feedback-hooks.json",
+    config_defaults={"version": 1},
+    config_events=tuple(_MOMENTS),
+    config_entry=_config_entry,
+    program="copilot",
+    markers=(".github/hooks", ".github/copilot-instructions.md"),
+    trust="Copilot CLI runs the hooks only in a folder that you trust. Start it there once without -p, and agree.",
+)

@@ -1,0 +1,59 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from feedback_hooks.agents.clients import nested
+from feedback_hooks.agents.vocabulary import Action, Client, HookCall, JsonObject, Moment, Payload, Reply, text_field
+
+_MOMENTS = {
+    "SessionStart": Moment.START,
+    "BeforeAgent": Moment.PROMPT,
+    "BeforeTool": Moment.BEFORE_TOOL,
+    "AfterTool": Moment.AFTER_TOOL,
+    "AfterAgent": Moment.STOP,
+}
+# On Windows it runs hooks in PowerShell, whose version 5 has no `||`.
+_COMMAND = "feedback-hooks agent-hook --client gemini ; exit 0"
+
+
+def _read_call(payload: Payload, event: str) -> HookCall:
+    return nested.read_call(payload, event, _MOMENTS[event])
+
+
+def _write_reply(call: HookCall, reply: Reply) -> JsonObject:
+    if reply.action is Action.DENY_CALL:
+        return {"decision": "deny", "reason": reply.text}
+    return nested.write_reply(call, reply)
+
+
+def _call_time(payload: Payload) -> float | None:
+    timestamp = text_field(payload, "timestamp") or ""
+    try:
+        return datetime.fromisoformat(timestamp.replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        return None
+
+
+def _config_entry(event: str) -> JsonObject:
+    return nested.config_entry(_COMMAND)
+
+
+CLIENT = Client(
+    name="gemini",
+    title="Gemini CLI",
+    moments=_MOMENTS,
+    read_call=_read_call,
+    write_reply=_write_reply,
+    budget=9_500,  # Its own limit of 40,000 includes the tool's result.
+    call_time=_call_time,
+    config_path=".gemini/settings.json",
+    config_defaults={},
+    config_events=tuple(_MOMENTS),
+    config_entry=_config_entry,
+    program="gemini",
+    markers=(".gemini", "GEMINI.md"),
+    trust="Gemini CLI runs the hooks only in a folder that you trust.",
+    project_variable="GEMINI_PROJECT_DIR",
+)

@@ -1,0 +1,98 @@
+"""The client-neutral terms in which the policy and each client's module talk to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from enum import Enum
+from typing import Any, NamedTuple, Protocol
+
+JsonObject = dict[str, Any]
+
+
+class Moment(Enum):
+    """The point in an agent's work at which a client runs a hook."""
+
+    START = "start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before-tool"
+    AFTER_TOOL = "after-tool"
+    STOP = "stop"
+
+
+class Action(Enum):
+    ADD_TEXT = "add-text"
+    DENY_CALL = "deny-call"
+    BLOCK_STOP = "block-stop"
+
+
+class Reply(NamedTuple):
+    action: Action
+    text: str
+
+
+class Payload(Protocol):
+    """The JSON object that a client sends. It is read field by field, so that a replay depends only on those read."""
+
+    def get(self, name: str) -> object: ...
+
+    def has(self, name: str) -> bool: ...
+
+
+class HookCall(NamedTuple):
+    """One run of a hook. Only what stays the same from one tool call to the next belongs here."""
+
+    event: str
+    moment: Moment
+    folder: str | None
+    session: str | None
+    subagent: str | None = None
+    is_continuing: bool = False
+    """An earlier stop of this turn was blocked."""
+    is_planning: bool = False
+    ends_batch: bool = False
+    """The client says that every tool call of the model's last response is over."""
+
+
+class Client(NamedTuple):
+    """One coding agent's dialect, and how it is set up."""
+
+    name: str
+    title: str
+    moments: Mapping[str, Moment]
+    """The client's name for each event that the hook answers."""
+    read_call: Callable[[Payload, str], HookCall]
+    write_reply: Callable[[HookCall, Reply], JsonObject]
+    budget: int
+    """The most bytes of text that reach the model whole."""
+    call_time: Callable[[Payload], float | None] | None
+    """When the client issued a tool call, in seconds. None for a client that reports the end of each batch instead."""
+
+    config_path: str
+    config_defaults: JsonObject
+    """What the config must hold besides `hooks`."""
+    config_events: tuple[str, ...]
+    config_entry: Callable[[str], JsonObject]
+    """The item that `setup` adds to one event's list of hooks."""
+    program: str
+    markers: tuple[str, ...]
+    """Files and folders which show that a repository is used with this client."""
+    trust: str
+    """What the person must agree to before the client runs a repository's hooks."""
+
+    project_variable: str | None = None
+    is_borrowed: Callable[[Payload], bool] | None = None
+    """Whether another client is running this one's config, and would drop the reply."""
+    uses_login_shell: bool = False
+    """The agent's commands get a login shell's PATH, which may lack what the hook's PATH has."""
+
+
+def text_field(payload: Payload, name: str) -> str | None:
+    value = payload.get(name)
+    if isinstance(value, str) and value:
+        return value
+    return None
+
+
+def hook_command(client_name: str, *flags: str) -> str:
+    """The shell command of a hook. Some clients deny the tool call when a hook fails, as a missing command would."""
+    return " ".join(["feedback-hooks agent-hook --client", client_name, *flags, "|| exit 0"])
