@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+import tools
 from environment import publish, readme_config
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
@@ -87,6 +88,47 @@ def unmeasured(monkeypatch):
     """Turn coverage off in subprocesses, for a test that starts many along paths that other tests cover."""
     for name, value in UNMEASURED.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def use_tool(monkeypatch):
+    """A function that puts one of the tools of scripts/tools.py first on PATH, and returns its folder of programs."""
+
+    def use(name):
+        if not tools.is_installed(name):
+            pytest.skip(f"needs {name}: run scripts/tools.py")
+        monkeypatch.setenv("PATH", tools.search_path(name), prepend=os.pathsep)
+        return tools.program_folder(name)
+
+    return use
+
+
+@pytest.fixture
+def newest_git(use_tool):
+    """`git` is the newest release. List this before `repo`, so that it makes the repository too."""
+    use_tool("newest-git")
+
+
+@pytest.fixture
+def reftable(newest_git, monkeypatch):
+    """`git` is the newest release, and new repositories keep their refs in a reftable. List this before `repo`."""
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
+
+
+@pytest.fixture(
+    params=[
+        "system git",
+        pytest.param("newest git", marks=pytest.mark.slow),
+        pytest.param("reftable", marks=pytest.mark.slow),
+    ]
+)
+def every_git(request):
+    """The system's git and, in the slow tier, the newest in both ref formats. List this before `repo`."""
+    if request.param == "newest git":
+        request.getfixturevalue("newest_git")
+    elif request.param == "reftable":
+        request.getfixturevalue("reftable")
+    return request.param
 
 
 @pytest.fixture
