@@ -10,7 +10,7 @@ import pytest
 from support import COMMAND, FEEDBACK, GATES, STATE, Repo, entry, report
 
 from feedback_hooks.cli import main
-from feedback_hooks.commands import checking
+from feedback_hooks.commands import next_step
 
 
 def test_a_diagnostic_shows_its_line_and_its_fix(channel):
@@ -43,7 +43,7 @@ def test_usage_errors_come_as_json_too(folder, arguments):
 
 
 def test_a_bug_is_one_line_unless_debugging(folder, monkeypatch, capsys):
-    monkeypatch.setattr(checking, "run_next", lambda call: 1 / 0)
+    monkeypatch.setattr(next_step, "run_next", lambda call: 1 / 0)
     assert main(["next"]) == 3
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert main(["next", "--debug"]) == 3

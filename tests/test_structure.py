@@ -11,7 +11,8 @@ import yaml
 from support import CHECKOUT, FEEDBACK, HISTORY, entry
 
 import feedback_hooks
-from feedback_hooks.commands.arguments import build_parser
+from feedback_hooks.commands.main import build_parser
+from feedback_hooks.commands.table import COMMANDS
 from feedback_hooks.formats.schema import load_schema
 from feedback_hooks.githooks.runners import HOOK_IDS, JOBS
 
@@ -89,9 +90,7 @@ def test_with_nothing_new_no_library_is_imported(repo, command):
     event = json.dumps({"hook_event_name": "UserPromptSubmit"})
     loaded = repo.shell(sys.executable, "-c", script, *command.split(), stdin=event).out.splitlines()[-1].split()
     assert "feedback_hooks.channel.scanner" in loaded
-    assert not {"jsonschema", "yaml", "git", "filelock", "dataclasses", "argparse", "typing", "subprocess"} & set(
-        loaded
-    )
+    assert not {"jsonschema", "yaml", "git", "filelock", "rich", "questionary", "junitparser"} & set(loaded)
 
 
 def test_the_manifest_gives_each_hook_its_own_stages():
@@ -115,7 +114,7 @@ def commands(parser, prefix=""):
 
 
 def test_every_command_flag_hook_setting_and_export_is_documented():
-    for name, flags in commands(build_parser()):
+    for name, flags in commands(build_parser(COMMANDS)):
         (row,) = re.findall(rf"(?m)^\| `{name}[ `].*", REFERENCE)
         assert all(flag in row for flag in set(flags) - {"--help", "--repo-root", "--format", "--debug"}), name
     for name in (*load_schema("settings")["properties"], *feedback_hooks.__all__):

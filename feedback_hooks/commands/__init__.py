@@ -1,1 +1,1 @@
-"""Arguments in, text out. Each command is a function that returns an Outcome."""
+"""Arguments in, text out. A command's flags stand beside its handler, which calls the API and returns an Outcome."""

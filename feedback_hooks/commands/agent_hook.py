@@ -13,28 +13,29 @@ from feedback_hooks.agents.brief import (
     brief_of_a_fault,
     reason_to_go_on,
 )
+from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.wording import one_line, printable
+from feedback_hooks.output.outcome import Call, Outcome
 from feedback_hooks.repo.root import Project, find_root
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.output.outcome import Call
 
 _USAGE = "usage: feedback-hooks agent-hook [--max-chars N], with a Claude Code hook's JSON on stdin"
 
 
-def run_agent_hook(call: Call, words: list[str]) -> int:
+def define_agent_hook(parser: Parser) -> None:
+    parser.add_argument("--max-chars", metavar="N", type=int, help="default: 8000")
+    parser.set_handler(run_agent_hook)
+
+
+def run_agent_hook(call: Call, max_chars: int = DEFAULT_CHARACTERS) -> Outcome:
+    if sys.stdin.isatty():
+        return Outcome(lines=[_USAGE])
     try:
-        if "--help" in words or "-h" in words or sys.stdin.isatty():
-            print(_USAGE)
-        elif reply := _reply(call, json.loads(sys.stdin.buffer.read()), _max_chars(words)):
-            print(reply, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (Exception, KeyboardInterrupt) as fault:
+        reply = _reply(call, json.loads(sys.stdin.buffer.read()), max(max_chars, FEWEST_CHARACTERS))
+    except Exception as fault:
         _complain(f"nothing was checked: {fault}")
-    return 0
+        return Outcome()
+    return Outcome(verbatim=reply)
 
 
 def _reply(call: Call, event: dict[str, object], max_chars: int) -> str:
@@ -52,16 +53,6 @@ def _reply(call: Call, event: dict[str, object], max_chars: int) -> str:
 
 def _project(call: Call, cwd: object) -> Project:
     return Project(call.repo_root or find_root(os.path.abspath(cwd if isinstance(cwd, str) else ".")))
-
-
-def _max_chars(words: list[str]) -> int:
-    """A slip in the flags must not keep a BLOCKER from the agent."""
-    flags = " ".join(word for word in words if word != "agent-hook").replace("=", " ").split()
-    if len(flags) == 2 and flags[0] == "--max-chars" and flags[1].isdecimal():
-        return max(int(flags[1]), FEWEST_CHARACTERS)
-    if flags:
-        _complain(f"ignoring {' '.join(flags)}; {_USAGE}")
-    return DEFAULT_CHARACTERS
 
 
 def _complain(message: str) -> None:

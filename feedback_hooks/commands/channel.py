@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sys
 
+from feedback_hooks.api.channel import ack, init, inject
 from feedback_hooks.channel import add
-from feedback_hooks.channel.ack import ack
 from feedback_hooks.channel.entry import CHOICE_FIELDS
 from feedback_hooks.channel.entry_rules import SCHEMA
 from feedback_hooks.channel.files import channel_paths
-from feedback_hooks.channel.inject import InjectResult, inject
+from feedback_hooks.channel.inject import InjectResult
+from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.schema import load_schema, violations
 from feedback_hooks.formats.wording import listed, shorten
@@ -27,12 +28,27 @@ _FLAGS = {
 _DELIVERIES_LISTED = 20
 
 
+def define_init(parser: Parser) -> None:
+    parser.set_handler(run_init)
+
+
 def run_init(call: Call) -> Outcome:
-    created = add.init(call.project)
+    created = init(call.repo_root)
     lines = [f"Created {path}." for path in created] or ["Nothing to create: the files are there."]
     return Outcome(
         lines=[*lines, "Write an entry with `feedback-hooks add`, then commit it."], data={"created": created}
     )
+
+
+def define_add(parser: Parser) -> None:
+    parser.add_argument("title", metavar="TITLE", nargs="?", help="a few words")
+    parser.add_argument("--impact", metavar="IMPACT", help="BLOCKER, MAJOR, MINOR or QUESTION")
+    parser.add_argument("--type", metavar="TYPE", help="bug, feature, concern or question")
+    parser.add_argument("--description", metavar="TEXT", help="what you saw, or what you want")
+    parser.add_argument("--expected", metavar="TEXT", help="what must be true for this to be settled")
+    parser.add_argument("--action", metavar="TEXT", dest="proposed_action", help="what the agent should do first")
+    parser.add_argument("--owner", metavar="OWNER", help="agent (the default) or human")
+    parser.set_handler(run_add)
 
 
 def run_add(call: Call, **values: str) -> Outcome:
@@ -68,10 +84,18 @@ def _ask(key: str) -> str:
         tell(complaint)
 
 
+def define_inject(parser: Parser) -> None:
+    add_dry_run(parser)
+    parser.set_handler(run_inject)
+
+
 def run_inject(call: Call, dry_run: bool = False) -> Outcome:
-    outcome = injection_outcome(inject(call.project, dry_run), dry_run)
-    outcome.lines = outcome.lines or ["Nothing to inject." if outcome.code == CLEAR else "Nothing was injected."]
-    return outcome
+    outcome = injection_outcome(inject(call.repo_root, dry_run=dry_run), dry_run)
+    if outcome.lines:
+        return outcome
+    if outcome.code == CLEAR:
+        return outcome._replace(lines=["Nothing to inject."])
+    return outcome._replace(lines=["Nothing was injected."])
 
 
 def injection_outcome(result: InjectResult, dry_run: bool = False) -> Outcome:
@@ -86,8 +110,13 @@ def injection_outcome(result: InjectResult, dry_run: bool = False) -> Outcome:
     return Outcome(CLEAR if result.ok else INVALID, lines, data, result.diagnostics)
 
 
+def define_ack(parser: Parser) -> None:
+    add_dry_run(parser)
+    parser.set_handler(run_ack)
+
+
 def run_ack(call: Call, dry_run: bool = False) -> Outcome:
-    result = ack(call.project, dry_run)
+    result = ack(call.repo_root, dry_run=dry_run)
     summary = f"{'Would archive' if dry_run else 'Archived'} {len(result.archived)} feedback entries to HISTORY.md."
     nothing = "Nothing to archive." if result.ok else "Nothing was archived."
     data = {"archived": [vars(each) for each in result.archived], "files": result.files, "dry_run": dry_run}

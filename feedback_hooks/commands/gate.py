@@ -8,11 +8,13 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.json_file import JsonFile
 from feedback_hooks.formats.limits import GATE_BYTES
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.gates.closing import close_gate
+from feedback_hooks.gates.kinds import KINDS
 from feedback_hooks.gates.listing import gate_path, list_gates
 from feedback_hooks.gates.opening import OpenedGate, open_gate
 from feedback_hooks.gates.reading import Gate, read_gate
@@ -26,8 +28,26 @@ if TYPE_CHECKING:
     from feedback_hooks.formats.diagnostics import Diagnostic
 
 
+def define_gate(parser: Parser) -> None:
+    _define_open(parser.add_command("open", "write a gate, notify the person, and print its path"))
+    _define_wait(parser.add_command("wait", "wait until a gate is answered"))
+    _define_read(parser.add_command("read", "print a gate's answer, and change nothing"))
+    _define_close(parser.add_command("close", "record a gate's answer, and delete its files"))
+    _define_ask(parser.add_command("ask", "open, wait and close in one"))
+    _define_list(parser.add_command("list", "list the gates in the plan's folder"))
+
+
+def _define_read(parser: Parser) -> None:
+    _add_path(parser)
+    parser.set_handler(run_read)
+
+
 def run_read(call: Call, path: str) -> Outcome:
     return _answer(read_gate(Source(call.project), gate_path(call.project, path)))
+
+
+def _define_list(parser: Parser) -> None:
+    parser.set_handler(run_list)
 
 
 def run_list(call: Call) -> Outcome:
@@ -37,6 +57,11 @@ def run_list(call: Call) -> Outcome:
     return Outcome(CLEAR, lines, {"gates": listing}, [each for gate in gates for each in gate.diagnostics])
 
 
+def _define_open(parser: Parser) -> None:
+    _add_question(parser)
+    parser.set_handler(run_open)
+
+
 def run_open(call: Call, **question: Any) -> Outcome:
     opened = _open(call, **question)
     data = {key: getattr(opened, key) for key in ("path", "type", "id", "log_path", "resumed")}
@@ -44,13 +69,32 @@ def run_open(call: Call, **question: Any) -> Outcome:
     return Outcome(CLEAR, [opened.path if is_at_root else call.project.absolute(opened.path)], data, opened.diagnostics)
 
 
+def _define_wait(parser: Parser) -> None:
+    _add_path(parser)
+    _add_timeout(parser)
+    parser.set_handler(run_wait)
+
+
 def run_wait(call: Call, path: str, timeout: str | None = None) -> Outcome:
     waiter = Waiter(call.project, gate_path(call.project, path), _seconds(timeout))
     return _after_waiting(waiter, waiter.wait)
 
 
+def _define_close(parser: Parser) -> None:
+    _add_path(parser)
+    _add_review_record(parser)
+    parser.set_handler(run_close)
+
+
 def run_close(call: Call, path: str, context: str = "", changes_suggested: bool = False) -> Outcome:
     return _answer(close_gate(call.project, gate_path(call.project, path), context, changes_suggested))
+
+
+def _define_ask(parser: Parser) -> None:
+    _add_question(parser)
+    _add_timeout(parser)
+    _add_review_record(parser)
+    parser.set_handler(run_ask)
 
 
 def run_ask(
@@ -103,9 +147,7 @@ def _after_waiting(waiter: Waiter, wait: Callable[[], Gate]) -> Outcome:
         gate = wait()
     finally:
         progress.clear()
-    outcome = _answer(gate)
-    outcome.code = CLEAR if gate.done else AWAITS
-    return outcome
+    return _answer(gate)._replace(code=CLEAR if gate.done else AWAITS)
 
 
 class _Progress:
@@ -151,3 +193,33 @@ def _readable_json(value: object) -> str:
     # What a terminal would obey has to be escaped in JSON's own way, or the printer's way would change the answer.
     is_safe = text.replace("\n", "").isprintable() and not os.environ.get("GITHUB_ACTIONS")
     return text if is_safe else json.dumps(value, indent=2).replace("##[", "#\\u0023[")
+
+
+def _add_path(parser: Parser) -> None:
+    parser.add_argument("path", metavar="PATH", help="the gate's file; its bare name will do")
+
+
+def _add_question(parser: Parser) -> None:
+    parser.add_argument("gate_type", metavar="TYPE", help=", ".join(KINDS))
+    parser.add_argument("--id", metavar="ID", dest="gate_id", help="the prompt: 3, or 3_A for a variant")
+    parser.add_argument(
+        "--item", metavar="NAME", action="append", dest="items", help="an approach, prompt or variant; may be repeated"
+    )
+    parser.add_argument("--question", metavar="TEXT", action="append", dest="questions", help="may be repeated")
+    parser.add_argument("--from", metavar="FILE", dest="fields_file", help="the gate's fields as JSON; - for stdin")
+    parser.add_argument(
+        "--replace", action="store_true", help="if the gate is open already, record its text and start afresh"
+    )
+
+
+def _add_timeout(parser: Parser) -> None:
+    parser.add_argument(
+        "--timeout", metavar="TIME", help="such as 90s or 30m; default: BLOCKING_GATE_TIMEOUT_MS, else 12h"
+    )
+
+
+def _add_review_record(parser: Parser) -> None:
+    parser.add_argument("--context", metavar="TEXT", help="the review_context of an audit's or a review's record")
+    parser.add_argument(
+        "--changes-suggested", action="store_true", help="record that the audit or the review suggested changes"
+    )

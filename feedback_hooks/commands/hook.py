@@ -6,6 +6,7 @@ import os
 import sys
 
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
+from feedback_hooks.commands.parser import Parser, add_strict, add_thresholds
 from feedback_hooks.formats.diagnostics import FeedbackHooksError, InvalidInputError, error, errors_in, system_error
 from feedback_hooks.formats.wording import listed, quoted
 from feedback_hooks.githooks.runners import HOOK_IDS, JOBS, jobs_left_to_framework
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
 
     from feedback_hooks.output.outcome import Call
     from feedback_hooks.repo.root import Project
+
+
+def define_hook(parser: Parser) -> None:
+    parser.add_argument(
+        "name", metavar="NAME", help="a git hook such as pre-commit, or a hook id such as check-feedback"
+    )
+    parser.add_argument("git_arguments", metavar="ARG", nargs="*", help="what git passes to the hook")
+    add_strict(parser)
+    add_thresholds(parser)
+    parser.set_handler(run_hook)
 
 
 def run_hook(
@@ -37,7 +48,7 @@ def run_hook(
         return _after_commit(call, name)
     if "feedback-next" in jobs:
         return _before_push(call.project, name, "".join(git_arguments[:1]), min_impact, fail_on)
-    from feedback_hooks.commands.checking import validation_outcome
+    from feedback_hooks.commands.validate import validation_outcome
     from feedback_hooks.githooks.before_commit import check_commit
 
     return validation_outcome(check_commit(call.project, jobs - _run_elsewhere(call.project, name), strict), quiet=True)
@@ -65,7 +76,7 @@ def _after_commit(call: Call, name: str) -> Outcome:
         return Outcome(CLEAR, ["Feedback was not injected."], diagnostics=causes)
     outcome = injection_outcome(done.result)
     refused = [] if done.result.ok else ["Feedback with errors was not injected. Mend it, and commit again."]
-    return Outcome(CLEAR, outcome.lines + done.advice + refused, outcome.data, outcome.diagnostics)
+    return Outcome(CLEAR, [*outcome.lines, *done.advice, *refused], outcome.data, outcome.diagnostics)
 
 
 def _is_busy(project: Project, name: str) -> bool:
@@ -77,19 +88,20 @@ def _is_busy(project: Project, name: str) -> bool:
 
 
 def _before_push(project: Project, name: str, remote: str, min_impact: str, fail_on: Sequence[str]) -> Outcome:
-    from feedback_hooks.commands.checking import next_outcome
+    from feedback_hooks.commands.next_step import next_outcome
     from feedback_hooks.githooks.before_push import revisions_to_judge, why_refused_though_clear
     from feedback_hooks.overview.next_step import next_step
 
     stdin = sys.stdin.buffer.read().decode(errors="replace") if name in JOBS and not sys.stdin.isatty() else ""
     outcome = Outcome()
     for revision, label in revisions_to_judge(project, stdin, remote, bool(_run_elsewhere(project, name))).items():
-        outcome = next_outcome(next_step(project, min_impact, fail_on, revision))
+        result = next_step(project, min_impact, fail_on, revision)
+        outcome = next_outcome(result)
         if outcome.code:
-            outcome.lines[0] = f"{label}: {outcome.lines[0].partition(': ')[2]}"
+            lines = [f"{label}: {result.reason}", *outcome.lines[1:]]
             if absent := left_out_by_sparse_checkout(project):
-                outcome.diagnostics += absent
+                outcome = outcome._replace(diagnostics=[*outcome.diagnostics, *absent])
             elif revision and not next_step(project, min_impact, fail_on).exit_code:
-                outcome.lines.append(why_refused_though_clear(project, revision, label))
-            return outcome
+                lines.append(why_refused_though_clear(project, revision, label))
+            return outcome._replace(lines=lines)
     return Outcome(data=outcome.data)

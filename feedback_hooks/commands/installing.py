@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+from feedback_hooks.commands.parser import Parser
 from feedback_hooks.githooks.doctor import examine
 from feedback_hooks.githooks.install import install, uninstall
 from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
 
 
+def define_install(parser: Parser) -> None:
+    parser.set_handler(run_install)
+
+
 def run_install(call: Call) -> Outcome:
     return _by_hook(install(call.project))
+
+
+def define_uninstall(parser: Parser) -> None:
+    parser.set_handler(run_uninstall)
 
 
 def run_uninstall(call: Call) -> Outcome:
@@ -18,6 +27,10 @@ def run_uninstall(call: Call) -> Outcome:
 def _by_hook(done: dict[str, str]) -> Outcome:
     lines = [f"{hook:<17} {what}" for hook, what in done.items()]
     return Outcome(lines=lines or ["No hook that `feedback-hooks install` wrote is here."], data={"hooks": done})
+
+
+def define_doctor(parser: Parser) -> None:
+    parser.set_handler(run_doctor)
 
 
 def run_doctor(call: Call) -> Outcome:

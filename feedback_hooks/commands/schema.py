@@ -5,9 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.schema import load_schema, schema_file_name, schema_names, schema_text
 from feedback_hooks.formats.wording import counted
 from feedback_hooks.output.outcome import Call, Outcome
+
+
+def define_schema(parser: Parser) -> None:
+    _define_list(parser.add_command("list", "name the schemas"))
+    _define_show(parser.add_command("show", "print one schema"))
+    _define_export(parser.add_command("export", "write the schemas to a folder"))
+
+
+def _define_list(parser: Parser) -> None:
+    parser.set_handler(run_list)
 
 
 def run_list(_: Call) -> Outcome:
@@ -15,9 +26,20 @@ def run_list(_: Call) -> Outcome:
     return Outcome(lines=[f"{name:<23}{load_schema(name)['description']}" for name in names], data={"schemas": names})
 
 
+def _define_show(parser: Parser) -> None:
+    parser.add_argument("name", metavar="NAME", help="see `schema list`")
+    parser.set_handler(run_show)
+
+
 def run_show(_: Call, name: str) -> Outcome:
     name = _full_name(name)
     return Outcome(lines=schema_text(name).splitlines(), data={"name": name, "schema": load_schema(name)})
+
+
+def _define_export(parser: Parser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="created if need be")
+    parser.add_argument("names", metavar="NAME", nargs="*", help="default: all")
+    parser.set_handler(run_export)
 
 
 def run_export(_: Call, folder: str, names: Sequence[str] = ()) -> Outcome:

@@ -1,29 +1,29 @@
-"""status and brief."""
+"""status."""
 
 from __future__ import annotations
 
 import shutil
 import sys
 
-from feedback_hooks.agents.brief import DEFAULT_CHARACTERS, brief
+from feedback_hooks.api.status import status
+from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.columns import fitted, width
 from feedback_hooks.formats.diagnostics import errors_in
 from feedback_hooks.formats.wording import counted, printable
 from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
-from feedback_hooks.overview.status import EntryStatus, status
+from feedback_hooks.overview.status import EntryStatus
 
 _FINISHED_SHOWN = 10
 _NARROWEST_TITLE = 20
 
 
-def run_brief(call: Call, max_chars: int = DEFAULT_CHARACTERS) -> Outcome:
-    result = brief(call.project, max_chars)
-    data = {"text": result.text, "shown": result.shown, "left_out": result.left_out}
-    return Outcome(lines=filter(None, [result.text]), data=data)
+def define_status(parser: Parser) -> None:
+    parser.add_argument("--all", action="store_true", help="hide no old entry")
+    parser.set_handler(run_status)
 
 
 def run_status(call: Call, all: bool = False) -> Outcome:
-    result = status(call.project)
+    result = status(call.repo_root)
     columns = shutil.get_terminal_size((80, 24) if sys.stdout.isatty() else (120, 24)).columns
     finished = sorted((row for row in result.entries if row.is_finished), key=lambda row: (len(row.id), row.id))
     hidden = set() if all else set(map(id, finished[:-_FINISHED_SHOWN]))
@@ -33,7 +33,7 @@ def run_status(call: Call, all: bool = False) -> Outcome:
     lines += [f"Gate {gate.state}: {printable(gate.path)}" for gate in result.gates]
     data = {"entries": [vars(row) for row in result.entries], "gates": [vars(gate) for gate in result.gates]}
     code = INVALID if errors_in(result.diagnostics) else CLEAR
-    return Outcome(code, (fitted(line, columns) for line in lines), data, result.diagnostics)
+    return Outcome(code, [fitted(line, columns) for line in lines], data, result.diagnostics)
 
 
 def _table(rows: list[EntryStatus], columns: int) -> list[str]:

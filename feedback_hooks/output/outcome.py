@@ -1,49 +1,43 @@
 """What a command is given, and what it hands back."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.repo.root import Project
 
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.repo.root import Project
+# Exit codes.
+CLEAR = 0
+AWAITS = 1
+INVALID = 2
+FAULT = 3
+INTERRUPTED = 130
 
-CLEAR, AWAITS, INVALID, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 FORMATS = ("text", "json", "github")
 
 
 class Call:
-    """The options that every command takes."""
+    """The options that every command takes. `format` is None unless it was given."""
 
-    def __init__(self) -> None:
-        self.repo_root: str | None = None
-        self.format: str | None = None
-        self.debug = False
+    def __init__(self, repo_root: str | None = None, format: str | None = None, debug: bool = False) -> None:
+        self.repo_root = repo_root
+        self.format = format
+        self.debug = debug
         self.root_must_exist = True
 
     @cached_property
     def project(self) -> Project:
-        from feedback_hooks.repo.root import Project
-
         return Project(self.repo_root, self.root_must_exist)
 
 
-class Outcome:
-    """`lines` are for people and `data` for `--format json`. `annotations` add to `--format github` alone."""
+class Outcome(NamedTuple):
+    """A command's exit code, and what it has to say in each format."""
 
-    def __init__(
-        self,
-        code: int = CLEAR,
-        lines: Iterable[str] = (),
-        data: Mapping[str, object] | None = None,
-        diagnostics: Iterable[Diagnostic] = (),
-        annotations: Iterable[Diagnostic] = (),
-    ) -> None:
-        self.code = code
-        self.lines = list(lines)
-        self.data = dict(data or {})
-        self.diagnostics = list(diagnostics)
-        self.annotations = list(annotations)
+    code: int = CLEAR
+    lines: Sequence[str] = ()  # For people.
+    data: Mapping[str, object] = MappingProxyType({})  # For `--format json`.
+    diagnostics: Sequence[Diagnostic] = ()
+    annotations: Sequence[Diagnostic] = ()  # Shown in a forge's format alone, since `lines` say the same.
+    verbatim: str = ""  # For another program. It is printed as it is, whatever the format.

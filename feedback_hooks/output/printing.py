@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from feedback_hooks.formats.diagnostics import ERROR
+from feedback_hooks.formats.diagnostics import ERROR, FeedbackHooksError
 from feedback_hooks.formats.wording import printable
 
 TYPE_CHECKING = False
@@ -15,19 +15,21 @@ if TYPE_CHECKING:
 
     from feedback_hooks.formats.diagnostics import Diagnostic
     from feedback_hooks.output.outcome import Call, Outcome
-    from feedback_hooks.repo.root import Project
 
 _EXCERPT = 110
 
 
 def show(call: Call, outcome: Outcome) -> None:
-    if call.format == "json":
+    if outcome.verbatim:
+        show_diagnostics(outcome.diagnostics)
+        print(outcome.verbatim, flush=True)
+    elif call.format == "json":
         import json
 
         print(json.dumps({**outcome.data, "diagnostics": [each.as_json() for each in outcome.diagnostics]}))
     elif call.format == "github":
         folder = _folder_in_repository(call)
-        _write(sys.stdout, (_annotation(each, folder) for each in outcome.diagnostics + outcome.annotations))
+        _write(sys.stdout, (_annotation(each, folder) for each in [*outcome.diagnostics, *outcome.annotations]))
         _write(sys.stdout, outcome.lines, inert=True)
     else:
         show_diagnostics(outcome.diagnostics)
@@ -83,8 +85,10 @@ def _excerpt(diagnostic: Diagnostic) -> list[str]:
 
 def _folder_in_repository(call: Call) -> str:
     """GitHub wants paths from the repository's top, which may be above the root."""
-    project: Project | None = vars(call).get("project")
-    return project.git_prefix if project else ""
+    try:
+        return call.project.git_prefix
+    except (FeedbackHooksError, OSError):  # The fault is what is being reported.
+        return ""
 
 
 def _annotation(diagnostic: Diagnostic, folder: str) -> str:

@@ -1,0 +1,7 @@
+"""Every use case, once, in one module for each subject. Commands, hooks and programs all call these.
+
+`root` is the repository's root; by default it is found as the command line finds it. Nothing here prints.
+Bad input raises InvalidInputError, except where a result carries `diagnostics` for it.
+
+This module imports nothing, so that a hook loads only the subject that it runs.
+"""

@@ -1,0 +1,40 @@
+"""Starting a channel, and adding, injecting and archiving its entries."""
+
+from feedback_hooks.api.arguments import StrPath
+from feedback_hooks.channel import add
+from feedback_hooks.channel.ack import AckResult
+from feedback_hooks.channel.ack import ack as archive_processed
+from feedback_hooks.channel.inject import InjectResult
+from feedback_hooks.channel.inject import inject as inject_entries
+from feedback_hooks.repo.root import Project
+
+
+def init(root: StrPath | None = None) -> list[str]:
+    """Create FEEDBACK.md and STATE.md where they are missing, and return the paths created."""
+    return add.init(Project(root))
+
+
+def add_entry(
+    root: StrPath | None,
+    title: str,
+    *,
+    impact: str,
+    type: str,
+    description: str,
+    expected: str,
+    action: str,
+    owner: str | None = None,
+) -> str:
+    """Append an entry to FEEDBACK.md, and return its ID."""
+    values = {"title": title, "impact": impact, "type": type, "description": description, "expected": expected}
+    return str(add.add(Project(root), values | {"proposed_action": action} | ({"owner": owner} if owner else {})))
+
+
+def inject(root: StrPath | None = None, *, dry_run: bool = False) -> InjectResult:
+    """Turn each valid, unprocessed entry into an issue in STATE.md."""
+    return inject_entries(Project(root), dry_run)
+
+
+def ack(root: StrPath | None = None, *, dry_run: bool = False) -> AckResult:
+    """Move processed entries to HISTORY.md."""
+    return archive_processed(Project(root), dry_run)

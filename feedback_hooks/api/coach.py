@@ -1,0 +1,47 @@
+"""A reviewing agent's reports."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from feedback_hooks.api.arguments import StrPath, as_list
+from feedback_hooks.coach.report import read_report as read_checked_report
+from feedback_hooks.coach.signature import signature
+from feedback_hooks.coach.stall import StallResult
+from feedback_hooks.coach.text import feedback_text
+from feedback_hooks.overview import coach_import
+from feedback_hooks.overview.coach_import import ImportResult
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+
+
+def read_report(path: StrPath) -> Mapping[str, Any]:
+    """A coach report, checked against its schema."""
+    project = Project()
+    return read_checked_report(Source(project), project.relative(path))
+
+
+def extract_feedback(report: Mapping[str, Any] | StrPath, *, full: bool = False) -> str:
+    """What the working agent must mend, from a report or its path. The text is bounded unless `full`."""
+    return feedback_text(_loaded(report), full)
+
+
+def feedback_signature(report: Mapping[str, Any] | StrPath) -> str:
+    """An MD5 in hex that is the same for two reports when nothing moved between them."""
+    return signature(_loaded(report))
+
+
+def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: StrPath | None = None) -> StallResult:
+    """Whether any task's last `turns` reports gave the same feedback. A path is a report or a folder of them."""
+    project = Project(root)
+    return coach_import.check_for_stall(project, map(project.relative, as_list(paths)), turns)
+
+
+def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None) -> ImportResult:
+    """Add a report to FEEDBACK.md, once. On a stall it is a BLOCKER for a person."""
+    project = Project(root)
+    return coach_import.import_report(project, project.relative(path), turns)
+
+
+def _loaded(report: Mapping[str, Any] | StrPath) -> Mapping[str, Any]:
+    return read_report(report) if isinstance(report, str | os.PathLike) else report

@@ -1,0 +1,29 @@
+"""next."""
+
+from collections.abc import Sequence
+
+from feedback_hooks.api.next_step import next_step
+from feedback_hooks.commands.parser import Parser, add_thresholds
+from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.overview.next_step import NextResult
+
+_ENTRIES_LISTED = 10
+
+
+def define_next(parser: Parser) -> None:
+    add_thresholds(parser)
+    parser.add_argument("--rev", metavar="REV", help="judge this commit, not the work tree")
+    parser.set_handler(run_next)
+
+
+def run_next(call: Call, min_impact: str = "QUESTION", fail_on: Sequence[str] = (), rev: str | None = None) -> Outcome:
+    return next_outcome(next_step(call.repo_root, min_impact=min_impact, fail_on=fail_on, rev=rev))
+
+
+def next_outcome(result: NextResult) -> Outcome:
+    lines = [f"{result.recommended_role}: {result.reason}"]
+    for waiting in result.waiting[:_ENTRIES_LISTED]:
+        lines.append(f"  {waiting.path}:{waiting.line}: {waiting.message}")
+    if len(result.waiting) > _ENTRIES_LISTED:
+        lines.append(f"  ... and {len(result.waiting) - _ENTRIES_LISTED} more")
+    return Outcome(result.exit_code, lines, result.as_json(), result.diagnostics, annotations=result.waiting)

@@ -1,0 +1,47 @@
+"""Every command, in the order of `--help`. Only the chosen command's module is imported."""
+
+from typing import NamedTuple
+
+PEOPLE = "for people"
+AGENTS = "for agents"
+SET_UP = "set-up"
+OTHER = "other commands"
+GROUPS = (PEOPLE, AGENTS, SET_UP, OTHER)
+
+
+class Command(NamedTuple):
+    """`module` is in this package. It has `define_NAME(parser)`, which adds the command's flags and its handler."""
+
+    name: str
+    group: str
+    summary: str
+    module: str
+    # A client takes any other exit code for a verdict on the agent, so not even a usage error may fail the command.
+    always_exits_0: bool = False
+
+
+COMMANDS = (
+    Command("status", PEOPLE, "show what became of each entry", "status"),
+    Command("add", PEOPLE, "append an entry to FEEDBACK.md; asks for what is missing", "channel"),
+    #
+    Command("brief", AGENTS, "print what an agent must know now", "brief"),
+    Command("next", AGENTS, "say who acts next; fail while feedback is unprocessed", "next_step"),
+    Command("gate", AGENTS, "ask a person a question in a YAML file", "gate"),
+    Command("coach", AGENTS, "work with a reviewing agent's reports", "coach"),
+    #
+    Command("init", SET_UP, "create FEEDBACK.md and STATE.md", "channel"),
+    Command("install", SET_UP, "install the plain git hooks", "installing"),
+    Command("uninstall", SET_UP, "remove the git hooks, and restore those that were there", "installing"),
+    Command("doctor", SET_UP, "say whether each hook will fire, and how to mend it", "installing"),
+    #
+    Command("validate", OTHER, "check the feedback, gates and coach reports", "validate"),
+    Command("inject", OTHER, "turn new entries into issues in STATE.md", "channel"),
+    Command("ack", OTHER, "move processed entries to HISTORY.md", "channel"),
+    Command("fix", OTHER, "mend missing and repeated IDs, and merge conflicts", "fix"),
+    Command("ci", OTHER, "validate, then next; annotates on GitHub Actions", "ci"),
+    Command("hook", OTHER, "run a hook, as git or a hook runner does", "hook"),
+    Command("agent-hook", OTHER, "answer an agent client's hook; always exits 0", "agent_hook", always_exits_0=True),
+    Command("schema", OTHER, "the JSON Schemas, for editors and other validators", "schema"),
+    Command("feedback", OTHER, "agentctl's spelling of validate, inject and ack", "agentctl"),
+)
+COMMANDS_BY_NAME = {command.name: command for command in COMMANDS}
