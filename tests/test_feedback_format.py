@@ -158,7 +158,7 @@ def test_a_wrapped_title_and_unknown_fields_are_carried(channel):
         ("Export\n" + changed("  - ", "").partition("\n")[2] + "\n" + CLEAN, "no-checkbox", 1, 1),
         (CLEAN + ">>>>>>> topic\n", "conflict", 7, 1),
         (CLEAN.encode("utf-16-le"), "nul-bytes", 1, 2),
-        (CLEAN.encode("utf-16")[:-1], "unreadable", 1, 1),
+        (CLEAN.encode("utf-16")[:-1], "nul-bytes", 1, 4),
     ],
     ids=lambda value: str(value)[:40],
 )

@@ -20,10 +20,10 @@ def state_hash(state: TextFile) -> str:
 
 
 def _matching_record(channel: Channel) -> JsonFile | None:
-    from feedback_hooks.formats.json_file import JsonFile
+    from feedback_hooks.formats.json_file import parse_json
 
     try:
-        record = JsonFile(channel.file(LOOP_RESULT))
+        record = parse_json(channel.file(LOOP_RESULT))
     except InvalidInputError:
         return None
     matches = isinstance(record.value, dict) and record.value.get("state_sha256") == state_hash(channel.state.file)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, in_file_order
-from feedback_hooks.formats.json_file import JsonFile
+from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.limits import REPORT_BYTES
 from feedback_hooks.formats.schema import violations
 from feedback_hooks.repo.sources import Source
@@ -22,7 +22,7 @@ def read_report(source: Source, path: str) -> Report:
     file = source.text_file(path, REPORT_BYTES)
     if not file.exists:
         raise InvalidInputError(error("no-such-file", "there is no such report", "Check the path.", path))
-    document = JsonFile(file)
+    document = parse_json(file)
     found = violations(SCHEMA, document.value)
     if found:
         faults = (file.error(each.code, *document.locate(each.path), each.message, each.hint) for each in found)

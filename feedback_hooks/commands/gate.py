@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.json_file import JsonFile
+from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.limits import GATE_BYTES
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.gates.closing import close_gate
@@ -133,7 +133,7 @@ def _read_fields(call: Call, name: str) -> dict[str, Any]:
         file = Source(call.project).text_file(call.project.relative(name), GATE_BYTES)
     if not file.exists:
         raise InvalidInputError(error("no-such-file", "there is no such file", "Check the path.", file.path))
-    fields = JsonFile(file).value
+    fields = parse_json(file).value
     if not isinstance(fields, dict):
         hint = "See `feedback-hooks schema show TYPE`."
         raise InvalidInputError(error("bad-value", "the gate's fields must be a JSON object", hint, file.path))

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from collections.abc import Iterable
 
 ERROR = "error"
 WARNING = "warning"
@@ -13,7 +11,17 @@ WARNING = "warning"
 class Diagnostic:
     """One problem. `line` and `column` count from 1; `source` is the line as it was written."""
 
+    # Not a NamedTuple, since callers may assign to it; not a dataclass, since every hook loads it.
     __slots__ = ("code", "column", "hint", "line", "message", "path", "severity", "source")
+
+    severity: str
+    code: str
+    path: str
+    line: int
+    column: int
+    message: str
+    hint: str
+    source: str
 
     def __init__(
         self, severity: str, code: str, path: str, line: int, column: int, message: str, hint: str, source: str = ""
@@ -27,29 +35,52 @@ class Diagnostic:
         self.hint = hint
         self.source = source
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Diagnostic):
+            return NotImplemented
+        return self.as_json() == other.as_json() and self.source == other.source
+
+    def __hash__(self) -> int:
+        return hash((self.code, self.path, self.line, self.column))
+
     def __str__(self) -> str:
-        position = f"{self.path}:{self.line}:{self.column}: " if self.path else ""
-        return f"{position}{self.severity}: {self.message} [{self.code}]"
+        description = f"{self.severity}: {self.message} [{self.code}]"
+        if not self.path:
+            return description
+        return f"{self.path}:{self.line}:{self.column}: {description}"
 
     def __repr__(self) -> str:
         return f"<Diagnostic {self}>"
 
     def as_json(self) -> dict[str, str | int]:
-        return {key: getattr(self, key) for key in ("path", "line", "column", "severity", "code", "message", "hint")}
+        return {
+            "path": self.path,
+            "line": self.line,
+            "column": self.column,
+            "severity": self.severity,
+            "code": self.code,
+            "message": self.message,
+            "hint": self.hint,
+        }
 
     def as_warning(self) -> Diagnostic:
-        return Diagnostic(WARNING, self.code, self.path, self.line, self.column, self.message, self.hint, self.source)
+        return self.with_severity(WARNING)
+
+    def with_severity(self, severity: str) -> Diagnostic:
+        return Diagnostic(severity, self.code, self.path, self.line, self.column, self.message, self.hint, self.source)
 
 
 class FeedbackHooksError(Exception):
     """The base of what this package raises. `diagnostics` says what is wrong and how to mend it."""
+
+    diagnostics: list[Diagnostic]
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = list(diagnostics)
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.diagnostics))
+        return "\n".join(str(diagnostic) for diagnostic in self.diagnostics)
 
 
 class InvalidInputError(FeedbackHooksError):
@@ -70,8 +101,11 @@ def warning(code: str, message: str, hint: str = "", path: str = "") -> Diagnost
     return Diagnostic(WARNING, code, path, 1, 1, message, hint)
 
 
-def system_error(fault: OSError) -> Diagnostic:
-    return error("system", f"{fault.strerror or fault}: {fault.filename or ''}".rstrip(": "))
+def system_error(exception: OSError) -> Diagnostic:
+    message = exception.strerror or str(exception)
+    if exception.filename:
+        message = f"{message}: {exception.filename}"
+    return error("system", message)
 
 
 def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
@@ -79,7 +113,8 @@ def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 def raise_errors(diagnostics: Iterable[Diagnostic]) -> None:
-    if errors := errors_in(diagnostics):
+    errors = errors_in(diagnostics)
+    if errors:
         raise InvalidInputError(*errors)
 
 

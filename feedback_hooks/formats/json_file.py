@@ -4,24 +4,69 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from feedback_hooks.formats.diagnostics import InvalidInputError, raise_errors
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, raise_errors
 from feedback_hooks.formats.limits import NESTING, too_deep
+from feedback_hooks.formats.pasted import pasted_slip
+from feedback_hooks.formats.schema import KeyPath
+from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.formats.schema import KeyPath
-    from feedback_hooks.formats.textfile import TextFile
-
-    # Where a member's key starts, where its value starts, and where it ends.
-    Span = tuple[int, int, int]
 
 _DECODER = json.JSONDecoder()
 _SEPARATORS = re.compile(r"[\s,:]*")
+_OPENING = ("[", "{")
+_CLOSING = ("]", "}")
+
+
+class Span(NamedTuple):
+    """The offsets of one member of an object or array. An array's member starts with its value."""
+
+    start: int
+    value_start: int
+    end: int
+
+
+class JsonFile:
+    """A file that `parse_json` has read."""
+
+    def __init__(self, file: TextFile, value: Any) -> None:
+        self.file = file
+        self.value = value
+        self._members_by_offset: dict[int, dict[str | int, Span]] = {}
+
+    def members(self, offset: int = 0) -> dict[str | int, Span]:
+        """The members of the object or array at `offset`, by key or index."""
+        if offset not in self._members_by_offset:
+            self._members_by_offset[offset] = _find_members(self.file.text, offset)
+        return self._members_by_offset[offset]
+
+    def locate(self, path: KeyPath) -> tuple[int, int]:
+        """The row and column of the value at `path`, or of the nearest value that holds it."""
+        offset = _skip_separators(self.file.text, 0)
+        for key in path:
+            members = self.members(offset)
+            if key not in members:
+                break
+            offset = members[key].value_start
+        return self.file.locate(offset)
+
+
+def parse_json(file: TextFile) -> JsonFile:
+    """Raises InvalidInputError for bad syntax, a repeated key or too deep a nesting."""
+    raise_errors(file.problems())
+    if file.text.count("[") + file.text.count("{") > NESTING:
+        _check_nesting(file)
+    try:
+        return JsonFile(file, json.loads(file.text, object_pairs_hook=_without_repeats))
+    except _RepeatedKeyError:
+        raise InvalidInputError(next(_repeated_keys(file))) from None
+    except json.JSONDecodeError as exception:
+        cause = exception.msg.removesuffix(" at").removesuffix(" starting")
+        raise InvalidInputError(_syntax_error(file, exception.pos, cause)) from None
+    except ValueError:  # Python's limit on the digits of an integer.
+        raise InvalidInputError(_syntax_error(file, 0, "a number is too long")) from None
 
 
 class _RepeatedKeyError(Exception):
@@ -35,83 +80,77 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-class JsonFile:
-    """A parsed file. Raises InvalidInputError for bad syntax, a repeated key or too deep a nesting."""
+def _syntax_error(file: TextFile, offset: int, cause: str) -> Diagnostic:
+    if not file.text.strip():
+        cause = "the file is empty"
+    row, column = file.locate(offset)
+    hint = "JSON has no comments and no comma after a last item. If the file was cut short, write it again."
+    as_reported = file.error("json-syntax", row, column, f"not valid JSON: {cause}", hint)
+    return pasted_slip(file, "json-syntax", row) or as_reported
 
-    def __init__(self, file: TextFile) -> None:
-        self.file = file
-        self._members: dict[int, dict[str | int, Span]] = {}
-        raise_errors(file.problems())
-        if file.text.count("[") + file.text.count("{") > NESTING:
-            self._check_structure(keys=False)
-        try:
-            self.value: Any = json.loads(file.text, object_pairs_hook=_without_repeats)
-        except _RepeatedKeyError:
-            self._check_structure(keys=True)
-        except ValueError as fault:
-            raise InvalidInputError(self._syntax_error(fault)) from None
 
-    def _syntax_error(self, fault: ValueError) -> Diagnostic:
-        from feedback_hooks.formats.pasted import pasted_slip
+def _brackets_and_strings(text: str) -> Iterator[tuple[int, str]]:
+    """Each bracket outside a string, and each whole string, with its offset."""
+    string_start = None
+    for match in re.finditer(r'\\.|[][{}"]', text):
+        token = match[0]
+        if token == '"' and string_start is None:
+            string_start = match.start()
+        elif token == '"' and string_start is not None:
+            yield string_start, text[string_start : match.end()]
+            string_start = None
+        elif string_start is None:
+            yield match.start(), token
 
-        file = self.file
-        cause = getattr(fault, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
-        message = f"not valid JSON: {cause if file.text.strip() else 'the file is empty'}"
-        hint = "JSON has no comments and no comma after a last item. If the file was cut short, write it again."
-        row, column = file.locate(getattr(fault, "pos", 0))
-        return pasted_slip(file, "json-syntax", row) or file.error("json-syntax", row, column, message, hint)
 
-    def _check_structure(self, keys: bool) -> None:
-        file = self.file
-        seen: list[set[str]] = []
-        in_string_since = escaped_until = 0
-        for token in re.finditer(r'[][{}"\\]', file.text):
-            offset, character = token.start(), token[0]
-            if offset < escaped_until:
-                continue
-            if character == "\\":
-                escaped_until = offset + 2
-            elif character == '"':
-                if in_string_since and keys and seen:
-                    self._note_key(in_string_since - 1, offset + 1, seen[-1])
-                in_string_since = 0 if in_string_since else offset + 1
-            elif not in_string_since:
-                seen[-1:] = [*seen[-1:], set()] if character in "[{" else []
-                if len(seen) > NESTING:
-                    raise InvalidInputError(too_deep(file, *file.locate(offset)))
+def _check_nesting(file: TextFile) -> None:
+    depth = 0
+    for offset, token in _brackets_and_strings(file.text):
+        if token in _OPENING:
+            depth += 1
+        elif token in _CLOSING:
+            depth = max(depth - 1, 0)
+        if depth > NESTING:
+            raise InvalidInputError(too_deep(file, *file.locate(offset)))
 
-    def _note_key(self, start: int, end: int, seen: set[str]) -> None:
-        if ":" in self.file.text[end : self._skip(end)]:
-            key = json.loads(self.file.text[start:end])
-            if key in seen:
-                message, hint = f"the key {quoted(key)} is repeated", "Keep one: the first would be lost."
-                raise InvalidInputError(self.file.error("repeated-key", *self.file.locate(start), message, hint))
-            seen.add(key)
 
-    def _skip(self, offset: int) -> int:
-        separators = _SEPARATORS.match(self.file.text, offset)
-        return separators.end() if separators else offset
+def _repeated_keys(file: TextFile) -> Iterator[Diagnostic]:
+    keys_by_depth: list[set[str]] = []
+    for offset, token in _brackets_and_strings(file.text):
+        end = offset + len(token)
+        if token in _OPENING:
+            keys_by_depth.append(set())
+        elif token in _CLOSING:
+            keys_by_depth.pop()
+        elif ":" in file.text[end : _skip_separators(file.text, end)]:
+            key = json.loads(token)
+            if key in keys_by_depth[-1]:
+                row, column = file.locate(offset)
+                hint = "Keep one: the first would be lost."
+                yield file.error("repeated-key", row, column, f"the key {quoted(key)} is repeated", hint)
+            keys_by_depth[-1].add(key)
 
-    def members(self, start: int = 0) -> dict[str | int, Span]:
-        """The members of the object or array at `start`, by key or index."""
-        if start not in self._members:
-            text = self.file.text
-            found: dict[str | int, Span] = {}
-            opening = self._skip(start)
-            offset = self._skip(opening + 1)
-            while text[opening] in "[{" and text[offset] not in "]}":
-                key, key_end = _DECODER.raw_decode(text, offset) if text[opening] == "{" else (len(found), offset)
-                value_start = self._skip(key_end)
-                found[key] = offset, value_start, _DECODER.raw_decode(text, value_start)[1]
-                offset = self._skip(found[key][2])
-            self._members[start] = found
-        return self._members[start]
 
-    def locate(self, path: KeyPath) -> tuple[int, int]:
-        """The row and column of the value at `path`, or of the nearest value that holds it."""
-        offset = self._skip(0)
-        for key in path:
-            if key not in self.members(offset):
-                break
-            offset = self.members(offset)[key][1]
-        return self.file.locate(offset)
+def _skip_separators(text: str, offset: int) -> int:
+    separators = _SEPARATORS.match(text, offset)
+    assert separators is not None
+    return separators.end()
+
+
+def _find_members(text: str, offset: int) -> dict[str | int, Span]:
+    offset = _skip_separators(text, offset)
+    opening = text[offset]
+    if opening not in _OPENING:
+        return {}
+    members: dict[str | int, Span] = {}
+    start = _skip_separators(text, offset + 1)
+    while text[start] not in _CLOSING:
+        if opening == "{":
+            key, key_end = _DECODER.raw_decode(text, start)
+            value_start = _skip_separators(text, key_end)
+        else:
+            key, value_start = len(members), start
+        _, end = _DECODER.raw_decode(text, value_start)
+        members[key] = Span(start, value_start, end)
+        start = _skip_separators(text, end)
+    return members

@@ -1,28 +1,49 @@
-"""Slips of pasting and typing that break a parser somewhere else than where they are."""
+"""Pasting and typing mistakes for which a parser reports the wrong line or cause."""
 
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.textfile import TextFile
 
-_SLIPS = (
-    (r"(```)", "the data is wrapped in a markdown code fence", "Delete the ``` lines."),
-    (r"""[ -]{0,80}[\w"'-]{1,60} ?[:=]?(\xa0)""", "a no-break space stands beside this key", "Type an ordinary space."),
-    (r"[ -]{0,80}[a-z_]{1,60}(:)[^\s/]", "no space follows this key's colon", "Put a space after the colon."),
+
+class _Mistake(NamedTuple):
+    pattern: str  # Matches at the start of a line. Its group is the place to point at.
+    message: str
+    hint: str
+
+
+_MISTAKES = (
+    _Mistake(r"(```)", "the data is wrapped in a markdown code fence", "Delete the ``` lines."),
+    _Mistake(
+        r"""[ -]{0,80}[\w"'-]{1,60} ?[:=]?(\xa0)""",
+        "a no-break space stands beside this key",
+        "Type an ordinary space.",
+    ),
+    _Mistake(
+        r"[ -]{0,80}[a-z_]{1,60}(:)[^\s/]",
+        "no space follows this key's colon",
+        "Put a space after the colon.",
+    ),
 )
 
 
 def row_above(file: TextFile, row: int) -> int:
-    """The nearest one that is neither blank nor a comment."""
-    return next((above for above in range(row - 1, 0, -1) if file.line(above).strip()[:1] not in ("", "#")), 0)
+    """The nearest row above `row` that is neither blank nor a comment, or else the first."""
+    for above in range(row - 1, 0, -1):
+        line = file.line(above).strip()
+        if line and not line.startswith("#"):
+            return above
+    return 0
 
 
-def pasted_slip(file: TextFile, code: str, last_row: int) -> Diagnostic | None:
-    """The real cause of a syntax error that was found at `last_row`, if it is one of these."""
-    for row in sorted({0, row_above(file, last_row), last_row}):
-        for pattern, message, hint in _SLIPS:
-            if found := re.match(pattern, file.line(row)):
-                return file.error(code, row, found.start(1), message, hint)
+def pasted_slip(file: TextFile, code: str, reported_row: int) -> Diagnostic | None:
+    """The real cause of a syntax error that a parser reported at `reported_row`, if it is a known mistake."""
+    for row in sorted({0, row_above(file, reported_row), reported_row}):
+        for mistake in _MISTAKES:
+            match = re.match(mistake.pattern, file.line(row))
+            if match:
+                return file.error(code, row, match.start(1), mistake.message, mistake.hint)
     return None

@@ -1,18 +1,15 @@
-"""Files that ship inside the package."""
+"""Files that ship inside the package. Most hook runs read none, so importlib.resources is loaded on demand."""
 
 from __future__ import annotations
 
-import os
-import sys
 
+def resource_names(folder: str) -> list[str]:
+    from importlib.resources import files
 
-def resource_folder(name: str) -> str:
-    """Where `feedback_hooks.<name>` is installed. importlib.resources would double an idle hook's time."""
-    package = f"feedback_hooks.{name}"
-    __import__(package)
-    return str(sys.modules[package].__path__[0])
+    return sorted(resource.name for resource in files(f"feedback_hooks.{folder}").iterdir())
 
 
 def read_resource(folder: str, name: str) -> str:
-    with open(os.path.join(resource_folder(folder), name), encoding="utf-8") as file:
-        return file.read()
+    from importlib.resources import files
+
+    return files(f"feedback_hooks.{folder}").joinpath(name).read_text(encoding="utf-8")

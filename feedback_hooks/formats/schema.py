@@ -1,24 +1,21 @@
-"""The bundled JSON Schemas, and what a value does wrong by one of them."""
+"""The bundled JSON Schemas, and how a value breaks one of them, in plain words."""
 
 from __future__ import annotations
 
 import json
-import os
+from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.resources import read_resource, resource_folder
+from feedback_hooks.formats.resources import read_resource, resource_names
 from feedback_hooks.formats.wording import listed, nearest, quoted
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
     from jsonschema import Draft202012Validator, ValidationError
 
-    Schema = dict[str, Any]
-    KeyPath = tuple[str | int, ...]
+Schema = dict[str, Any]
+KeyPath = tuple[str | int, ...]
 
 _SUFFIX = ".schema.json"
 _TYPE_NAMES = {
@@ -26,14 +23,23 @@ _TYPE_NAMES = {
     "boolean": "true or false",
     "integer": "a whole number",
     "null": "null",
+    "number": "a number",
     "object": "a set of keys and values",
     "string": "text",
 }
 
 
+class Violation(NamedTuple):
+    """`code` is missing-key, unknown-key or bad-value. `path` leads to that key."""
+
+    code: str
+    path: KeyPath
+    message: str
+    hint: str
+
+
 def schema_names() -> list[str]:
-    names = os.listdir(resource_folder("schemas"))
-    return sorted(name.removesuffix(_SUFFIX) for name in names if name.endswith(_SUFFIX))
+    return sorted(name.removesuffix(_SUFFIX) for name in resource_names("schemas") if name.endswith(_SUFFIX))
 
 
 def schema_file_name(name: str) -> str:
@@ -60,75 +66,99 @@ def _validator(name: str) -> Draft202012Validator:
     return Draft202012Validator(load_schema(name))
 
 
-class Violation:
-    """`code` is missing-key, unknown-key or bad-value. `path` leads to that key."""
-
-    __slots__ = ("code", "hint", "message", "path")
-
-    def __init__(self, code: str, path: KeyPath, message: str, hint: str) -> None:
-        self.code = code
-        self.path = path
-        self.message = message
-        self.hint = hint
+def violations(name: str, value: Any) -> list[Violation]:
+    """How `value` breaks the schema called `name`: at most one violation for each key."""
+    by_path: dict[KeyPath, Violation] = {}
+    for failure in _validator(name).iter_errors(value):
+        for violation in _explain(failure):
+            by_path.setdefault(violation.path, violation)
+    return list(by_path.values())
 
 
-def violations(name: str, value: object) -> list[Violation]:
-    """Everything that `value` does wrong by the schema called `name`."""
-    found: dict[KeyPath, Violation] = {}
-    instance: Any = value
-    for fault in _validator(name).iter_errors(instance):
-        for violation in _explain(fault):
-            found.setdefault(violation.path, violation)
-    return list(found.values())
-
-
-def _explain(fault: ValidationError) -> Iterator[Violation]:
-    path = tuple(fault.absolute_path)
-    schema: Any = fault.schema
-    value: Any = fault.instance
-    known = schema.get("properties", {})
-    if fault.validator == "required":
-        strangers = [key for key in value if key not in known] if schema.get("additionalProperties") is False else []
-        for key in schema["required"]:
-            # A misspelling is reported once, as the unknown key that it is.
-            if key not in value and not any(nearest(stranger, known) == key for stranger in strangers):
-                name = known[key].get("title", f"`{key}`")
-                yield Violation("missing-key", (*path, key), f"{name} is missing", f"Add it. {_help(known[key])}")
-    elif fault.validator == "additionalProperties":
-        for key in value:
-            if key not in known:
-                meant = nearest(key, known)
-                hint = f"Did you mean `{meant}`?" if meant else f"The keys here are {listed(known, 'and')}."
-                yield Violation("unknown-key", (*path, key), f"unknown key {quoted(key)}", hint)
+def _explain(failure: ValidationError) -> Iterator[Violation]:
+    path = tuple(failure.absolute_path)
+    schema: Any = failure.schema
+    value: Any = failure.instance
+    if failure.validator == "required":
+        yield from _missing_keys(path, schema, value)
+    elif failure.validator == "additionalProperties":
+        yield from _unknown_keys(path, schema, value)
     else:
-        name = schema.get("title", _name_of(path)) if path else "the file"
-        yield Violation("bad-value", path, *_explain_value(name, str(fault.validator), schema, value))
+        yield _bad_value(path, schema, value, keyword=str(failure.validator))
 
 
-def _explain_value(name: str, rule: str, schema: Schema, value: object) -> tuple[str, str]:
+def _missing_keys(path: KeyPath, schema: Schema, value: dict[str, Any]) -> Iterator[Violation]:
+    known = schema.get("properties", {})
+    # A misspelling is reported once, as the unknown key that it is.
+    misspelled = set()
+    if schema.get("additionalProperties") is False:
+        misspelled = {nearest(key, known) for key in value if key not in known}
+    for key in schema["required"]:
+        if key not in value and key not in misspelled:
+            name = known[key].get("title", f"`{key}`")
+            yield Violation("missing-key", (*path, key), f"{name} is missing", f"Add it. {_help(known[key])}")
+
+
+def _unknown_keys(path: KeyPath, schema: Schema, value: dict[str, Any]) -> Iterator[Violation]:
+    known = schema.get("properties", {})
+    for key in value:
+        if key in known:
+            continue
+        meant = nearest(key, known)
+        if meant:
+            hint = f"Did you mean `{meant}`?"
+        else:
+            hint = f"The keys here are {listed(known, 'and')}."
+        yield Violation("unknown-key", (*path, key), f"unknown key {quoted(key)}", hint)
+
+
+def _bad_value(path: KeyPath, schema: Schema, value: object, keyword: str) -> Violation:
+    name = "the file"
+    if path:
+        name = schema.get("title", _name_of(path))
+    message = f"{name} cannot be {_describe(value)}"
+    hint = _help(schema)
     if "enum" in schema:
-        choices = ["null" if choice is None else choice for choice in schema["enum"]]
-        meant = nearest(value, choices) if isinstance(value, str) else None
-        hint = f"Did you mean {meant}? " if meant else ""
-        return f"{name} cannot be {_describe(value)}", f"{hint}Write {listed(choices)}."
-    if rule == "type":
-        types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
-        return f"{name} must be {listed(_TYPE_NAMES[each] for each in types)}, not {_describe(value)}", _help(schema)
-    return f"{name} cannot be {_describe(value)}", _help(schema)
+        meant = isinstance(value, str) and nearest(value, _choices(schema))
+        if meant:
+            hint = f"Did you mean {meant}? {hint}"
+    elif keyword == "type":
+        message = f"{name} must be {listed(_type_names(schema))}, not {_describe(value)}"
+    return Violation("bad-value", path, message, hint)
+
+
+def _choices(schema: Schema) -> list[str]:
+    return [choice if isinstance(choice, str) else json.dumps(choice) for choice in schema["enum"]]
+
+
+def _type_names(schema: Schema) -> list[str]:
+    if isinstance(schema["type"], str):
+        return [_TYPE_NAMES[schema["type"]]]
+    return [_TYPE_NAMES[name] for name in schema["type"]]
 
 
 def _help(schema: Schema) -> str:
-    return f"Write {listed(map(str, schema['enum']))}." if "enum" in schema else schema.get("description", "")
+    if "enum" in schema:
+        return f"Write {listed(_choices(schema))}."
+    return str(schema.get("description", ""))
 
 
 def _name_of(path: KeyPath) -> str:
+    if not path:
+        return "the file"
     key = path[-1]
-    return f"item {key + 1} of {_name_of(path[:-1])}" if isinstance(key, int) else f"`{key[:60]}`"
+    if isinstance(key, int):
+        return f"item {key + 1} of {_name_of(path[:-1])}"
+    return f"`{key[:60]}`"
 
 
 def _describe(value: object) -> str:
+    if isinstance(value, str) and not value.strip():
+        return "empty"
     if isinstance(value, str):
-        return quoted(value) if value.strip() else "empty"
-    if isinstance(value, list | dict):
-        return _TYPE_NAMES["array" if isinstance(value, list) else "object"]
+        return quoted(value)
+    if isinstance(value, list):
+        return _TYPE_NAMES["array"]
+    if isinstance(value, dict):
+        return _TYPE_NAMES["object"]
     return json.dumps(value, default=str)[:60]

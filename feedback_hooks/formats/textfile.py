@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-from functools import cache
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from itertools import accumulate
 
+from feedback_hooks.formats.decoding import LATIN_1, UTF8, WINDOWS_1252, Decoded, decode
 from feedback_hooks.formats.diagnostics import ERROR, WARNING, Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.wording import quoted
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+# (start, end, text): the text replaces the lines from `start` up to `end`.
+LineEdit = tuple[int, int, str]
 
-    # Lines `start` up to `end` give way to the text.
-    LineEdit = tuple[int, int, str]
-
-UTF8 = "utf-8"
-WINDOWS_1252 = "cp1252"
-_BOMS = (
-    (codecs.BOM_UTF8, UTF8),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _ONLY_PYTHON_SPLITS_AT = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
+_LEGACY_ENCODINGS = {WINDOWS_1252: "Windows-1252", LATIN_1: "Latin-1"}
 
 
 def split_lines(text: str) -> list[str]:
@@ -36,72 +26,69 @@ def split_lines(text: str) -> list[str]:
     return text.splitlines(keepends=True)
 
 
-@cache
-def _windows_table() -> str:
-    # Windows reads the five bytes that Python's codec refuses as the C1 controls.
-    return "".join(bytes([byte]).decode(WINDOWS_1252, "ignore") or chr(byte) for byte in range(256))
-
-
 class TextFile:
-    """Decoded bytes. `data` is None for a file that does not exist. Rows and columns count from 0."""
-
-    __slots__ = ("_bare_lines", "_first_bad_byte", "_line_starts", "_lines", "bom", "data", "encoding", "path", "text")
+    """A file's bytes, read as text. `data` is None for a file that does not exist. Rows and columns count from 0."""
 
     def __init__(self, path: str, data: bytes | None) -> None:
         self.path = path
         self.data = data
-        self._lines: list[str] | None = None
-        self._bare_lines: list[str] | None = None
-        self._line_starts: list[int] | None = None
-        self._first_bad_byte = 0
-        data = data or b""
-        self.bom, self.encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", UTF8))
-        body = data[len(self.bom) :]
-        try:
-            self.text = body.decode(self.encoding)
-        except UnicodeDecodeError as fault:
-            if self.encoding != UTF8:
-                message = f"the file starts as {self.encoding.upper()} but breaks off at byte {fault.start}"
-                raise InvalidInputError(error("unreadable", message, "Save it again as UTF-8.", path)) from None
-            self.encoding, self._first_bad_byte = WINDOWS_1252, fault.start
-            self.text = codecs.charmap_decode(body, "strict", _windows_table())[0]
 
     @property
     def exists(self) -> bool:
         return self.data is not None
 
-    @property
-    def lines(self) -> list[str]:
-        if self._lines is None:
-            self._lines = split_lines(self.text)
-        return self._lines
+    @cached_property
+    def _decoded(self) -> Decoded:
+        return decode(self.data or b"")
+
+    @cached_property
+    def text(self) -> str:
+        return self._decoded.text
 
     @property
+    def encoding(self) -> str:
+        return self._decoded.encoding
+
+    @property
+    def bom(self) -> bytes:
+        return self._decoded.bom
+
+    @property
+    def has_legacy_encoding(self) -> bool:
+        """Whether the bytes are no form of Unicode, so that the encoding is a guess."""
+        return self.encoding in _LEGACY_ENCODINGS
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+    @cached_property
     def bare_lines(self) -> list[str]:
         """The lines without their line ends."""
-        if self._bare_lines is None:
-            self._bare_lines = [line.rstrip("\r\n") for line in self.lines]
-        return self._bare_lines
+        return [line.rstrip("\r\n") for line in self.lines]
 
-    @property
+    @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line, and then that of the text's end."""
-        if self._line_starts is None:
-            self._line_starts = [0, *accumulate(map(len, self.lines))]
-        return self._line_starts
+        return list(accumulate(map(len, self.lines), initial=0))
 
-    @property
+    @cached_property
     def newline(self) -> str:
         """The line end that most of the file uses."""
         crlf = self.text.count("\r\n")
         counts = {"\n": self.text.count("\n") - crlf, "\r\n": crlf, "\r": self.text.count("\r") - crlf}
-        return max(counts, key=counts.__getitem__)
+        return max(counts, key=lambda line_end: counts[line_end])
+
+    def line(self, row: int) -> str:
+        """One line without its line end; past the end of the file, an empty one."""
+        if row >= len(self.bare_lines):
+            return ""
+        return self.bare_lines[row]
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The row and column of an offset into `text`. Its end counts as part of the last line."""
-        from bisect import bisect_right
-
-        row = min(bisect_right(self.line_starts, offset), max(len(self.lines), 1)) - 1
+        last_row = max(len(self.lines) - 1, 0)
+        row = min(bisect_right(self.line_starts, offset) - 1, last_row)
         return row, offset - self.line_starts[row]
 
     def error(self, code: str, row: int, column: int, message: str, hint: str) -> Diagnostic:
@@ -110,54 +97,63 @@ class TextFile:
     def warning(self, code: str, row: int, column: int, message: str, hint: str) -> Diagnostic:
         return Diagnostic(WARNING, code, self.path, row + 1, column + 1, message, hint, self.line(row))
 
-    def line(self, row: int) -> str:
-        """One line without its line end; past the end of the file, an empty one."""
-        return self.bare_lines[row] if row < len(self.bare_lines) else ""
-
     def problems(self) -> list[Diagnostic]:
         """What is wrong with the bytes, whatever the format."""
-        if (offset := self.text.find("\0")) >= 0:
-            hint = "Save it as UTF-8 text. (UTF-16 without a byte order mark looks like this.)"
-            return [self.error("nul-bytes", *self.locate(offset), "the file holds NUL bytes", hint)]
-        if self.encoding == WINDOWS_1252:
-            message = "the file is not valid UTF-8, so it was read as Windows-1252"
+        if "\0" in self.text:
+            row, column = self.locate(self.text.index("\0"))
+            hint = "Save it as UTF-8 text. (UTF-16 looks like this if it is cut short or has no byte order mark.)"
+            return [self.error("nul-bytes", row, column, "the file holds NUL bytes", hint)]
+        if self.has_legacy_encoding:
+            row, column = self.locate(self._first_offset_outside_utf8())
+            message = f"the file is not valid UTF-8, so it was read as {_LEGACY_ENCODINGS[self.encoding]}"
             hint = "Check that its accents look right, and save it as UTF-8."
-            return [self.warning("encoding", *self.locate(self._first_bad_byte), message, hint)]
+            return [self.warning("encoding", row, column, message, hint)]
         return []
+
+    def _first_offset_outside_utf8(self) -> int:
+        try:
+            self.text.encode(self.encoding).decode(UTF8)
+        except UnicodeDecodeError as exception:
+            return exception.start
+        return 0
 
     def with_text(self, text: str) -> TextFile:
         """The same file, holding `text`."""
         try:
-            if self.encoding == WINDOWS_1252:
-                body = codecs.charmap_encode(text, "strict", codecs.charmap_build(_windows_table()))[0]
-            else:
-                body = text.encode(self.encoding)
-        except UnicodeEncodeError as fault:
-            character = f"U+{ord(text[fault.start]):04X}"
-            sample = quoted(text[max(fault.start - 20, 0) : fault.start + 20])
-            message = f"the file is {self.encoding.upper()}, which cannot hold {character} in {sample}"
-            hint = "Save the file as UTF-8." if self.encoding == WINDOWS_1252 else "Pass the text as UTF-8."
-            raise InvalidInputError(error("cannot-encode", message, hint, self.path)) from None
-        return TextFile(self.path, self.bom + body)
+            return TextFile(self.path, self.bom + text.encode(self.encoding))
+        except UnicodeEncodeError as exception:
+            raise InvalidInputError(self._cannot_encode(text, exception.start)) from None
+
+    def _cannot_encode(self, text: str, offset: int) -> Diagnostic:
+        sample = quoted(text[max(offset - 20, 0) : offset + 20])
+        encoding = _LEGACY_ENCODINGS.get(self.encoding, self.encoding.upper())
+        message = f"the file is {encoding}, which cannot hold U+{ord(text[offset]):04X} in {sample}"
+        if self.has_legacy_encoding:
+            return error("cannot-encode", message, "Save the file as UTF-8.", self.path)
+        return error("cannot-encode", message, "Pass the text as UTF-8.", self.path)
 
     def edited(self, edits: Iterable[LineEdit]) -> TextFile:
         """The same file after edits that do not overlap. Every other line keeps its bytes."""
         parts: list[str] = []
-        done = 0
+        next_row = 0
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-            parts += self.lines[done:start]
+            parts += self.lines[next_row:start]
             if text:
                 if parts and not parts[-1].endswith(("\n", "\r")):
                     parts.append(self.newline)
                 parts.append(text)
-            done = max(done, end)
-        return self.with_text("".join(parts + self.lines[done:]))
+            next_row = max(next_row, end)
+        parts += self.lines[next_row:]
+        return self.with_text("".join(parts))
 
     def with_lines(self, lines: Mapping[int, str]) -> TextFile:
         """The same file with these rows rewritten. Each keeps its own line end, or its lack of one."""
-        return self.edited((row, row + 1, line + self.lines[row][len(self.line(row)) :]) for row, line in lines.items())
+        edits = []
+        for row, line in lines.items():
+            line_end = self.lines[row].removeprefix(self.line(row))
+            edits.append((row, row + 1, line + line_end))
+        return self.edited(edits)
 
     def joined(self, lines: Iterable[str]) -> str:
         """New lines, ended as this file ends its own."""
-        newline = self.newline
-        return "".join(line + newline for line in lines)
+        return "".join(line + self.newline for line in lines)

@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any
 
-from feedback_hooks.formats.diagnostics import InvalidInputError
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError
 from feedback_hooks.formats.pasted import pasted_slip
 from feedback_hooks.formats.textfile import TextFile
 
@@ -19,9 +19,18 @@ else:  # pragma: no cover
 def parse_toml(file: TextFile) -> dict[str, Any]:
     try:
         return tomllib.loads(file.text)
-    except (ValueError, RecursionError) as fault:
-        cause, _, place = str(fault).partition(" (at ")
-        row, column = map(int, re.findall(r"\d+", place)[-2:] or (len(file.lines), 1))
-        hint = 'Write each setting as key = "value", with straight quotes and forward slashes.'
-        found_here = file.error("settings", row - 1, column - 1, f"not valid TOML: {cause}", hint)
-        raise InvalidInputError(pasted_slip(file, "settings", row - 1) or found_here) from None
+    except (ValueError, RecursionError) as exception:
+        raise InvalidInputError(_syntax_error(file, exception)) from None
+
+
+def _syntax_error(file: TextFile, exception: Exception) -> Diagnostic:
+    # Before Python 3.14, the position is only in the message.
+    cause, _, place = str(exception).partition(" (at ")
+    position = re.search(r"line (\d+), column (\d+)", place)
+    if position:
+        row, column = int(position[1]) - 1, int(position[2]) - 1
+    else:
+        row, column = len(file.lines) - 1, 0
+    hint = 'Write each setting as key = "value", with straight quotes and forward slashes.'
+    as_reported = file.error("settings", row, column, f"not valid TOML: {cause}", hint)
+    return pasted_slip(file, "settings", row) or as_reported

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from collections.abc import Iterable
 
-# The C0 and C1 controls but for tab and newline, and the overrides that reorder text on screen.
-_UNSAFE = (*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_SPELLED_OUT = {code: f"[U+{code:04X}]" for code in _UNSAFE}
-_CONTROLS_SPELLED_OUT = {code: name for code, name in _SPELLED_OUT.items() if code < 160}
+# The C0 and C1 controls but for tab and newline.
+_CONTROLS = (*range(0x00, 0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0))
+# These reorder text on screen.
+_DIRECTION_OVERRIDES = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
+
+_SPELLED_OUT_IN_FILES = {code: f"[U+{code:04X}]" for code in _CONTROLS}
+_SPELLED_OUT_ON_SCREEN = {code: f"[U+{code:04X}]" for code in _CONTROLS + _DIRECTION_OVERRIDES}
 
 
 def without_controls(text: str) -> str:
     """Spell out control characters, for text that goes into a file."""
-    return text if text.isprintable() else text.translate(_CONTROLS_SPELLED_OUT)
+    if text.isprintable():  # Much quicker than translate.
+        return text
+    return text.translate(_SPELLED_OUT_IN_FILES)
 
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal would obey rather than show."""
-    return text if text.isprintable() else text.translate(_SPELLED_OUT)
+    if text.isprintable():
+        return text
+    return text.translate(_SPELLED_OUT_ON_SCREEN)
 
 
 def one_line(text: str) -> str:
@@ -27,7 +32,9 @@ def one_line(text: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: max(limit - 3, 0)] + "..."
+    if len(text) <= limit:
+        return text
+    return text[: max(limit - 3, 0)] + "..."
 
 
 def quoted(text: str) -> str:
@@ -36,18 +43,26 @@ def quoted(text: str) -> str:
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
-    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+    """Such as "1 issue" or "2 issues". `plural` is for nouns that do not just add an s."""
+    if number == 1:
+        return f"1 {singular}"
+    return f"{number} {plural or singular + 's'}"
 
 
 def listed(names: Iterable[str], conjunction: str = "or") -> str:
+    """Such as "a, b or c"."""
     *others, last = names
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    if not others:
+        return last
+    return f"{', '.join(others)} {conjunction} {last}"
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The known name that `word` most resembles, letter case aside."""
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # Only a misspelling needs it, so a clean hook run does not load it.
 
     by_folded = {name.casefold(): name for name in known}
     matches = get_close_matches(word[:80].casefold(), by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
+    if not matches:
+        return None
+    return by_folded[matches[0]]

@@ -6,9 +6,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from feedback_hooks.formats.decoding import UTF8
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.markdown import indent_of
-from feedback_hooks.formats.textfile import UTF8, WINDOWS_1252
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.formats.yaml_tree import MAPPING, OLD_LINE_BREAKS, SCALAR, Node, YamlDocument
 
@@ -25,7 +25,7 @@ def portability_warnings(document: YamlDocument) -> list[Diagnostic]:
 
 def _findings(document: YamlDocument) -> Iterator[tuple[int, str, str]]:
     file = document.file
-    if file.encoding not in (UTF8, WINDOWS_1252):
+    if file.encoding != UTF8 and not file.has_legacy_encoding:
         yield 0, f"the file is {file.encoding.upper()}", "Save it as UTF-8."
     if found := re.search(rf"\r(?!\n)|[{OLD_LINE_BREAKS}]", file.text):
         yield found.start(), f"the line break U+{ord(found[0]):04X}", "Use an ordinary line break."

@@ -6,7 +6,7 @@ import codecs
 import re
 
 from feedback_hooks.formats.diagnostics import warning
-from feedback_hooks.formats.textfile import WINDOWS_1252, TextFile
+from feedback_hooks.formats.textfile import TextFile
 
 _CHARACTERS = 40_000
 
@@ -17,7 +17,7 @@ class Log:
     def __init__(self, path: str, data: bytes, placeholder: str) -> None:
         data = re.sub(re.escape(placeholder.encode()) + rb"(\r?\n)?", b"", data, count=1)
         parts = [TextFile(path, part) for part in _by_encoding(data)]
-        is_mixed = len(parts) > 1 or parts[0].encoding == WINDOWS_1252 or "\0" in parts[0].text
+        is_mixed = len(parts) > 1 or parts[0].has_legacy_encoding or "\0" in parts[0].text
         message = "the log is not all UTF-8, so some of it may be misread"
         self.diagnostics = [warning("encoding", message, "The copy in logs/ keeps its bytes.", path)] * is_mixed
         text = "".join(map(_line_by_line, parts))
@@ -48,6 +48,6 @@ def _by_encoding(data: bytes) -> list[bytes]:
 
 def _line_by_line(file: TextFile) -> str:
     """One character that was cut short must not garble every other line."""
-    if file.encoding != WINDOWS_1252:
+    if not file.has_legacy_encoding:
         return file.text
     return "".join(TextFile(file.path, line).text for line in (file.data or b"").splitlines(keepends=True))

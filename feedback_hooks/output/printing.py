@@ -6,6 +6,7 @@ import os
 import sys
 
 from feedback_hooks.formats.diagnostics import ERROR, FeedbackHooksError
+from feedback_hooks.formats.excerpt import excerpt
 from feedback_hooks.formats.wording import printable
 
 TYPE_CHECKING = False
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
     from feedback_hooks.formats.diagnostics import Diagnostic
     from feedback_hooks.output.outcome import Call, Outcome
-
-_EXCERPT = 110
 
 
 def show(call: Call, outcome: Outcome) -> None:
@@ -63,24 +62,10 @@ def _as_text(diagnostic: Diagnostic, colour: bool) -> str:
     if diagnostic.code == "unprocessed" and diagnostic.severity != ERROR:  # The form in which agentctl says it.
         return f"{severity} {path}: {message} [{diagnostic.code}]\n"
     position = f"{path}:{diagnostic.line}:{diagnostic.column}: " if path else "feedback-hooks: "
-    lines = [f"{position}{severity} {message} [{diagnostic.code}]", *_excerpt(diagnostic)]
+    lines = [f"{position}{severity} {message} [{diagnostic.code}]", *excerpt(diagnostic)]
     if diagnostic.hint:
         lines.append(f"  fix: {printable(diagnostic.hint)}")
     return "".join(f"{_inert(line) if os.environ.get('GITHUB_ACTIONS') else line}\n" for line in lines)
-
-
-def _excerpt(diagnostic: Diagnostic) -> list[str]:
-    from feedback_hooks.formats.columns import width
-
-    line, column = diagnostic.source, diagnostic.column - 1
-    start = max(column - _EXCERPT // 2, 0) if column > _EXCERPT - 20 else 0
-    before = ("..." if start else "") + line[start:column]
-    after = line[column : start + _EXCERPT] + ("..." if len(line) > start + _EXCERPT else "")
-    before, after = (printable(part).replace("\t", "    ") for part in (before, after))
-    if not (before + after).strip():
-        return []
-    number = f"  {diagnostic.line}"
-    return [f"{number} | {before}{after}", f"{' ' * len(number)} | {' ' * width(before)}^"]
 
 
 def _folder_in_repository(call: Call) -> str:

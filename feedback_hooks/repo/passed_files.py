@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 
-from feedback_hooks.formats.resources import resource_folder
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from feedback_hooks.repo.root import Project
@@ -16,8 +14,7 @@ class PassedFiles:
 
     def __init__(self, project: Project, job: str) -> None:
         self._path = project.repository.file(f"feedback-hooks-{job}") if project.repository else ""
-        schemas = (each for each in os.scandir(resource_folder("schemas")) if each.name.endswith(".json"))
-        self._release = f"{max(each.stat().st_mtime_ns for each in schemas)} {__file__!a}"
+        self._release = f"{os.stat(__file__).st_mtime_ns} {__file__!a}"
         self.now: set[str] = set()
         try:
             with open(self._path, encoding="ascii") as file:
