@@ -27,7 +27,7 @@ from test_fix import assert_sound, deliver, keep_both, on_branch
 from feedback_hooks.channel.loop_result import state_hash
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import writing
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import open_project
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
 
@@ -131,7 +131,7 @@ def test_many_writers_at_once_with_an_editor_saving_in_between(channel):
         for arguments in (["add", f"Entry {number}", *flags], ["inject"], ["ack"]):
             channel.shell(*COMMAND, *arguments)
             # The test above puts a save at every step. Here it waits its turn, so that the result is no lottery.
-            with writing.locked(Project(channel.root), ".vibe"):
+            with writing.locked(open_project(channel.root), ".vibe"):
                 channel.append(STATE, f"- Note {number} {arguments[0]}.\n")
 
     with ThreadPoolExecutor(10) as pool:
@@ -178,7 +178,7 @@ def test_a_fault_of_the_system_does_not_fail_a_commit_that_was_made(channel):
 def test_a_lock_is_waited_for_and_dies_with_its_holder(channel, monkeypatch):
     channel.write(FEEDBACK, entry())
     script = "from feedback_hooks.repo import root, writing\n"
-    script += "with writing.locked(root.Project(), '.vibe'): input('held\\n')"
+    script += "with writing.locked(root.open_project(), '.vibe'): input('held\\n')"
     holder = subprocess.Popen(
         [sys.executable, "-c", script], cwd=channel.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )

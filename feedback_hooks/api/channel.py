@@ -6,12 +6,12 @@ from feedback_hooks.channel.ack import AckResult
 from feedback_hooks.channel.ack import ack as archive_processed
 from feedback_hooks.channel.inject import InjectResult
 from feedback_hooks.channel.inject import inject as inject_entries
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import open_project
 
 
 def init(root: StrPath | None = None) -> list[str]:
     """Create FEEDBACK.md and STATE.md where they are missing, and return the paths created."""
-    return add.init(Project(root))
+    return add.init(open_project(root))
 
 
 def add_entry(
@@ -27,14 +27,14 @@ def add_entry(
 ) -> str:
     """Append an entry to FEEDBACK.md, and return its ID."""
     values = {"title": title, "impact": impact, "type": type, "description": description, "expected": expected}
-    return str(add.add(Project(root), values | {"proposed_action": action} | ({"owner": owner} if owner else {})))
+    return str(add.add(open_project(root), values | {"proposed_action": action} | ({"owner": owner} if owner else {})))
 
 
 def inject(root: StrPath | None = None, *, dry_run: bool = False) -> InjectResult:
     """Turn each valid, unprocessed entry into an issue in STATE.md."""
-    return inject_entries(Project(root), dry_run)
+    return inject_entries(open_project(root), dry_run)
 
 
 def ack(root: StrPath | None = None, *, dry_run: bool = False) -> AckResult:
     """Move processed entries to HISTORY.md."""
-    return archive_processed(Project(root), dry_run)
+    return archive_processed(open_project(root), dry_run)

@@ -11,13 +11,13 @@ from feedback_hooks.coach.stall import StallResult
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.overview import coach_import
 from feedback_hooks.overview.coach_import import ImportResult
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import open_project
 from feedback_hooks.repo.sources import Source
 
 
 def read_report(path: StrPath) -> Mapping[str, Any]:
     """A coach report, checked against its schema."""
-    project = Project()
+    project = open_project()
     return read_checked_report(Source(project), project.relative(path))
 
 
@@ -33,13 +33,13 @@ def feedback_signature(report: Mapping[str, Any] | StrPath) -> str:
 
 def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: StrPath | None = None) -> StallResult:
     """Whether any task's last `turns` reports gave the same feedback. A path is a report or a folder of them."""
-    project = Project(root)
+    project = open_project(root)
     return coach_import.check_for_stall(project, map(project.relative, as_list(paths)), turns)
 
 
 def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None) -> ImportResult:
     """Add a report to FEEDBACK.md, once. On a stall it is a BLOCKER for a person."""
-    project = Project(root)
+    project = open_project(root)
     return coach_import.import_report(project, project.relative(path), turns)
 
 

@@ -10,7 +10,7 @@ from feedback_hooks.gates.listing import gate_path
 from feedback_hooks.gates.opening import OpenedGate
 from feedback_hooks.gates.reading import Gate
 from feedback_hooks.gates.waiting import Waiter
-from feedback_hooks.repo.root import Project, find_root
+from feedback_hooks.repo.root import Project, find_root, open_project
 from feedback_hooks.repo.sources import Source
 
 
@@ -26,7 +26,9 @@ def open_gate(
 ) -> OpenedGate:
     """Write a gate and notify the person, or resume the same gate if it is open."""
     gate_id = None if id is None else str(id)
-    return opening.open_gate(Project(root), gate_type, gate_id, as_list(items), as_list(questions), fields, replace)
+    return opening.open_gate(
+        open_project(root), gate_type, gate_id, as_list(items), as_list(questions), fields, replace
+    )
 
 
 def read_gate(path: StrPath, *, root: StrPath | None = None) -> Gate:
@@ -62,16 +64,16 @@ def ask_gate(
 ) -> Gate:
     """Open, wait and close in one."""
     opened = open_gate(gate_type, id=id, items=items, questions=questions, fields=fields, replace=replace, root=root)
-    gate = Waiter(Project(root), opened.path, timeout, opened.token).wait_and_close(context, changes_suggested)
+    gate = Waiter(open_project(root), opened.path, timeout, opened.token).wait_and_close(context, changes_suggested)
     gate.diagnostics += opened.diagnostics
     return gate
 
 
 def list_gates(root: StrPath | None = None) -> list[Gate]:
     """The gates in the plan's folder, without their logs."""
-    return listing.list_gates(Source(Project(root)))
+    return listing.list_gates(Source(open_project(root)))
 
 
 def _project_and_gate(root: StrPath | None, path: StrPath) -> tuple[Project, str]:
-    project = Project(find_root(os.path.dirname(path)) if root is None and os.path.isabs(path) else root)
+    project = open_project(find_root(os.path.dirname(path)) if root is None and os.path.isabs(path) else root)
     return project, gate_path(project, path)

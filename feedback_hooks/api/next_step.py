@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.overview import next_step as advice
 from feedback_hooks.overview.next_step import NextResult
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import open_project
 
 
 def next_step(
     root: StrPath | None = None, *, min_impact: str = "QUESTION", fail_on: Iterable[str] = (), rev: str | None = None
 ) -> NextResult:
     """Who should act now, and whether anything awaits."""
-    return advice.next_step(Project(root), min_impact, as_list(fail_on), rev)
+    return advice.next_step(open_project(root), min_impact, as_list(fail_on), rev)
 
 
 def has_unprocessed_feedback(root: StrPath | None = None) -> tuple[bool, str]:
     """Whether feedback awaits, and why. Feedback that cannot be read awaits too."""
-    return advice.has_unprocessed_feedback(Project(root))
+    return advice.has_unprocessed_feedback(open_project(root))

@@ -17,7 +17,7 @@ from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.wording import one_line, printable
 from feedback_hooks.output.outcome import Call, Outcome
-from feedback_hooks.repo.root import Project, find_root
+from feedback_hooks.repo.root import Project, find_root, open_project
 
 _USAGE = "usage: feedback-hooks agent-hook [--max-chars N], with a Claude Code hook's JSON on stdin"
 
@@ -52,7 +52,7 @@ def _reply(call: Call, event: dict[str, object], max_chars: int) -> str:
 
 
 def _project(call: Call, cwd: object) -> Project:
-    return Project(call.repo_root or find_root(os.path.abspath(cwd if isinstance(cwd, str) else ".")))
+    return open_project(call.repo_root or find_root(os.path.abspath(cwd if isinstance(cwd, str) else ".")))
 
 
 def _complain(message: str) -> None:

@@ -21,7 +21,7 @@ from feedback_hooks.gates.reading import Gate, read_gate
 from feedback_hooks.gates.waiting import Waiter, default_timeout, seconds_in
 from feedback_hooks.output.outcome import AWAITS, CLEAR, INVALID, Call, Outcome
 from feedback_hooks.output.printing import show_diagnostics, tell
-from feedback_hooks.repo.reading import check_size
+from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.sources import Source
 
 if TYPE_CHECKING:
@@ -65,8 +65,10 @@ def _define_open(parser: Parser) -> None:
 def run_open(call: Call, **question: Any) -> Outcome:
     opened = _open(call, **question)
     data = {key: getattr(opened, key) for key in ("path", "type", "id", "log_path", "resumed")}
-    is_at_root = os.path.realpath(os.getcwd()) == call.project.root
-    return Outcome(CLEAR, [opened.path if is_at_root else call.project.absolute(opened.path)], data, opened.diagnostics)
+    is_at_root = os.path.realpath(os.getcwd()) == str(call.project.root)
+    return Outcome(
+        CLEAR, [opened.path if is_at_root else str(call.project.absolute(opened.path))], data, opened.diagnostics
+    )
 
 
 def _define_wait(parser: Parser) -> None:

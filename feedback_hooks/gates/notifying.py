@@ -67,7 +67,7 @@ def _notify(ledger: Ledger, event: str, title: str, message: str, diagnostics: l
         if failures or not is_present:
             _ring_bell()
     if own_command := _own_command(project):
-        gate = {"type": ledger.kind.name, "id": ledger.id, "path": ledger.path, "root": project.root}
+        gate = {"type": ledger.kind.name, "id": ledger.id, "path": ledger.path, "root": str(project.root)}
         payload = {"event": event, **gate, "title": title, "message": message}
         data = json.dumps(payload | {"diagnostics": [each.as_json() for each in diagnostics]}) + "\n"
         if failure := _run(own_command, project, data.encode(), {}):

@@ -27,7 +27,7 @@ from feedback_hooks.gates.reading import read_gate
 from feedback_hooks.gates.record import record_files, unanswered_lines
 from feedback_hooks.gates.stamp import blank_path, earlier_opening, opened_at
 from feedback_hooks.gates.template import initial_fields, template_text, usage_error, what_is_asked
-from feedback_hooks.repo.reading import check_size
+from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import Writer

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from glob import escape, glob
+from pathlib import Path
 
 from feedback_hooks.githooks.runners import root_named_in, serves
 from feedback_hooks.repo.git import literal
@@ -64,7 +65,7 @@ class HooksFolder:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.top = project.require_repository().top
+        self.top = str(project.require_repository().top)
         self.root = project.git_path(".") or "."
         self._git = project.require_repository().git
         self.path = os.path.realpath(os.path.join(self.top, self._git.text("rev-parse", "--git-path", "hooks")))
@@ -81,7 +82,7 @@ class HooksFolder:
             return f"core.hooksPath is set in git's {self.scope} config, for every repository"
         if self.is_husky:
             return "husky manages the hooks"
-        is_tracked = self.project.holds(self.path) and self._git.records(
+        is_tracked = self.project.holds(Path(self.path)) and self._git.records(
             "ls-files", "--", literal(self.shown(self.path))
         )
         return f"the hooks folder {self.shown(self.path)} is tracked" if is_tracked else ""

@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.resources import read_resource
@@ -65,7 +66,7 @@ def _check_installable(folder: HooksFolder, wanted: list[str]) -> None:
 def _pinned(project: Project, folder: HooksFolder, script: str, roots: list[str]) -> str:
     # Only its folder is resolved: a virtual environment's python is a symlink to one without the package.
     python = os.path.join(os.path.realpath(os.path.dirname(sys.executable)), os.path.basename(sys.executable))
-    if project.holds(python) and folder.path.startswith(os.path.join(folder.top, "")):
+    if project.holds(Path(python)) and folder.path.startswith(os.path.join(folder.top, "")):
         python = os.path.relpath(python, folder.path)
     script = script.replace("python=''", f"python={shlex.quote(python.replace(os.sep, '/'))}")
     roots = [root for root in roots if not serves(project, root)] + [folder.root]

@@ -8,8 +8,8 @@ import re
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.limits import SETTINGS_BYTES
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.repo.reading import read_bytes
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.inputs import read_bytes
+from feedback_hooks.repo.root import Project, open_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,10 +67,10 @@ def root_named_in(command: str) -> str:
 def serves(project: Project, root: str) -> bool:
     """Whether a hook that is given this root, from the top, sees the project's channel."""
     folder = os.path.join(project.require_repository().top, root)
-    if os.path.realpath(folder) == project.root or root.startswith(("$", "`")):  # Only a shell could tell.
+    if os.path.realpath(folder) == str(project.root) or root.startswith(("$", "`")):  # Only a shell could tell.
         return True
     try:
-        other = Project(folder)
+        other = open_project(folder)
     except InvalidInputError:
         return False
     return other.git_path(other.settings.channel_dir) == project.git_path(project.settings.channel_dir)

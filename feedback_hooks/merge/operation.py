@@ -6,7 +6,7 @@ import re
 
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.repo.reading import read_bytes
+from feedback_hooks.repo.inputs import read_bytes
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, at_revision, literal_pathspecs
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import Project, open_project
 
 # Exit codes.
 CLEAR = 0
@@ -29,7 +29,7 @@ class Call:
 
     @cached_property
     def project(self) -> Project:
-        return Project(self.repo_root, self.root_must_exist)
+        return open_project(self.repo_root, self.root_must_exist)
 
 
 class Outcome(NamedTuple):

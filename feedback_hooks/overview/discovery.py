@@ -68,7 +68,7 @@ def candidates(project: Project) -> list[str]:
 
 
 def files_under(project: Project, folder: str) -> Iterator[str]:
-    top = project.absolute(folder)
+    top = str(project.absolute(folder))
     for parent, folders, names in os.walk(top):
         folders[:] = [] if "pyvenv.cfg" in names else sorted(name for name in folders if name not in _NOT_SEARCHED)
         prefix = folder + parent[len(top) :].replace(os.sep, "/")

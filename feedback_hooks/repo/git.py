@@ -1,35 +1,281 @@
-"""Git commands. The only importer of GitPython, and only of its command layer.
+"""The one module that starts git.
 
-GitPython's object layer ignores GIT_INDEX_FILE, and fails on index v4, split indexes and SHA-256 repositories.
+Quick queries are plain child processes, and their answers are noted for a replay. Merges, history and reading many
+blobs go through GitPython's command layer, which takes 100 ms to load. Its object layer is not used: that ignores
+GIT_INDEX_FILE, and fails on index v4, split indexes and SHA-256 repositories.
 """
 
-from __future__ import annotations
-
 import os
-import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
 from feedback_hooks.formats.wording import one_line, shorten
+from feedback_hooks.repo import inputs, probes
 
-try:
-    import git
-except ImportError as fault:  # GitPython looks for git as it loads.
-    raise EnvironmentFaultError(error("git", "git could not be started", "Install git, and put it on PATH.")) from fault
+# Variables that would change what a query means, each with a value that turns it off.
+_NEUTRAL_VALUES = (
+    ("GIT_LITERAL_PATHSPECS", "0"),
+    ("GIT_GLOB_PATHSPECS", "0"),
+    ("GIT_NOGLOB_PATHSPECS", "0"),
+    ("GIT_ICASE_PATHSPECS", "0"),
+    ("GIT_DIFF_OPTS", ""),
+)
+
+# These change nothing, so a replay may run them again. Any other command makes the run not replayable.
+_QUERIES = {
+    "cat-file",
+    "check-attr",
+    "check-ignore",
+    "diff",
+    "diff-files",
+    "diff-index",
+    "diff-tree",
+    "for-each-ref",
+    "ls-files",
+    "ls-tree",
+    "merge-base",
+    "rev-parse",
+    "show-ref",
+    "version",
+}
+_REGULAR_FILE_MODE = "100"
+_NO_GIT = error("git", "git could not be started", "Install git, and put it on PATH.")
+
+
+class IndexEntry(NamedTuple):
+    """`tag` is H for an ordinary file, S if it is skipped in the work tree, and lower case if assumed unchanged."""
+
+    tag: str
+    mode: str
+    blob: str
+    stage: int
+    path: str
+
+    @property
+    def is_regular_file(self) -> bool:
+        return self.mode.startswith(_REGULAR_FILE_MODE)
 
 
 def literal(path: str) -> str:
-    """A pathspec that matches just `path`."""
+    """A pathspec that matches just `path`, or what is under it."""
     return f":(literal){path}"
 
 
-class Git:
-    def __init__(self, top: str) -> None:
-        self._git = git.Git(top)
+class Git(NamedTuple):
+    """Git in the work tree `top`. `locations` replaces variables such as GIT_DIR, where they are set."""
 
-    def status_and_output(self, *arguments: str, env: dict[str, str] | None = None) -> tuple[int, bytes, str]:
-        result: tuple[int, bytes, str] = self._git.execute(  # type: ignore[call-overload, unused-ignore]
-            [git.Git.GIT_PYTHON_GIT_EXECUTABLE, *arguments],
-            env=env,
+    top: Path
+    locations: tuple[tuple[str, str], ...] = ()
+
+    # Typed queries. None of them puts a commit's id in a replay's notes.
+
+    def index_entries(self, pathspecs: Sequence[str]) -> list[IndexEntry]:
+        """What is staged. In a hook, that is what the commit will hold."""
+        if not pathspecs:
+            return []
+        entries = []
+        for record in self.records("ls-files", "--stage", "-v", "--", *pathspecs):
+            details, path = record.split("\t", 1)
+            tag, mode, blob, stage = details.split()
+            entries.append(IndexEntry(tag, mode, blob, int(stage), path))
+        return entries
+
+    def tree_files(self, revision: str, pathspecs: Sequence[str]) -> dict[str, str] | None:
+        """The blob of each regular file that `revision` holds there; None if there is no such commit."""
+        if revision.startswith("-"):
+            return None
+        if not pathspecs:
+            return {} if self.is_commit(revision) else None
+        status, output = self._result(("ls-tree", "-z", "-r", f"{revision}^{{commit}}", "--", *pathspecs))
+        if status:
+            return None
+        files = {}
+        for record in _split(output):
+            details, path = record.split("\t", 1)
+            mode, _, blob = details.split()
+            if mode.startswith(_REGULAR_FILE_MODE):
+                files[path] = blob
+        return files
+
+    def files_at_merge_base(self, first: str, second: str, pathspecs: Sequence[str]) -> dict[str, str] | None:
+        """As `tree_files`, for the merge base; None if there is none. It undoes what `second` has changed since."""
+        files = self.tree_files(second, pathspecs)
+        if files is None or first.startswith("-"):
+            return None
+        if not pathspecs:
+            return files
+        options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "-O" + os.devnull)
+        status, output = self._result(("diff", *options, f"{first}...{second}", "--", *pathspecs))
+        if status:
+            return None
+        records = _split(output)
+        for details, path in zip(records[::2], records[1::2], strict=True):
+            old_mode, _, old_blob, _, _ = details.removeprefix(":").split()
+            files.pop(path, None)
+            if old_mode.startswith(_REGULAR_FILE_MODE):
+                files[path] = old_blob
+        return files
+
+    def staged_changes(self, pathspecs: Sequence[str]) -> list[str]:
+        """The paths at which the index differs from HEAD. Before the first commit, that is all that it holds."""
+        if not pathspecs:
+            return []
+        options = ("-z", "--cached", "--name-only", "--no-renames")
+        status, output = self._result(("diff-index", *options, "HEAD", "--", *pathspecs))
+        if status:
+            return [entry.path for entry in self.index_entries(pathspecs)]
+        return _split(output)
+
+    def object_ids(self, names: Sequence[str]) -> list[str | None]:
+        """The tree or blob that each name, such as `main:.vibe`, stands for; None where there is none."""
+        if not names:
+            return []
+        request = os.fsencode("".join(f"{name}\n" for name in names))
+        answers = self.text("cat-file", "--batch-check=%(objectname)", stdin=request).split("\n")
+        ids: list[str | None] = []
+        for answer in answers:
+            if " " in answer:  # "NAME missing"
+                ids.append(None)
+            else:
+                ids.append(answer)
+        return ids
+
+    def ref_names(self, *patterns: str) -> list[str]:
+        return self.text("for-each-ref", "--format=%(refname)", *patterns).splitlines()
+
+    def is_commit(self, revision: str) -> bool:
+        return not revision.startswith("-") and self.succeeds("cat-file", "-e", f"{revision}^{{commit}}")
+
+    def is_ancestor(self, ancestor: str, descendant: str) -> bool:
+        return self.succeeds("merge-base", "--is-ancestor", ancestor, descendant)
+
+    def is_ignored(self, path: str) -> bool:
+        return self.succeeds("check-ignore", "--quiet", "--", f"./{path}")
+
+    def config(self, key: str, *options: str) -> str | None:
+        return self._text_or_none(self._ask(("config", *options, "--get", key)))
+
+    def symbolic_ref(self, name: str) -> str | None:
+        """The ref that `name`, such as HEAD, points to."""
+        return self._text_or_none(self._ask(("symbolic-ref", "--quiet", name)))
+
+    def blob_size(self, blob: str) -> int:
+        return int(self.text("cat-file", "-s", blob))
+
+    def file_at(self, blob: str, path: str) -> bytes:
+        """A blob as it would be checked out at `path`, so that line ends, git-crypt and Git LFS read as on disk."""
+        return self.output("cat-file", "--filters", f"--path={path}", blob)
+
+    # Commits' ids change with every commit, so a run that asks for one is not worth keeping.
+
+    def commit_id(self, revision: str) -> str | None:
+        inputs.not_replayable()
+        if revision.startswith("-"):
+            return None
+        return self.attempt("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}")
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        inputs.not_replayable()
+        return self.attempt("merge-base", first, second)
+
+    # Any command.
+
+    def output(self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> bytes:
+        """The output of a command that must succeed. `env` holds further variables."""
+        if arguments[0] in _QUERIES and not env:
+            status, output = self._ask(arguments, stdin)
+            if status == 0:
+                return output
+        # A query that failed is run again, for git's complaint.
+        status, output, complaint = self.status_and_output(*arguments, env=env, stdin=stdin)
+        if status:
+            raise _failure(arguments[0], complaint)
+        return output
+
+    def text(self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.output(*arguments, env=env, stdin=stdin)).removesuffix("\n")
+
+    def records(self, command: str, *arguments: str) -> list[str]:
+        """The NUL-separated output of a command that takes -z."""
+        return _split(self.output(command, "-z", *arguments))
+
+    def attempt(self, *arguments: str) -> str | None:
+        """The output of a question to which failure means no."""
+        return self._text_or_none(self._result(arguments))
+
+    def succeeds(self, *arguments: str) -> bool:
+        return self.attempt(*arguments) is not None
+
+    def status_and_output(
+        self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
+    ) -> tuple[int, bytes, str]:
+        """A command's exit status, its output and its complaint."""
+        import subprocess
+
+        inputs.not_replayable()
+        environment = {**probes.environment_with(self._replacements), **(env or {})}
+        try:
+            done = subprocess.run(self._command(arguments), input=stdin, env=environment, capture_output=True)
+        except OSError as fault:
+            raise EnvironmentFaultError(_NO_GIT) from fault
+        return done.returncode, done.stdout, os.fsdecode(done.stderr).rstrip("\n")
+
+    # Through GitPython.
+
+    def history(self, command: str, *arguments: str) -> str:
+        """The output of `log` or `rev-list`."""
+        status, output, complaint = self._through_gitpython((command, *arguments))
+        if status:
+            raise _failure(command, complaint)
+        return os.fsdecode(output).removesuffix("\n")
+
+    def read_blobs(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        """Many blobs through one process, as they are stored. Those that this clone lacks are left out."""
+        wanted = list(dict.fromkeys(blobs))
+        if not wanted:
+            return {}
+        command_layer = self._command_layer()
+        found = {}
+        try:
+            for blob in wanted:
+                try:
+                    _, _, _, found[blob] = command_layer.get_object_data(blob)
+                except ValueError:
+                    continue
+        finally:
+            command_layer.clear_cache()
+        return found
+
+    def merge_texts(self, base: str, ours: str, theirs: str, *options: str) -> str:
+        """Git's own three-way merge of lines, conflict markers and all."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as folder:
+            paths = []
+            for name, text in (("ours", ours), ("base", base), ("theirs", theirs)):
+                path = Path(folder, name)
+                path.write_bytes(text.encode())
+                paths.append(str(path))
+            conflicts, output, complaint = self._through_gitpython(("merge-file", "--stdout", *options, *paths))
+        if not 0 <= conflicts <= 127:
+            raise _failure("merge-file", complaint)
+        return output.decode()
+
+    def _command_layer(self) -> Any:
+        inputs.not_replayable()
+        try:
+            import git
+        except ImportError as fault:  # GitPython looks for git as it loads.
+            raise EnvironmentFaultError(_NO_GIT) from fault
+        command_layer = git.Git(self.top)
+        command_layer.update_environment(**probes.environment_with(self._replacements))
+        return command_layer
+
+    def _through_gitpython(self, arguments: tuple[str, ...]) -> tuple[int, bytes, str]:
+        result: tuple[int, bytes, str] = self._command_layer().execute(
+            self._command(arguments),
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
@@ -37,38 +283,35 @@ class Git:
         )
         return result
 
-    def output(self, *arguments: str, env: dict[str, str] | None = None) -> bytes:
-        status, output, complaint = self.status_and_output(*arguments, env=env)
+    def _result(self, arguments: tuple[str, ...]) -> tuple[int, bytes]:
+        if arguments[0] not in _QUERIES:
+            inputs.not_replayable()
+        return self._ask(arguments)
+
+    def _ask(self, arguments: tuple[str, ...], stdin: bytes = b"") -> tuple[int, bytes]:
+        try:
+            return inputs.command_result(self._command(arguments), self._replacements, stdin)
+        except OSError as fault:
+            raise EnvironmentFaultError(_NO_GIT) from fault
+
+    def _command(self, arguments: tuple[str, ...]) -> tuple[str, ...]:
+        return ("git", "-C", str(self.top), *arguments)
+
+    @property
+    def _replacements(self) -> tuple[tuple[str, str], ...]:
+        return _NEUTRAL_VALUES + self.locations
+
+    @staticmethod
+    def _text_or_none(result: tuple[int, bytes]) -> str | None:
+        status, output = result
         if status:
-            message = f"git {arguments[0]} failed: {shorten(one_line(complaint), 300)}"
-            raise EnvironmentFaultError(error("git", message))
-        return output
-
-    def text(self, *arguments: str, env: dict[str, str] | None = None) -> str:
-        return os.fsdecode(self.output(*arguments, env=env)).removesuffix("\n")
-
-    def records(self, command: str, *arguments: str) -> list[str]:
-        """The NUL-separated output of a command that takes -z."""
-        return os.fsdecode(self.output(command, "-z", *arguments)).split("\0")[:-1]
-
-    def attempt(self, *arguments: str) -> str | None:
-        """The output of a question to which failure means no."""
-        status, output, _ = self.status_and_output(*arguments)
-        return None if status else os.fsdecode(output).removesuffix("\n")
-
-    def merge_texts(self, base: str, ours: str, theirs: str, *options: str) -> str:
-        """Git's own three-way merge of lines, conflict markers and all."""
-        with tempfile.TemporaryDirectory() as folder:
-            paths = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
-            for path, text in zip(paths, (ours, base, theirs), strict=True):
-                with open(path, "wb") as file:
-                    file.write(text.encode())
-            conflicts, output, complaint = self.status_and_output("merge-file", "--stdout", *options, *paths)
-        if not 0 <= conflicts <= 127:
-            raise EnvironmentFaultError(error("git", f"git merge-file failed: {one_line(complaint)}"))
-        return output.decode()
-
-    def commit_id(self, revision: str) -> str | None:
-        if revision.startswith("-"):
             return None
-        return self.attempt("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}")
+        return os.fsdecode(output).removesuffix("\n")
+
+
+def _split(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _failure(command: str, complaint: str) -> EnvironmentFaultError:
+    return EnvironmentFaultError(error("git", f"git {command} failed: {shorten(one_line(complaint), 300)}"))

@@ -1,92 +1,143 @@
-"""What can be learnt about a git repository without loading GitPython."""
+"""Finding the git repository around a folder, and the state that it is in."""
 
-from __future__ import annotations
+from pathlib import Path
+from typing import NamedTuple
 
-import os
-import sys
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import Git
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.repo.git import Git
-
-_OPERATIONS = (
-    "rebase-merge",
-    "rebase-apply",
-    "sequencer",
-    "CHERRY_PICK_HEAD",
-    "REVERT_HEAD",
-    "MERGE_AUTOSTASH",
-    "BISECT_LOG",
-)
+DETACHED = "HEAD"
+_BRANCHES = "refs/heads/"
+# What the HEAD file says when refs are not kept as files, as in the reftable format.
+_NOT_A_BRANCH = "refs/heads/.invalid"
+_REBASE_FOLDERS = ("rebase-merge", "rebase-apply")
+# REBASE_HEAD is not among these, since it outlives its rebase.
+_OPERATION_FILES = (*_REBASE_FOLDERS, "sequencer", "BISECT_LOG")
+_OPERATION_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH")
+# These are refs, so they are files only in the files format. MERGE_HEAD and FETCH_HEAD are always files.
+_ROOT_REFS = (*_OPERATION_REFS, "AUTO_MERGE", "BISECT_HEAD", "ORIG_HEAD", "REBASE_HEAD")
 
 
-class Repository:
-    """`top` is the work tree, and `git_dir` is its own git folder (not the shared one of a linked work tree)."""
+class Repository(NamedTuple):
+    """`top` is a work tree, `git_dir` is its own git folder, and `common_dir` is the one that all work trees share."""
 
-    def __init__(self, top: str, git_dir: str) -> None:
-        self.top = top
-        self.git_dir = git_dir
-
-    @classmethod
-    def find(cls, start: str) -> Repository | None:
-        folder, child = start, ""
-        while folder != child:
-            dot_git = os.path.join(folder, ".git")
-            if os.path.isfile(dot_git):
-                return cls(folder, os.path.join(folder, _first_line(dot_git).removeprefix("gitdir: ")))
-            if os.path.exists(os.path.join(dot_git, "HEAD")):
-                return cls(folder, dot_git)
-            folder, child = os.path.dirname(folder), folder
-        return None
+    top: Path
+    git_dir: Path
+    common_dir: Path
 
     @property
     def git(self) -> Git:
-        from feedback_hooks.repo.git import Git
+        locations = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.top, "GIT_COMMON_DIR": self.common_dir}
+        if not self._is_current():
+            # In a hook, git's variables describe the commit that is being made in another work tree.
+            locations["GIT_INDEX_FILE"] = self.git_dir / "index"
+            locations["GIT_OBJECT_DIRECTORY"] = self.common_dir / "objects"
+        return Git(self.top, tuple((name, str(path)) for name, path in locations.items()))
 
-        return Git(self.top)
+    def _is_current(self) -> bool:
+        """Whether this is the work tree that a plain `git` would work on."""
+        current = find_repository(inputs.current_folder())
+        return current is None or current.git_dir == self.git_dir
 
-    def file(self, name: str) -> str:
-        return os.path.join(self.git_dir, name)
+    def file(self, name: str) -> Path:
+        return self.git_dir / name
 
     def has(self, name: str) -> bool:
-        return os.path.exists(self.file(name))
+        """Whether git holds the state that is called `name`, such as MERGE_HEAD, as a file or as a ref."""
+        if name in _ROOT_REFS and not self._keeps_refs_as_files():
+            return self._has_any_ref([name])
+        return inputs.exists(self.file(name))
+
+    def is_rebasing(self) -> bool:
+        return any(self.has(name) for name in _REBASE_FOLDERS)
 
     def is_mid_operation(self) -> bool:
-        """Whether a rebase, cherry-pick, revert or bisect is under way. REBASE_HEAD outlives its rebase."""
-        return any(map(self.has, _OPERATIONS))
+        """Whether a rebase, cherry-pick, revert or bisect is under way, or a merge has put edits aside."""
+        if any(self.has(name) for name in _OPERATION_FILES):
+            return True
+        if self._keeps_refs_as_files():
+            return any(self.has(name) for name in _OPERATION_REFS)
+        return self._has_any_ref(list(_OPERATION_REFS))
 
     def branch(self) -> str:
-        head = _first_line(self.file("HEAD"))
-        if head.endswith("/.invalid"):  # The reftable format keeps HEAD elsewhere.
-            head = "ref: " + (self.git.attempt("symbolic-ref", "HEAD") or "")
-        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else "HEAD"
+        """The branch that is checked out or being rebased; else DETACHED."""
+        return branch_of(self.git_dir, self.git)
 
     def list_files(self, *arguments: str) -> list[str]:
-        """`git ls-files`: the one question that every commit asks, at a thirtieth of GitPython's start-up."""
-        command = ["ls-files", "-z", *arguments]
-        output = _spawn(["git", "-C", self.top, *command])
-        if output is None:
-            output = self.git.output(*command)  # This reports the failure properly.
-        return os.fsdecode(output).split("\0")[:-1]
+        return self.git.records("ls-files", *arguments)
+
+    def _keeps_refs_as_files(self) -> bool:
+        return inputs.symbolic_ref(self.file("HEAD")) != _NOT_A_BRANCH
+
+    def _has_any_ref(self, names: list[str]) -> bool:
+        return any(self.git.object_ids(names))
 
 
-def _first_line(path: str) -> str:
-    with open(path, "rb") as file:
-        return os.fsdecode(file.readline()).rstrip("\r\n")
+def branch_of(git_dir: Path, git: Git) -> str:
+    """The branch of the work tree whose own git folder is `git_dir`. `git` may be that of any of its siblings."""
+    ref = inputs.symbolic_ref(git_dir / "HEAD")
+    if ref == _NOT_A_BRANCH:
+        ref = git.symbolic_ref(_name_of_head(git_dir))
+    for folder in _REBASE_FOLDERS:
+        ref = ref or inputs.first_line(git_dir / folder / "head-name")
+    if ref and ref.startswith(_BRANCHES):
+        return ref.removeprefix(_BRANCHES)
+    return DETACHED
 
 
-def _spawn(command: list[str]) -> bytes | None:
-    """A command's output, or None if it could not be had this way."""
-    if sys.platform == "win32":  # pragma: no cover
+def _name_of_head(git_dir: Path) -> str:
+    """What every work tree calls this one's HEAD."""
+    if inputs.exists(git_dir / "commondir"):
+        return f"worktrees/{git_dir.name}/HEAD"
+    return "main-worktree/HEAD"
+
+
+def find_repository(start: Path) -> Repository | None:
+    """The repository whose work tree holds `start`, a path without symlinks."""
+    named = _named_by_environment()
+    for folder in (start, *start.parents):
+        if named and named.top == folder:
+            return named
+        found = repository_at(folder)
+        if found:
+            return found
+    return None
+
+
+def repository_at(folder: Path) -> Repository | None:
+    """The repository that `folder`'s own `.git` stands for. An empty `.git` folder is none."""
+    git_dir = folder / ".git"
+    if inputs.is_file(git_dir):
+        link = inputs.first_line(git_dir) or ""
+        git_dir = folder / link.removeprefix("gitdir: ")
+    elif not inputs.exists(git_dir / "HEAD"):
         return None
-    reader, writer = os.pipe()
-    with open(reader, "rb") as pipe:
-        actions = [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-        try:
-            process = os.posix_spawnp(command[0], command, os.environ, file_actions=actions)
-        except OSError:
+    return _repository(folder, git_dir)
+
+
+def _repository(top: Path, git_dir: Path) -> Repository:
+    git_dir = inputs.real_path(git_dir)
+    common = inputs.first_line(git_dir / "commondir")
+    if common is None:
+        return Repository(top, git_dir, git_dir)
+    return Repository(top, git_dir, inputs.real_path(git_dir / common))
+
+
+def _named_by_environment() -> Repository | None:
+    """The repository that GIT_DIR names, unless a `.git` leads to it anyway, as in a linked work tree's hooks."""
+    named_git_dir = inputs.variable("GIT_DIR")
+    if not named_git_dir:
+        return None
+    here = inputs.current_folder()
+    git_dir = inputs.real_path(here / named_git_dir)
+    named_top = inputs.variable("GIT_WORK_TREE")
+    if named_top:
+        return _repository(inputs.real_path(here / named_top), git_dir)
+    for folder in (here, *here.parents):
+        found = repository_at(folder)
+        if found and found.git_dir == git_dir:
             return None
-        finally:
-            os.close(writer)
-        output = pipe.read()
-    return None if os.waitpid(process, 0)[1] else output
+    top = Git(here).attempt("rev-parse", "--show-toplevel")
+    if not top:
+        return None
+    return _repository(inputs.real_path(top), git_dir)

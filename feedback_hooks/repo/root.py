@@ -1,65 +1,61 @@
 """The project: a root folder, its settings, and the git repository around it."""
 
-from __future__ import annotations
-
 import os
+import re
+from pathlib import Path
+from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.repo.repository import Repository
-from feedback_hooks.repo.settings import DEFAULT_CHANNEL_DIR, Settings, settings_file
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.repository import DETACHED, Repository, find_repository
+from feedback_hooks.repo.settings import DEFAULT_CHANNEL_DIR, Settings, has_settings, read_settings
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    StrPath = str | os.PathLike[str]
-
-
-def find_root(start: str) -> str:
-    """The nearest folder upwards that holds the channel, `.git` or the settings; else `start`."""
-    folder = start
-    while not (
-        os.path.isdir(os.path.join(folder, DEFAULT_CHANNEL_DIR))
-        or os.path.exists(os.path.join(folder, ".git"))
-        or settings_file(folder)
-    ):
-        folder, child = os.path.dirname(folder), folder
-        if folder == child:
-            return start
-    return folder
+StrPath = str | os.PathLike[str]
 
 
-class Project:
+class Project(NamedTuple):
     """Paths are passed around relative to `root`, with forward slashes, as diagnostics show them."""
 
-    def __init__(self, root: StrPath | None = None, must_exist: bool = True) -> None:
-        self.root = os.path.realpath(find_root(os.getcwd()) if root is None else root)
-        if must_exist and not os.path.isdir(self.root):
-            raise InvalidInputError(error("usage", f"{root} is not a folder", "Check the repository's root."))
-        self.settings = Settings(self.root)
-        self.repository = Repository.find(self.root)
+    root: Path
+    settings: Settings
+    repository: Repository | None
 
-    def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.root, path))
+    def absolute(self, path: StrPath) -> Path:
+        return _normalised(self.root / path)
 
     def relative(self, path: StrPath) -> str:
         """A path that someone gave: relative to the current folder or, where only that can be meant, the root."""
-        here, at_root = os.path.abspath(path), self.absolute(os.fspath(path))
-        existing = (each for each in (here, at_root) if os.path.lexists(each))
-        full = next(existing, at_root if os.path.isdir(os.path.dirname(at_root)) else here)
-        if not _inside(full, self.root):  # It may still lead there, through a symlink above the root.
-            full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
-        return _relative(full, self.root) if _inside(full, self.root) else full.replace(os.sep, "/")
+        full = self._meant_by(path)
+        if not full.is_relative_to(self.root):  # It may still lead there, through a symlink above the root.
+            full = inputs.real_path(full.parent) / full.name
+        if full.is_relative_to(self.root):
+            return full.relative_to(self.root).as_posix()
+        return full.as_posix()
+
+    def _meant_by(self, path: StrPath) -> Path:
+        from_here = _normalised(inputs.current_folder() / path)
+        from_root = self.absolute(path)
+        for candidate in (from_here, from_root):
+            if inputs.exists(candidate) or inputs.is_symlink(candidate):
+                return candidate
+        if inputs.is_dir(from_root.parent):
+            return from_root
+        return from_here
 
     def git_path(self, path: str) -> str | None:
         """What git calls the file that `path` leads to; None outside a repository's work tree."""
-        real = os.path.realpath(self.absolute(path))
-        if self.repository and _inside(real, self.repository.top):
-            return _relative(real, self.repository.top)
+        real = inputs.real_path(self.absolute(path))
+        if self.repository and real.is_relative_to(self.repository.top):
+            return real.relative_to(self.repository.top).as_posix()
         return None
 
     @property
     def git_prefix(self) -> str:
         """What git puts before a path that is relative to the root: empty, or a folder and a slash."""
-        return f"{self.git_path('.') or '.'}/".removeprefix("./")
+        folder = self.git_path(".")
+        if folder in (None, "."):
+            return ""
+        return f"{folder}/"
 
     def require_repository(self) -> Repository:
         if self.repository is None:
@@ -71,19 +67,48 @@ class Project:
         pattern = self.settings.plan_dir
         if "{branch}" not in pattern:
             return pattern
-        branch = self.repository.branch() if self.repository else "HEAD"
-        safe = "".join(each if each.isascii() and (each.isalnum() or each in "_-") else "-" for each in branch)
-        return pattern.replace("{branch}", safe)
+        branch = DETACHED
+        if self.repository:
+            branch = self.repository.branch()
+        return pattern.replace("{branch}", re.sub(r"[^A-Za-z0-9_-]", "-", branch))
 
-    def holds(self, real_path: str) -> bool:
+    def holds(self, real_path: Path) -> bool:
         """Whether a path without symlinks is in the work tree, and not among git's own files."""
-        top = self.repository.top if self.repository else self.root
-        return _inside(real_path, top) and ".git" not in _relative(real_path, top).lower().split("/")
+        top = self.root
+        if self.repository:
+            top = self.repository.top
+            if real_path.is_relative_to(self.repository.common_dir) and self.repository.common_dir.is_relative_to(top):
+                return False
+        if not real_path.is_relative_to(top):
+            return False
+        return all(part.lower() != ".git" for part in real_path.relative_to(top).parts)
 
 
-def _inside(path: str, folder: str) -> bool:
-    return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))
+def open_project(root: StrPath | None = None, must_exist: bool = True) -> Project:
+    """The project at `root`, or the one around the current folder."""
+    if root is None:
+        folder = find_root(inputs.current_folder())
+    else:
+        folder = inputs.real_path(root)
+    if must_exist and not inputs.is_dir(folder):
+        raise InvalidInputError(error("usage", f"{root} is not a folder", "Check the repository's root."))
+    return Project(folder, read_settings(folder), find_repository(folder))
 
 
-def _relative(path: str, folder: str) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
+def find_root(start: StrPath) -> Path:
+    """The nearest folder upwards that holds the channel or the settings, or is a work tree's top; else `start`."""
+    first = inputs.real_path(start)
+    repository = find_repository(first)
+    for folder in (first, *first.parents):
+        if repository and folder == repository.top:
+            return folder
+        if inputs.is_dir(folder / DEFAULT_CHANNEL_DIR) or has_settings(folder):
+            return folder
+    return first
+
+
+def _normalised(path: Path) -> Path:
+    """Without `..`, which pathlib keeps."""
+    if ".." in path.parts:
+        return Path(os.path.normpath(path))
+    return path

@@ -1,20 +1,17 @@
 """Where files are read from: the disk, the index or a commit."""
 
-from __future__ import annotations
-
-import os
+import hashlib
+from collections.abc import Mapping
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
-from feedback_hooks.repo.reading import check_size, read_bytes
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import literal
+from feedback_hooks.repo.root import Project
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from feedback_hooks.repo.root import Project
+_HASHES_BY_ID_LENGTH = {40: "sha1", 64: "sha256"}
 
 
 class Source:
@@ -26,86 +23,115 @@ class Source:
 
     def read(self, path: str, limit: int = MARKDOWN_BYTES) -> bytes | None:
         if path not in self.seen:
-            self.seen[path] = read_bytes(self.project.absolute(path), path, limit)
+            self.seen[path] = inputs.read_bytes(self.project.absolute(path), path, limit)
         return self.seen[path]
 
     def text_file(self, path: str, limit: int = MARKDOWN_BYTES) -> TextFile:
         return TextFile(path, self.read(path, limit))
 
     def still_stands(self, path: str) -> bool:
-        return read_bytes(self.project.absolute(path), path, MARKDOWN_BYTES) == self.seen[path]
+        return inputs.read_bytes(self.project.absolute(path), path) == self.seen[path]
 
     def names_in(self, folder: str) -> list[str]:
-        try:
-            return sorted(os.listdir(self.project.absolute(folder)))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        return inputs.list_folder(self.project.absolute(folder))
 
 
 class GitSource(Source):
-    """Tracked files as git holds them; ignored and untracked ones from disk.
+    """Files as git holds them. `blobs` maps git's paths to objects, or to None for a file that does not exist.
 
-    `blobs` maps git's paths to objects. `on_disk` does so for the files whose copy on disk git knows to be the same.
+    Any other file, such as an ignored or untracked one, is read from disk, unless `git_only` is set.
     """
 
-    def __init__(self, project: Project, blobs: dict[str, str | None], on_disk: dict[str, str] | None = None) -> None:
+    def __init__(self, project: Project, blobs: Mapping[str, str | None], git_only: bool = False) -> None:
         super().__init__(project)
-        self.blobs = blobs
-        self.on_disk = on_disk or {}
+        self.blobs = dict(blobs)
+        self._git_only = git_only
+        self._contents: dict[str, bytes] = {}
 
     def blob_id(self, path: str) -> str | None:
         return self.blobs.get(self.project.git_path(path) or "")
 
     def read(self, path: str, limit: int = MARKDOWN_BYTES) -> bytes | None:
-        name = self.project.git_path(path) or ""
-        blob = self.blobs.get(name)
-        if name not in self.blobs or (blob and blob == self.on_disk.get(name)):
+        git_path = self.project.git_path(path) or ""
+        if git_path not in self.blobs and not self._git_only:
             return super().read(path, limit)
+        blob = self.blobs.get(git_path)
         if blob is None:
             return None
+        if path not in self._contents:
+            self._contents[path] = self._read_blob(path, git_path, blob, limit)
+        return self._contents[path]
+
+    def _read_blob(self, path: str, git_path: str, blob: str, limit: int) -> bytes:
+        """The copy on disk is usually the same, and hashing it is quicker than starting git."""
+        try:
+            on_disk = super().read(path, limit)
+        except (InvalidInputError, OSError):
+            on_disk = None
+        if on_disk is not None and _is_blob(on_disk, blob):
+            return on_disk
         git = self.project.require_repository().git
-        check_size(path, int(git.text("cat-file", "-s", blob)), limit)
-        # With its filters, so that line ends, git-crypt and Git LFS read as they do on disk.
-        return git.output("cat-file", "--filters", f"--path={name}", blob)
+        inputs.check_size(path, git.blob_size(blob), limit)
+        return git.file_at(blob, git_path)
 
     def names_in(self, folder: str) -> list[str]:
-        prefix = f"{self.project.git_path(folder)}/"
-        tracked = {path.removeprefix(prefix): blob for path, blob in self.blobs.items() if path.startswith(prefix)}
-        return sorted(name for name in {*tracked, *super().names_in(folder)} if tracked.get(name, True))
+        """The files and folders in `folder`."""
+        names = set()
+        if not self._git_only:
+            names.update(super().names_in(folder))
+        prefix = f"{self.project.git_path(folder)}/".removeprefix("./")
+        for git_path, blob in self.blobs.items():
+            if not git_path.startswith(prefix):
+                continue
+            below = git_path.removeprefix(prefix)
+            if blob:
+                names.add(below.partition("/")[0])
+            else:
+                names.discard(below)
+        return sorted(names)
+
+
+def _is_blob(data: bytes, blob: str) -> bool:
+    digest = hashlib.new(_HASHES_BY_ID_LENGTH[len(blob)], b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest() == blob
 
 
 def literal_pathspecs(project: Project, paths: list[str]) -> list[str]:
-    return [f":(literal){name}" for name in map(project.git_path, paths) if name]
+    git_paths = [project.git_path(path) for path in paths]
+    return [literal(git_path) for git_path in git_paths if git_path]
 
 
 def staged(project: Project, paths: list[str], patterns: list[str] | None = None) -> GitSource:
     """What a commit would hold under `paths` and git's `patterns`. Git honours GIT_INDEX_FILE."""
-    source = GitSource(project, {})
-    pathspecs = literal_pathspecs(project, paths) + (patterns or [])
-    if project.repository and pathspecs:
-        # Each file is listed with the tag H, and once more with another if the disk may differ.
-        for record in project.repository.list_files("--stage", "--cached", "--modified", "-v", "--", *pathspecs):
-            details, path = record.split("\t", 1)
-            tag, mode, blob, stage = details.split()
-            if stage == "0" and mode.startswith("100"):
-                source.blobs[path] = blob
-                source.on_disk[path] = blob if tag == "H" else ""
-    return source
+    if project.repository is None:
+        return GitSource(project, {})
+    entries = project.repository.git.index_entries(literal_pathspecs(project, paths) + (patterns or []))
+    blobs = {entry.path: entry.blob for entry in entries if entry.stage == 0 and entry.is_regular_file}
+    return GitSource(project, blobs)
 
 
 def at_revision(project: Project, revision: str, paths: list[str]) -> GitSource:
-    """What `revision` holds under `paths`. A file that is tracked now but absent there does not exist."""
-    git = project.require_repository().git
-    commit = git.commit_id(revision)
-    if commit is None:
+    """What `revision` holds under `paths`, and untracked files from disk. A file tracked only now does not exist."""
+    files = project.require_repository().git.tree_files(revision, literal_pathspecs(project, paths))
+    if files is None:
         hint = "Name a commit, branch or tag that this clone has."
         raise InvalidInputError(error("usage", f"{quoted(revision)} is not a commit", hint))
-    index = staged(project, paths)
-    blobs: dict[str, str | None] = dict.fromkeys(index.blobs)
-    if pathspecs := literal_pathspecs(project, paths):
-        for record in git.records("ls-tree", "-r", commit, "--", *pathspecs):
-            details, path = record.split("\t", 1)
-            mode, _, blob = details.split()
-            if mode.startswith("100"):
-                blobs[path] = blob
-    return GitSource(project, blobs, index.on_disk)
+    tracked_now: dict[str, str | None] = dict.fromkeys(staged(project, paths).blobs)
+    return GitSource(project, {**tracked_now, **files})
+
+
+def committed(project: Project, revision: str, paths: list[str]) -> GitSource | None:
+    """What `revision` holds under `paths`, and nothing from disk; None if there is no such commit."""
+    files = project.require_repository().git.tree_files(revision, literal_pathspecs(project, paths))
+    if files is None:
+        return None
+    return GitSource(project, files, git_only=True)
+
+
+def at_merge_base(project: Project, first: str, second: str, paths: list[str]) -> GitSource | None:
+    """As `committed`, for the merge base of two revisions; None if they have none."""
+    files = project.require_repository().git.files_at_merge_base(first, second, literal_pathspecs(project, paths))
+    if files is None:
+        return None
+    return GitSource(project, files, git_only=True)

@@ -1,17 +1,16 @@
 """Locked, atomic writes."""
 
-from __future__ import annotations
-
 import os
 import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
-from feedback_hooks.repo.reading import check_size, read_bytes
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.symlinks import safe_target
@@ -19,13 +18,17 @@ from feedback_hooks.repo.symlinks import safe_target
 PRIVATE_FOLDER = ".feedback-hooks"
 _LOCK_SECONDS = 60
 _ATTEMPTS = 20
+_WINDOWS_PAUSES = (0.01, 0.05, 0.2, 0.5)
 
 Result = TypeVar("Result")
 
 
 class NewContent(Protocol):
-    path: str
-    data: bytes | None
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def data(self) -> bytes | None: ...
 
 
 def update(
@@ -41,11 +44,57 @@ def update(
         return result
     with locked(project, folder) as writer:
         for _ in range(_ATTEMPTS):
-            if all(map(source.still_stands, source.seen)) and writer.write(files, source):
+            is_current = all(source.still_stands(path) for path in source.seen)
+            if is_current and writer.write(files, source):
                 return result
             source = Source(project)
             result, files = plan(source)
     raise EnvironmentFaultError(error("busy", f"something keeps changing the files in {folder}", "Try again."))
+
+
+class Writer:
+    """Replaces files whole. Only `locked` makes one."""
+
+    def __init__(self, project: Project, scratch: Path) -> None:
+        self._project = project
+        self._scratch = scratch
+
+    def write(self, files: Sequence[NewContent], source: Source | None = None) -> bool:
+        """Replace each file in turn; False, part way, if it no longer holds what `source` read.
+
+        Every copy is made before the first replacement, so a full disk or a read-only file changes nothing.
+        """
+        copies: list[tuple[Path, Path]] = []
+        try:
+            for number, file in enumerate(files):
+                target = safe_target(self._project, file.path)
+                inputs.check_size(file.path, len(file.data or b""), MARKDOWN_BYTES)
+                copy = self._copy_path(target, number)
+                copies.append((copy, target))
+                _write_copy(copy, target, file)
+            for file, (copy, target) in zip(files, copies, strict=True):
+                if source is None or file.path not in source.seen:
+                    _with_retries(os.replace, copy, target)
+                elif not _replace_if_unchanged(copy, target, source.seen[file.path]):
+                    return False
+        finally:
+            for copy, _ in copies:
+                with suppress(OSError):
+                    copy.unlink()
+        return True
+
+    def delete(self, path: str) -> None:
+        folder, _, name = path.rpartition("/")
+        with suppress(FileNotFoundError):
+            _with_retries(os.unlink, safe_target(self._project, folder) / name)
+
+    def _copy_path(self, target: Path, number: int) -> Path:
+        """In the ignored scratch folder, unless that is on another disk, where no rename could reach the target."""
+        name = f".feedback-hooks-{number}.tmp"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.parent.stat().st_dev == self._scratch.stat().st_dev:
+            return self._scratch / name
+        return target.parent / name
 
 
 @contextmanager
@@ -56,80 +105,41 @@ def locked(project: Project, folder: str) -> Iterator[Writer]:
     """
     from filelock import FileLock, Timeout
 
+    inputs.not_replayable()
     private = f"{folder}/{PRIVATE_FOLDER}"
-    ignore, lock_path = (safe_target(project, f"{private}/{name}") for name in (".gitignore", "lock"))
-    os.makedirs(os.path.dirname(ignore), exist_ok=True)
-    if not os.path.isfile(ignore) or not os.path.getsize(ignore):
-        with open(ignore, "ab") as file:
+    ignore_file = safe_target(project, f"{private}/.gitignore")
+    lock_file = safe_target(project, f"{private}/lock")
+    ignore_file.parent.mkdir(parents=True, exist_ok=True)
+    if not ignore_file.is_file() or ignore_file.stat().st_size == 0:
+        with ignore_file.open("ab") as file:
             file.write(b"*\n")
-    lock = FileLock(lock_path)
+    lock = FileLock(lock_file)
     try:
         lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.02)
     except Timeout:
         message = f"another feedback-hooks has held {private}/lock for {_LOCK_SECONDS} seconds"
         raise EnvironmentFaultError(error("busy", message, "Let it finish, or stop it, and try again.")) from None
     try:
-        for path in (os.path.dirname(ignore), ignore, lock_path):
-            _give_to_owner(path, os.stat(project.absolute(folder)))
-        yield Writer(project, os.path.dirname(ignore))
+        for path in (ignore_file.parent, ignore_file, lock_file):
+            _give_to_owner(path, like=project.absolute(folder))
+        yield Writer(project, ignore_file.parent)
     finally:
         lock.release()
 
 
-class Writer:
-    """Replaces files whole. Only `locked` makes one."""
-
-    def __init__(self, project: Project, scratch: str) -> None:
-        self._project = project
-        self._scratch = scratch
-
-    def write(self, files: Sequence[NewContent], source: Source | None = None) -> bool:
-        """Replace each file in turn; False, part way, if it no longer holds what `source` read.
-
-        Every copy is made before the first replacement, so a full disk or a read-only file changes nothing.
-        """
-        copies: list[tuple[str, str]] = []
-        try:
-            for number, file in enumerate(files):
-                target = safe_target(self._project, file.path)
-                check_size(file.path, len(file.data or b""), MARKDOWN_BYTES)
-                copies.append((self._copy_path(target, number), target))
-                _write_copy(*copies[-1], file)
-            for file, (copy, target) in zip(files, copies, strict=True):
-                if source is None or file.path not in source.seen:
-                    _patiently(os.replace, copy, target)
-                elif not _replace_if_unchanged(copy, target, source.seen[file.path]):
-                    return False
-        finally:
-            for copy, _ in copies:
-                with suppress(OSError):
-                    os.unlink(copy)
-        return True
-
-    def delete(self, path: str) -> None:
-        folder, _, name = path.rpartition("/")
-        with suppress(FileNotFoundError):
-            _patiently(os.unlink, os.path.join(safe_target(self._project, folder), name))
-
-    def _copy_path(self, target: str, number: int) -> str:
-        folder = os.path.dirname(target)
-        os.makedirs(folder, exist_ok=True)
-        same_disk = os.stat(folder).st_dev == os.stat(self._scratch).st_dev
-        return os.path.join(self._scratch if same_disk else folder, f".feedback-hooks-{number}.tmp")
-
-
-def _write_copy(copy: str, target: str, content: NewContent) -> None:
-    old = os.stat(target) if os.path.exists(target) else None
-    if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
+def _write_copy(copy: Path, target: Path, content: NewContent) -> None:
+    is_new = not target.exists()
+    if not is_new and _is_read_only(target):
         message = f"{content.path} is read-only, so nothing was written"
         raise EnvironmentFaultError(error("cannot-write", message, "Make it writable and try again."))
     try:
-        with suppress(FileNotFoundError):
-            os.unlink(copy)
-        with open(copy, "xb") as file:
-            _give_to_owner(copy, old or os.stat(os.path.dirname(target)))
-            if old:
-                os.chmod(copy, stat.S_IMODE(old.st_mode))
+        copy.unlink(missing_ok=True)
+        with copy.open("xb") as file:
+            if is_new:
+                _give_to_owner(copy, like=target.parent)
+            else:
+                _give_to_owner(copy, like=target)
+                copy.chmod(stat.S_IMODE(target.stat().st_mode))
             file.write(content.data or b"")
             file.flush()
             os.fsync(file.fileno())
@@ -138,37 +148,46 @@ def _write_copy(copy: str, target: str, content: NewContent) -> None:
         raise EnvironmentFaultError(error("cannot-write", message, "Mend that and try again.")) from fault
 
 
-def _replace_if_unchanged(copy: str, target: str, expected: bytes | None) -> bool:
+def _is_read_only(path: Path) -> bool:
+    """Root may write any file, so the mode counts too."""
+    anyone_may_write = path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+    return not anyone_may_write or not os.access(path, os.W_OK)
+
+
+def _replace_if_unchanged(copy: Path, target: Path, expected: bytes | None) -> bool:
     """An editor takes no lock. If it saves in place just as we rename, a second link lets us put its file back."""
-    old = f"{copy}.old"
+    old = copy.with_name(f"{copy.name}.old")
     with suppress(OSError):
-        os.unlink(old)
+        old.unlink()
     with suppress(OSError):  # Not every file system has links.
         os.link(target, old)
     try:
-        if read_bytes(target, target, MARKDOWN_BYTES) != expected:
+        if inputs.read_bytes(target) != expected:
             return False
-        _patiently(os.replace, copy, target)
-        if read_bytes(old, target, MARKDOWN_BYTES) in (expected, None):
+        _with_retries(os.replace, copy, target)
+        if inputs.read_bytes(old, str(target)) in (expected, None):
             return True
-        _patiently(os.replace, old, target)
+        _with_retries(os.replace, old, target)
         return False
     finally:
         with suppress(OSError):
-            os.unlink(old)
+            old.unlink()
 
 
-def _patiently(change: Callable[..., None], *paths: str) -> None:
+def _with_retries(change: Callable[..., None], *paths: Path) -> None:
     """Windows refuses to replace or delete a file while a virus scanner or another reader has it open."""
-    for pause in (0.01, 0.05, 0.2, 0.5) if os.name == "nt" else ():  # pragma: no cover
-        with suppress(PermissionError):
-            return change(*paths)
-        time.sleep(pause)
-    return change(*paths)
+    if os.name == "nt":  # pragma: no cover
+        for pause in _WINDOWS_PAUSES:
+            with suppress(PermissionError):
+                change(*paths)
+                return
+            time.sleep(pause)
+    change(*paths)
 
 
-def _give_to_owner(path: str, model: os.stat_result) -> None:
+def _give_to_owner(path: Path, like: Path) -> None:
     """What root writes in someone's repository, under sudo or from a container, must stay usable by them."""
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         with suppress(OSError):
-            os.chown(path, model.st_uid, model.st_gid)
+            status = like.stat()
+            os.chown(path, status.st_uid, status.st_gid)

@@ -1,0 +1,231 @@
+"""How `hook`, `agent-hook`, `next` and `validate` read the world.
+
+While a run is being recorded, each look is noted with its answer. If every answer is the same next time, the run's
+output is repeated without running it. So code on those paths reads through this module alone, and calls
+`not_replayable` when it writes, defers work, or depends on anything else.
+"""
+
+import fnmatch
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, TypeVar
+
+from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.limits import MARKDOWN_BYTES, MIB
+from feedback_hooks.repo import probes
+
+StrPath = str | os.PathLike[str]
+Answer = TypeVar("Answer")
+# The name of a probe, and its arguments.
+Question = tuple[str, tuple[Any, ...]]
+
+
+class Recording:
+    """What a run has asked so far, with the answers."""
+
+    def __init__(self) -> None:
+        self.answers: dict[Question, object] = {}
+        self.touched: list[str] = []
+        self.is_replayable = True
+
+
+_recordings: list[Recording] = []
+
+
+@contextmanager
+def recording() -> Iterator[Recording]:
+    _recordings.append(Recording())
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()
+
+
+def not_replayable() -> None:
+    """This run must be made in full next time too."""
+    for current in _recordings:
+        current.is_replayable = False
+
+
+def _note(question: Question, answer: object) -> None:
+    for current in _recordings:
+        first_answer = current.answers.setdefault(question, answer)
+        if first_answer != answer:  # The world changed under the run.
+            current.is_replayable = False
+
+
+def _look(probe: Callable[..., Answer], *arguments: object) -> Answer:
+    try:
+        answer = probe(*arguments)
+    except (OSError, ValueError):
+        not_replayable()
+        raise
+    _note((probe.__name__, arguments), answer)
+    return answer
+
+
+def check_size(shown_path: str, size: int, limit: int) -> None:
+    if size > limit:
+        message = f"the file is larger than the limit of {limit // MIB} MiB"
+        raise InvalidInputError(error("too-large", message, "Move some of it to another file.", shown_path))
+
+
+def read_bytes(path: StrPath, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
+    """The file's bytes, or None if there is no such file. Errors name it as `shown_path`."""
+    found = _look(probes.contents, os.fspath(path), limit)
+    if found is None or isinstance(found, bytes):
+        return found
+    shown_path = shown_path or os.fspath(path)
+    if isinstance(found, int):
+        check_size(shown_path, found, limit)
+    hint = "Give the path of a text file."
+    raise InvalidInputError(error("unreadable", "this is not a regular file", hint, shown_path))
+
+
+def first_line(path: StrPath) -> str | None:
+    """The first line of one of git's small files; None if there is no such file."""
+    found = _look(probes.contents, os.fspath(path), MIB)
+    if not isinstance(found, bytes):
+        return None
+    return os.fsdecode(found).partition("\n")[0].rstrip("\r")
+
+
+def symbolic_ref(path: StrPath) -> str | None:
+    """The ref that a HEAD file names; None if HEAD is detached."""
+    return _look(probes.symbolic_ref, os.fspath(path))
+
+
+def exists(path: StrPath) -> bool:
+    return _look(probes.kind, os.fspath(path)) is not None
+
+
+def is_file(path: StrPath) -> bool:
+    return _look(probes.kind, os.fspath(path)) == probes.FILE
+
+
+def is_dir(path: StrPath) -> bool:
+    return _look(probes.kind, os.fspath(path)) == probes.FOLDER
+
+
+def is_symlink(path: StrPath) -> bool:
+    return _look(probes.is_symlink, os.fspath(path))
+
+
+def is_executable(path: StrPath) -> bool:
+    return _look(probes.is_executable, os.fspath(path))
+
+
+def list_folder(path: StrPath) -> list[str]:
+    """The names in a folder, sorted; none if there is no such folder."""
+    return list(_look(probes.listing, os.fspath(path)))
+
+
+def glob(folder: StrPath, pattern: str) -> list[str]:
+    """The paths under `folder` that match, with forward slashes. Wildcards skip hidden names; `**` is any depth."""
+    found = _matches(Path(folder), PurePosixPath(pattern).parts)
+    return sorted({path.relative_to(folder).as_posix() for path in found})
+
+
+def _matches(path: Path, parts: tuple[str, ...]) -> Iterator[Path]:
+    if not parts:
+        if exists(path):
+            yield path
+        return
+    part, rest = parts[0], parts[1:]
+    if not any(wildcard in part for wildcard in "*?["):
+        yield from _matches(path / part, rest)
+        return
+    try:
+        names = list_folder(path)
+    except OSError:  # As in a shell, a folder that cannot be read has no matches.
+        return
+    if not part.startswith("."):
+        names = [name for name in names if not name.startswith(".")]
+    if part == "**":
+        yield from _matches(path, rest)
+        for name in names:
+            yield from _matches(path / name, parts)
+    else:
+        for name in fnmatch.filter(names, part):
+            yield from _matches(path / name, rest)
+
+
+def real_path(path: StrPath) -> Path:
+    """The absolute path, without symlinks."""
+    return Path(_look(probes.real_path, os.fspath(path)))
+
+
+def current_folder() -> Path:
+    """This needs no note, since runs are filed by their folder."""
+    return Path.cwd()
+
+
+def variable(name: str) -> str | None:
+    return _look(probes.variable, name)
+
+
+def command_result(
+    command: tuple[str, ...], replacements: tuple[tuple[str, str], ...], stdin: bytes
+) -> tuple[int, bytes]:
+    """The exit status and output of a command that changes nothing. Only `repo.git` calls this."""
+    return _look(probes.command_result, command, replacements, stdin)
+
+
+def stdin_is_terminal() -> bool:
+    return _look(probes.stdin_is_terminal)
+
+
+def read_stdin() -> bytes:
+    not_replayable()
+    return sys.stdin.buffer.read()
+
+
+class Event(NamedTuple):
+    """The JSON object that an agent's client sends on stdin. Only the fields that are asked for are noted."""
+
+    document: dict[str, Any]
+
+    def get(self, *keys: str) -> Any:
+        """The value that `keys` lead to, or None."""
+        value = probes.event_field(self.document, keys)
+        _note(("event_field", keys), value)
+        return value
+
+    def has(self, key: str) -> bool:
+        """Whether the field is there and not null, whatever its value."""
+        is_there = probes.event_field(self.document, (key,)) is not None
+        _note(("event_has", (key,)), is_there)
+        return is_there
+
+
+def read_event() -> Event:
+    """Raises ValueError unless stdin holds a JSON object."""
+    import json
+
+    try:
+        document = json.loads(sys.stdin.buffer.read())
+    except (ValueError, RecursionError) as fault:
+        not_replayable()
+        raise ValueError(f"stdin is not JSON ({fault})") from None
+    if not isinstance(document, dict):
+        not_replayable()
+        raise ValueError("stdin is not a JSON object")
+    _note(("event_is_object", ()), True)
+    return Event(document)
+
+
+def now() -> float:
+    """Seconds since the epoch."""
+    not_replayable()
+    return time.time()
+
+
+def touch(path: StrPath) -> None:
+    """Set a file's time to now, making it if need be and if that is allowed. A replay does so too."""
+    probes.touch(os.fspath(path))
+    for current in _recordings:
+        current.touched.append(os.fspath(path))
