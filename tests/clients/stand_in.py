@@ -1,0 +1,85 @@
+"""A scripted model on loopback, and one client run against it. This is the program that runs inside the namespace.
+
+Its argument is a JSON file with the client's command and the script. It leaves the requests in `requests.json` beside it.
+"""
+
+import fcntl
+import json
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from wire_formats import ENDPOINTS, Turn
+
+PORT = 8080  # The namespace is this run's own, so any port is free.
+LAST_STEP = {"calls": [], "meanwhile": [], "text": "Done.", "input_tokens": 100}
+SIOCSIFFLAGS = 0x8914
+IFF_UP = 1
+
+
+class Model(ThreadingHTTPServer):
+    """Answers the n-th request with the n-th step of the script, and with "Done." once the script has run out."""
+
+    def __init__(self, steps):
+        super().__init__(("127.0.0.1", PORT), Handler)
+        self.steps = steps
+        self.requests = []
+        self.lock = threading.Lock()
+
+    def next_turn(self, request):
+        with self.lock:
+            number = len(self.requests)
+            self.requests.append(request)
+        step = LAST_STEP
+        if number < len(self.steps):
+            step = self.steps[number]
+        for folder, command in step["meanwhile"]:
+            subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=True)
+        calls = [(f"call_{number}_{index}", *call) for index, call in enumerate(step["calls"])]
+        return Turn(calls, step["text"], step["input_tokens"])
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        path = urlsplit(self.path).path
+        for ending, stream in ENDPOINTS.items():
+            if path.endswith(ending):
+                self.send_events(stream(self.server.next_turn(json.loads(body))))
+                return
+        self.send_error(404)
+
+    def send_events(self, events):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events:
+            if "type" in event:
+                self.wfile.write(f"event: {event['type']}\n".encode())
+            self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+
+
+def bring_up_loopback():
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+
+
+def main(job_file):
+    job = json.loads(job_file.read_text())
+    bring_up_loopback()
+    model = Model(job["steps"])
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    try:
+        client = subprocess.run(job["command"], cwd=job["folder"], env=job["env"], stdin=subprocess.DEVNULL)
+    finally:
+        job_file.with_name("requests.json").write_text(json.dumps(model.requests))
+    return client.returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
