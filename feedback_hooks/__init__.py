@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 
 _MODULE_OF_EXPORT = {
     "AckResult": "channel.ack",
+    "CiResult": "api.ci",
     "Delivery": "channel.inject",
     "Diagnostic": "formats.diagnostics",
     "EntryStatus": "overview.status",
@@ -30,8 +31,10 @@ _MODULE_OF_EXPORT = {
     "add_entry": "api.channel",
     "ask_gate": "api.gates",
     "brief": "api.agents",
+    "ci": "api.ci",
     "close_gate": "api.gates",
     "detect_stall": "api.coach",
+    "export_schemas": "api.schemas",
     "extract_feedback": "api.coach",
     "feedback_signature": "api.coach",
     "fix": "api.fix",
@@ -40,12 +43,15 @@ _MODULE_OF_EXPORT = {
     "init": "api.channel",
     "inject": "api.channel",
     "list_gates": "api.gates",
+    "list_schemas": "api.schemas",
     "next_step": "api.next_step",
     "open_gate": "api.gates",
     "read_gate": "api.gates",
     "read_report": "api.coach",
+    "read_schema": "api.schemas",
     "status": "api.status",
     "validate": "api.validation",
+    "validate_channel": "api.validation",
     "wait_for_gate": "api.gates",
 }
 

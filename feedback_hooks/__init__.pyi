@@ -3,6 +3,8 @@ from feedback_hooks.api.channel import ack as ack
 from feedback_hooks.api.channel import add_entry as add_entry
 from feedback_hooks.api.channel import init as init
 from feedback_hooks.api.channel import inject as inject
+from feedback_hooks.api.ci import CiResult as CiResult
+from feedback_hooks.api.ci import ci as ci
 from feedback_hooks.api.coach import detect_stall as detect_stall
 from feedback_hooks.api.coach import extract_feedback as extract_feedback
 from feedback_hooks.api.coach import feedback_signature as feedback_signature
@@ -17,8 +19,12 @@ from feedback_hooks.api.gates import read_gate as read_gate
 from feedback_hooks.api.gates import wait_for_gate as wait_for_gate
 from feedback_hooks.api.next_step import has_unprocessed_feedback as has_unprocessed_feedback
 from feedback_hooks.api.next_step import next_step as next_step
+from feedback_hooks.api.schemas import export_schemas as export_schemas
+from feedback_hooks.api.schemas import list_schemas as list_schemas
+from feedback_hooks.api.schemas import read_schema as read_schema
 from feedback_hooks.api.status import status as status
 from feedback_hooks.api.validation import validate as validate
+from feedback_hooks.api.validation import validate_channel as validate_channel
 from feedback_hooks.channel.ack import AckResult as AckResult
 from feedback_hooks.channel.inject import Delivery as Delivery
 from feedback_hooks.channel.inject import InjectResult as InjectResult

@@ -7,21 +7,39 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 from feedback_hooks import __version__
-from feedback_hooks.commands.parser import Parser, read_common_options
+from feedback_hooks.api.checkout import checkout_warnings
+from feedback_hooks.commands.parser import Handler, Parser, read_common_options
 from feedback_hooks.commands.table import COMMANDS, COMMANDS_BY_NAME, GROUPS, Command
 from feedback_hooks.formats.diagnostics import Diagnostic, FeedbackHooksError, InvalidInputError, error, system_error
+from feedback_hooks.formats.wording import nearest, quoted
 from feedback_hooks.output.outcome import CLEAR, FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome
 from feedback_hooks.output.printing import show, tell
+from feedback_hooks.repo import inputs
 
 _EXIT_CODES = "Exit codes: 0 all clear, 1 something awaits, 2 invalid input, 3 the environment\nor a bug."
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run the command that `arguments` name, print its outcome, and return the exit code."""
-    call, command = _look_ahead(arguments)
-    outcome = _outcome_or_failure(call, command, arguments)
+    options, words = read_common_options(arguments)
+    command = _find_command(words)
+    call = Call(options.repo_root, debug="--debug" in words)
+    always_exits_0 = command is not None and command.always_exits_0
+    if options.format in FORMATS and not always_exits_0:  # Even a usage error comes in the right format.
+        call.format = options.format
+
+    try:
+        if command is None:
+            outcome = _without_command(call, arguments, words)
+        else:
+            outcome = _run_command(call, command, arguments)
+    except SystemExit:  # argparse has printed the help or the version.
+        call.format = "text"
+        outcome = Outcome()
+    except (Exception, KeyboardInterrupt) as fault:
+        outcome = _failure(fault, call.debug)
     code = _print(call, outcome)
-    if command and command.always_exits_0:
+    if always_exits_0:
         return CLEAR
     return code
 
@@ -51,50 +69,40 @@ def _list_commands() -> str:
     return "\n".join(lines)
 
 
-def _look_ahead(arguments: Sequence[str]) -> tuple[Call, Command | None]:
-    """The common options and the command. This never fails, so that even a usage error comes in the right format."""
-    options, words = read_common_options(arguments)
-    command = _find_command(words)
-    call = Call(options.repo_root, debug="--debug" in words)
-    if options.format in FORMATS and not (command and command.always_exits_0):
-        call.format = options.format
-    return call, command
-
-
 def _find_command(words: Sequence[str]) -> Command | None:
     if words and not words[0].startswith("-"):
         return COMMANDS_BY_NAME.get(words[0])
     return next((COMMANDS_BY_NAME[word] for word in words if word in COMMANDS_BY_NAME), None)
 
 
-def _outcome_or_failure(call: Call, command: Command | None, arguments: Sequence[str]) -> Outcome:
-    try:
-        options = vars(_parse(command, arguments))
-        handler = options.pop("handler")
-        for common in ("repo_root", "format", "debug"):
-            options.pop(common, None)
-        outcome: Outcome = handler(call, **options)
+def _without_command(call: Call, arguments: Sequence[str], words: Sequence[str]) -> Outcome:
+    """The help, the version, or a usage error."""
+    parser = build_parser([])
+    names = [word for word in words if not word.startswith("-")]
+    if names:
+        hint = "See `feedback-hooks --help`."
+        meant = nearest(names[0], COMMANDS_BY_NAME)
+        if meant:
+            hint = f"Did you mean `{meant}`? {hint}"
+        raise InvalidInputError(error("usage", f"there is no command called {quoted(names[0])}", hint))
+    if call.format == "json" or any(word != "--debug" for word in words):
+        parser.parse_args(arguments)  # This answers --help and --version, and refuses all else.
+    return Outcome(INVALID, parser.format_help().splitlines())
+
+
+def _run_command(call: Call, command: Command, arguments: Sequence[str]) -> Outcome:
+    options = vars(_parse(command, arguments))
+    handler: Handler = options.pop("handler")
+    for common in ("repo_root", "format", "debug"):
+        options.pop(common, None)
+    outcome = handler(call, **options)
+    if command.is_hook or any(diagnostic.code == "sparse-checkout" for diagnostic in outcome.diagnostics):
         return outcome
-    except SystemExit:  # argparse has printed the help or the version.
-        call.format = "text"
-        return Outcome()
-    except InvalidInputError as fault:
-        return _failure(INVALID, fault.diagnostics)
-    except FeedbackHooksError as fault:
-        return _failure(FAULT, fault.diagnostics)
-    except KeyboardInterrupt:
-        return _failure(INTERRUPTED, [error("interrupted", "interrupted")])
-    except OSError as fault:
-        return _failure(FAULT, [system_error(fault)])
-    except Exception as fault:
-        if call.debug:
-            sys.excepthook(type(fault), fault, fault.__traceback__)
-        return _failure(FAULT, [error("bug", f"a bug in feedback-hooks ({fault!r:.200}); --debug shows where")])
+    # A channel that is not checked out looks like none at all, so whatever was said may be wrong.
+    return outcome._replace(diagnostics=[*outcome.diagnostics, *checkout_warnings(call.repo_root)])
 
 
-def _parse(command: Command | None, arguments: Sequence[str]) -> argparse.Namespace:
-    if command is None:
-        return build_parser(COMMANDS).parse_args(arguments)
+def _parse(command: Command, arguments: Sequence[str]) -> argparse.Namespace:
     parser = build_parser([command])
     if not command.always_exits_0:
         return parser.parse_args(arguments)
@@ -109,7 +117,22 @@ def _parse(command: Command | None, arguments: Sequence[str]) -> argparse.Namesp
     return options
 
 
-def _failure(code: int, diagnostics: list[Diagnostic]) -> Outcome:
+def _failure(fault: BaseException, debug: bool) -> Outcome:
+    if isinstance(fault, InvalidInputError):
+        return _failed(INVALID, fault.diagnostics)
+    inputs.not_replayable()
+    if isinstance(fault, KeyboardInterrupt):
+        return _failed(INTERRUPTED, [error("interrupted", "interrupted")])
+    if isinstance(fault, FeedbackHooksError):
+        return _failed(FAULT, fault.diagnostics)
+    if isinstance(fault, OSError):
+        return _failed(FAULT, [system_error(fault)])
+    if debug:
+        sys.excepthook(type(fault), fault, fault.__traceback__)
+    return _failed(FAULT, [error("bug", f"a bug in feedback-hooks ({fault!r:.200}); --debug shows where")])
+
+
+def _failed(code: int, diagnostics: list[Diagnostic]) -> Outcome:
     data = {"ok": False, "errors": [str(diagnostic) for diagnostic in diagnostics], "warnings": []}
     return Outcome(code, data=data, diagnostics=diagnostics)
 

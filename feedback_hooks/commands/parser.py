@@ -21,7 +21,9 @@ class Parser(argparse.ArgumentParser):
         super().__init__(argument_default=argparse.SUPPRESS, allow_abbrev=False, formatter_class=_FORMATTER, **options)
         common = self.add_argument_group("options of every command")
         common.add_argument("--repo-root", metavar="DIR", help="default: the nearest folder with .vibe or .git")
-        common.add_argument("--format", choices=FORMATS, help="default: text")
+        common.add_argument(
+            "--format", metavar="FORMAT", choices=FORMATS, help="text (the default), json, github or gitlab"
+        )
         common.add_argument("--debug", action="store_true", help="show the traceback of a bug")
 
     def error(self, message: str) -> NoReturn:
@@ -54,6 +56,10 @@ def add_strict(parser: Parser) -> None:
 
 def add_dry_run(parser: Parser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="say what would be done, and write nothing")
+
+
+def add_base(parser: Parser) -> None:
+    parser.add_argument("--base", metavar="REV", help="the branch that a pull request targets, such as origin/main")
 
 
 def add_thresholds(parser: Parser) -> None:

@@ -18,6 +18,8 @@ class Command(NamedTuple):
     module: str
     # A client takes any other exit code for a verdict on the agent, so not even a usage error may fail the command.
     always_exits_0: bool = False
+    # Run by git or by a client, many times a day. It says nothing that it was not asked.
+    is_hook: bool = False
 
 
 COMMANDS = (
@@ -38,9 +40,9 @@ COMMANDS = (
     Command("inject", OTHER, "turn new entries into issues in STATE.md", "channel"),
     Command("ack", OTHER, "move processed entries to HISTORY.md", "channel"),
     Command("fix", OTHER, "mend missing and repeated IDs, and merge conflicts", "fix"),
-    Command("ci", OTHER, "validate, then next; annotates on GitHub Actions", "ci"),
-    Command("hook", OTHER, "run a hook, as git or a hook runner does", "hook"),
-    Command("agent-hook", OTHER, "answer an agent client's hook; always exits 0", "agent_hook", always_exits_0=True),
+    Command("ci", OTHER, "run the checks of a CI job: validate, the guard and next", "ci"),
+    Command("hook", OTHER, "run a hook, as git or a hook runner does", "hook", is_hook=True),
+    Command("agent-hook", OTHER, "answer an agent client's hook", "agent_hook", always_exits_0=True, is_hook=True),
     Command("schema", OTHER, "the JSON Schemas, for editors and other validators", "schema"),
     Command("feedback", OTHER, "agentctl's spelling of validate, inject and ack", "agentctl"),
 )

@@ -22,7 +22,7 @@ def check_commit(project: Project, checks: Collection[str], strict: bool = False
     pathspecs = [discovery.gate_pathspec(project), discovery.report_pathspec(project)]
     source = staged(project, [*_judged_as_staged(project), gates_folder(project)], pathspecs)
     tracked = discovery.from_git_paths(project, source.blobs)
-    result = ValidationResult(strict)
+    result = ValidationResult(strict, project.settings.guard)
     if CHECK_FEEDBACK in checks:
         result.check_channel(Channel(source))
         # Bringing unprocessed entries is what this commit is for.

@@ -15,7 +15,7 @@ INVALID = 2
 FAULT = 3
 INTERRUPTED = 130
 
-FORMATS = ("text", "json", "github")
+FORMATS = ("text", "json", "github", "gitlab")
 
 
 class Call:

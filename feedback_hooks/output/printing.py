@@ -1,21 +1,15 @@
-"""An outcome as text, JSON or GitHub's annotations."""
+"""An outcome, printed in the format that was asked for."""
 
-from __future__ import annotations
-
-import os
+import json
 import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
 
-from feedback_hooks.formats.diagnostics import ERROR, FeedbackHooksError
-from feedback_hooks.formats.excerpt import excerpt
+from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import printable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import TextIO
-
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.diagnostics import diagnostic_lines
+from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.repo import inputs
 
 
 def show(call: Call, outcome: Outcome) -> None:
@@ -23,73 +17,71 @@ def show(call: Call, outcome: Outcome) -> None:
         show_diagnostics(outcome.diagnostics)
         print(outcome.verbatim, flush=True)
     elif call.format == "json":
-        import json
-
-        print(json.dumps({**outcome.data, "diagnostics": [each.as_json() for each in outcome.diagnostics]}))
+        diagnostics = [diagnostic.as_json() for diagnostic in outcome.diagnostics]
+        print(json.dumps({**outcome.data, "diagnostics": diagnostics}), flush=True)
     elif call.format == "github":
-        folder = _folder_in_repository(call)
-        _write(sys.stdout, (_annotation(each, folder) for each in [*outcome.diagnostics, *outcome.annotations]))
-        _write(sys.stdout, outcome.lines, inert=True)
+        _show_for_github(call, outcome)
+    elif call.format == "gitlab":
+        _show_for_gitlab(call, outcome)
     else:
         show_diagnostics(outcome.diagnostics)
-        _write(sys.stdout, outcome.lines, inert=bool(os.environ.get("GITHUB_ACTIONS")))
+        _write(sys.stdout, _as_plain_text(outcome.lines))
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
-    colour = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    if os.name == "nt" and "WT_SESSION" not in os.environ:  # The old console prints escape codes as they are.
-        colour = False
-    sys.stderr.write("".join(_as_text(each, colour) for each in diagnostics))
-    sys.stderr.flush()
+    colour = has_colour(sys.stderr)
+    lines = [line for diagnostic in diagnostics for line in diagnostic_lines(diagnostic, colour)]
+    _write(sys.stderr, lines)
 
 
 def tell(line: str) -> None:
     """Progress, kept out of stdout."""
-    _write(sys.stderr, [line])
+    _write(sys.stderr, _as_plain_text([line]))
 
 
-def _write(stream: TextIO, lines: Iterable[str], inert: bool = False) -> None:
-    parts = (part for line in lines for part in line.split("\n"))
-    stream.write("".join(f"{printable(_inert(part) if inert else part)}\n" for part in parts))
+def has_colour(stream: TextIO) -> bool:
+    """Hooks print diagnostics and must not load rich, so this is not left to it."""
+    if not stream.isatty() or inputs.variable("NO_COLOR") or inputs.variable("TERM") == "dumb":
+        return False
+    # The old Windows console prints escape codes as they are.
+    return sys.platform != "win32" or inputs.variable("WT_SESSION") is not None
+
+
+def _show_for_github(call: Call, outcome: Outcome) -> None:
+    # Hooks do not load the forges' formats.
+    from feedback_hooks.api.findings import findings_of
+    from feedback_hooks.output.github import annotation
+
+    for finding in findings_of([*outcome.diagnostics, *outcome.annotations], root=call.repo_root):
+        print(annotation(finding))
+    _write(sys.stdout, [_without_workflow_commands(line) for line in _as_plain_text(outcome.lines)])
+
+
+def _show_for_gitlab(call: Call, outcome: Outcome) -> None:
+    """The report is redirected to a file, so the job's log gets the text on stderr."""
+    from feedback_hooks.api.findings import findings_of
+    from feedback_hooks.output.gitlab import code_quality_report
+
+    show_diagnostics(outcome.diagnostics)
+    _write(sys.stderr, _as_plain_text(outcome.lines))
+    findings = findings_of([*outcome.diagnostics, *outcome.annotations], root=call.repo_root)
+    print(json.dumps(code_quality_report(findings), indent=2), flush=True)
+
+
+def _as_plain_text(texts: Iterable[str]) -> list[str]:
+    """Single lines, with nothing in them that a terminal would obey."""
+    return [printable(line) for text in texts for line in text.split("\n")]
+
+
+def _write(stream: TextIO, lines: Sequence[str]) -> None:
+    if lines and inputs.variable("GITHUB_ACTIONS"):
+        lines = [_without_workflow_commands(line) for line in lines]
+    stream.write("".join(f"{line}\n" for line in lines))
     stream.flush()
 
 
-def _as_text(diagnostic: Diagnostic, colour: bool) -> str:
-    severity = f"{diagnostic.severity}:"
-    if colour:
-        severity = f"\033[1;{31 if diagnostic.severity == ERROR else 33}m{severity}\033[0m"
-    path, message = (printable(text).replace("\n", " ") for text in (diagnostic.path, diagnostic.message))
-    if diagnostic.code == "unprocessed" and diagnostic.severity != ERROR:  # The form in which agentctl says it.
-        return f"{severity} {path}: {message} [{diagnostic.code}]\n"
-    position = f"{path}:{diagnostic.line}:{diagnostic.column}: " if path else "feedback-hooks: "
-    lines = [f"{position}{severity} {message} [{diagnostic.code}]", *excerpt(diagnostic)]
-    if diagnostic.hint:
-        lines.append(f"  fix: {printable(diagnostic.hint)}")
-    return "".join(f"{_inert(line) if os.environ.get('GITHUB_ACTIONS') else line}\n" for line in lines)
-
-
-def _folder_in_repository(call: Call) -> str:
-    """GitHub wants paths from the repository's top, which may be above the root."""
-    try:
-        return call.project.git_prefix
-    except (FeedbackHooksError, OSError):  # The fault is what is being reported.
-        return ""
-
-
-def _annotation(diagnostic: Diagnostic, folder: str) -> str:
-    place = {"file": folder + diagnostic.path, "line": diagnostic.line, "col": diagnostic.column}
-    properties = {**(place if diagnostic.path else {}), "title": diagnostic.code}
-    escaped = (
-        f"{key}={_escape(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
-    )
-    message = "\n".join(filter(None, (diagnostic.message, diagnostic.hint)))
-    return f"::{diagnostic.severity} {','.join(escaped)}::{_escape(message)}"
-
-
-def _escape(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
-
-def _inert(line: str) -> str:
-    """Someone's text must not be taken for a workflow command, in either of the runner's two syntaxes."""
-    return (f"> {line}" if line.lstrip().startswith("::") else line).replace("##[", "## [")
+def _without_workflow_commands(line: str) -> str:
+    """GitHub's runner obeys lines that start with `::` or hold `##[`. Someone's text must not be taken for one."""
+    if line.lstrip().startswith("::"):
+        line = f"> {line}"
+    return line.replace("##[", "## [")

@@ -1,32 +1,35 @@
 """Finding gates and coach reports beyond the plan's folder."""
 
-from __future__ import annotations
-
-import os
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from feedback_hooks.gates.kinds import GATES_FOLDER, identify
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from feedback_hooks.repo.root import Project
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project
 
 _NOT_SEARCHED = (".git", ".feedback-hooks", "node_modules", "__pycache__")
 
 
+def is_gate(path: str) -> bool:
+    folder_name = posixpath.basename(posixpath.dirname(path))
+    return folder_name == GATES_FOLDER and identify(path) is not None
+
+
+def is_report(project: Project, path: str) -> bool:
+    name_pattern = posixpath.basename(project.settings.coach_reports)
+    return fnmatchcase(posixpath.basename(path), name_pattern)
+
+
 def gate_pathspec(project: Project) -> str:
-    return _pathspec(project, f"**/{GATES_FOLDER}/*.yaml")
+    return _glob_pathspec(project, f"**/{GATES_FOLDER}/*.yaml")
 
 
 def report_pathspec(project: Project) -> str:
-    pattern = project.settings.coach_reports
-    return _pathspec(project, pattern if "/" in pattern else f"**/{pattern}")
-
-
-def _pathspec(project: Project, pattern: str) -> str:
-    prefix = "".join(f"\\{each}" if each in "*?[\\" else each for each in project.git_prefix)
-    return f":(glob){prefix}{pattern}"
+    if _reports_may_be_anywhere(project):
+        return _glob_pathspec(project, f"**/{project.settings.coach_reports}")
+    return _glob_pathspec(project, project.settings.coach_reports)
 
 
 def from_git_paths(project: Project, git_paths: Iterable[str]) -> list[str]:
@@ -34,42 +37,45 @@ def from_git_paths(project: Project, git_paths: Iterable[str]) -> list[str]:
     return [path.removeprefix(prefix) for path in git_paths]
 
 
-def is_gate(path: str) -> bool:
-    return path.split("/")[-2:-1] == [GATES_FOLDER] and identify(path) is not None
-
-
-def is_report(project: Project, path: str) -> bool:
-    pattern = project.settings.coach_reports.rpartition("/")[2]
-    if pattern[-1:].isalnum() and not path.endswith(pattern[-1]):  # Spares most commits the import.
-        return False
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(path.rpartition("/")[2], pattern)
-
-
-def reports_on_disk(project: Project) -> list[str]:
-    """Those that git may be ignoring: under the pattern's own folder, or else in the channel's."""
-    pattern = project.settings.coach_reports
-    if "/" not in pattern:
-        return [path for path in files_under(project, project.settings.channel_dir) if is_report(project, path)]
-    from glob import glob
-
-    return [path.replace(os.sep, "/") for path in glob(pattern, root_dir=project.root, recursive=True)]
-
-
 def candidates(project: Project) -> list[str]:
     """Files on disk, anywhere that git does not ignore, that may be gates or reports."""
     if project.repository is None:
-        by_name_alone = "/" not in project.settings.coach_reports
-        return [path for path in files_under(project, ".") if by_name_alone or is_gate(path)]
-    pathspecs = gate_pathspec(project), report_pathspec(project)
-    listed = project.repository.list_files("--cached", "--others", "--exclude-standard", "--", *pathspecs)
-    return [path for path in from_git_paths(project, listed) if os.path.isfile(project.absolute(path))]
+        files = files_under(project, ".")
+        if _reports_may_be_anywhere(project):
+            return list(files)
+        return [path for path in files if is_gate(path)]
+    pathspecs = [gate_pathspec(project), report_pathspec(project)]
+    listed = project.repository.git.records("ls-files", "--cached", "--others", "--exclude-standard", "--", *pathspecs)
+    return [path for path in from_git_paths(project, listed) if inputs.is_file(project.absolute(path))]
+
+
+def reports_on_disk(project: Project) -> list[str]:
+    """The reports that git may be ignoring: those at the setting's path, or else those in the channel's folder."""
+    if _reports_may_be_anywhere(project):
+        return [path for path in files_under(project, project.settings.channel_dir) if is_report(project, path)]
+    return list(inputs.glob(project.root, project.settings.coach_reports))
 
 
 def files_under(project: Project, folder: str) -> Iterator[str]:
-    top = str(project.absolute(folder))
-    for parent, folders, names in os.walk(top):
-        folders[:] = [] if "pyvenv.cfg" in names else sorted(name for name in folders if name not in _NOT_SEARCHED)
-        prefix = folder + parent[len(top) :].replace(os.sep, "/")
-        yield from (f"{prefix}/{name}".removeprefix("./") for name in sorted(names))
+    """A folder's own files, then those of its subfolders. Symlinks to folders are not followed."""
+    names = inputs.list_folder(project.absolute(folder))
+    subfolders = []
+    for name in names:
+        path = f"{folder}/{name}".removeprefix("./")
+        if not inputs.is_dir(project.absolute(path)):
+            yield path
+        elif name not in _NOT_SEARCHED and not inputs.is_symlink(project.absolute(path)):
+            subfolders.append(path)
+    if "pyvenv.cfg" not in names:  # A virtual environment holds other projects' files.
+        for subfolder in subfolders:
+            yield from files_under(project, subfolder)
+
+
+def _reports_may_be_anywhere(project: Project) -> bool:
+    """Whether the setting is a file's name, and not a path from the root."""
+    return "/" not in project.settings.coach_reports
+
+
+def _glob_pathspec(project: Project, pattern: str) -> str:
+    escaped_prefix = re.sub(r"[*?[\\]", r"\\\g<0>", project.git_prefix)
+    return f":(glob){escaped_prefix}{pattern}"

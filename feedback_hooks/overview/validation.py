@@ -1,46 +1,48 @@
 """Checking the channel, the gates and the coach reports."""
 
-from __future__ import annotations
-
-import os
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from types import SimpleNamespace
 
 from feedback_hooks.channel.checks import UNPROCESSED, check_channel
-from feedback_hooks.channel.files import NAMES, Channel
-from feedback_hooks.formats.diagnostics import ERROR, InvalidInputError, error, warning
+from feedback_hooks.channel.files import FEEDBACK, NAMES, Channel, left_out_by_sparse_checkout
+from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError, error, warning
 from feedback_hooks.gates.kinds import identify
 from feedback_hooks.gates.listing import yaml_paths
 from feedback_hooks.overview import discovery
+from feedback_hooks.overview.strictness import fails_when_strict
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.settings import SETTINGS_FILES
 from feedback_hooks.repo.sources import Source
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.repo.root import Project
+_KNOWN_FILES = "Give FEEDBACK.md, STATE.md, a gate such as plan_gate.yaml or 3_testing.yaml, or a JSON coach report."
 
 
-class ValidationResult:
-    """`files` are the paths that were checked. Under `strict`, warnings fail, but for that on unprocessed entries."""
+class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This gives it == and repr.
+    """`files` are the paths that were checked. Under `strict` warnings fail too, and with `guard` more of them do."""
 
-    def __init__(self, strict: bool = False) -> None:
-        self.strict = strict
-        self.files: list[str] = []
-        self.diagnostics: list[Diagnostic] = []
+    strict: bool
+    guard: bool
+    files: list[str]
+    diagnostics: list[Diagnostic]
+
+    def __init__(self, strict: bool = False, guard: bool = False) -> None:
+        super().__init__(strict=strict, guard=guard, files=[], diagnostics=[])
 
     @property
     def ok(self) -> bool:
-        return not any(
-            each.severity == ERROR or (self.strict and each.code != UNPROCESSED) for each in self.diagnostics
-        )
+        if self.errors:
+            return False
+        return not (self.strict and any(fails_when_strict(diagnostic, self.guard) for diagnostic in self.diagnostics))
 
     @property
     def errors(self) -> list[str]:
-        return [_sentence(each) for each in self.diagnostics if each.severity == ERROR]
+        return [_sentence(diagnostic) for diagnostic in self.diagnostics if diagnostic.severity == ERROR]
 
     @property
     def warnings(self) -> list[str]:
-        return [_sentence(each) for each in self.diagnostics if each.severity != ERROR]
+        return [_sentence(diagnostic) for diagnostic in self.diagnostics if diagnostic.severity != ERROR]
 
     def check_channel(self, channel: Channel) -> None:
         try:
@@ -51,7 +53,7 @@ class ValidationResult:
             self.diagnostics += fault.diagnostics
 
     def check_gate(self, source: Source, path: str) -> None:
-        from feedback_hooks.gates.reading import NAMES_HINT, read_gate
+        from feedback_hooks.gates.reading import NAMES_HINT, read_gate  # Most commits have no gate to check.
 
         self.files.append(path)
         if identify(path) is None:
@@ -64,7 +66,7 @@ class ValidationResult:
             self.diagnostics += fault.diagnostics
 
     def check_report(self, source: Source, path: str) -> None:
-        from feedback_hooks.coach.report import read_report
+        from feedback_hooks.coach.report import read_report  # Most commits have no report to check.
 
         self.files.append(path)
         try:
@@ -74,58 +76,76 @@ class ValidationResult:
 
 
 def _sentence(diagnostic: Diagnostic) -> str:
-    position = "" if diagnostic.code == UNPROCESSED else f":{diagnostic.line}:{diagnostic.column}"
-    return f"{diagnostic.path}{position}: {diagnostic.message}"
+    if not diagnostic.path:
+        return diagnostic.message
+    if diagnostic.code == UNPROCESSED:  # As agentctl says it.
+        return f"{diagnostic.path}: {diagnostic.message}"
+    return f"{diagnostic.path}:{diagnostic.line}:{diagnostic.column}: {diagnostic.message}"
 
 
-def validate(project: Project, paths: Iterable[str] = (), strict: bool = False) -> ValidationResult:
-    """Check the files and folders at `paths`; with none, all that can be found."""
-    result, source = ValidationResult(strict), Source(project)
-    paths = list(dict.fromkeys(paths))
-    if paths:
-        _check_given(result, source, paths)
-        return result
-    result.check_channel(Channel(source))
-    found = discovery.candidates(project)
-    for path in dict.fromkeys([*yaml_paths(source), *filter(discovery.is_gate, found)]):
+def validate_channel(project: Project, strict: bool = False) -> ValidationResult:
+    result = ValidationResult(strict, project.settings.guard)
+    result.diagnostics += [missing.as_warning() for missing in left_out_by_sparse_checkout(project)]
+    result.check_channel(Channel(Source(project)))
+    return result
+
+
+def validate_all(project: Project, strict: bool = False) -> ValidationResult:
+    """Check the channel, and every gate and report that can be found."""
+    result = validate_channel(project, strict)
+    source = Source(project)
+    candidates = discovery.candidates(project)
+    gates = [*yaml_paths(source), *filter(discovery.is_gate, candidates)]
+    for path in dict.fromkeys(gates):
         result.check_gate(source, path)
-    reports = [path for path in found if discovery.is_report(project, path)]
-    for path in dict.fromkeys([*discovery.reports_on_disk(project), *reports]):
+    reports = discovery.reports_on_disk(project)
+    reports += [path for path in candidates if discovery.is_report(project, path)]
+    for path in dict.fromkeys(reports):
+        # A source keeps what it has read, and reports may be many and large.
         result.check_report(Source(project), path)
     return result
 
 
-def _check_given(result: ValidationResult, source: Source, paths: list[str]) -> None:
-    project = source.project
-    meant_as_gates = yaml_paths(source)
-    files: dict[str, None] = {}
-    for path in paths:
-        if os.path.isdir(project.absolute(path)):
-            files.update(
-                (each, None)
-                for each in discovery.files_under(project, path)
-                if identify(each)
-                or each in meant_as_gates
-                or discovery.is_report(project, each)
-                or each.endswith(NAMES[0])
-            )
-        else:
-            files[path] = None
-    channels = set()
-    for path in files:
-        folder, _, name = path.rpartition("/")
-        if not os.path.exists(project.absolute(path)):
+def validate_paths(project: Project, paths: Iterable[str], strict: bool = False) -> ValidationResult:
+    """Check these files, and what is ours in these folders. A file's name says what it is."""
+    result = ValidationResult(strict, project.settings.guard)
+    source = Source(project)
+    in_gates_folder = yaml_paths(source)
+    checked_channels = set()
+    for path in _files_among(project, paths, in_gates_folder):
+        file = PurePosixPath(path)
+        if not inputs.exists(project.absolute(path)):
             result.diagnostics.append(error("no-such-file", "there is no such file", "Check the path.", path))
-        elif name in NAMES:
-            if folder not in channels:
-                result.check_channel(Channel(source, folder or "."))
-            channels.add(folder)
-        elif identify(path) or path in meant_as_gates:
+        elif file.name in NAMES:
+            if file.parent not in checked_channels:
+                checked_channels.add(file.parent)
+                result.check_channel(Channel(source, str(file.parent)))
+        elif identify(path) or path in in_gates_folder:
             result.check_gate(source, path)
-        elif name.endswith(".json") or discovery.is_report(project, path):
+        elif file.suffix == ".json" or discovery.is_report(project, path):
             result.check_report(Source(project), path)
-        elif not name.endswith("_logs.md") and path not in (".feedback-hooks.toml", "pyproject.toml"):
-            hint = (
-                "Give FEEDBACK.md, STATE.md, a gate such as plan_gate.yaml or 3_testing.yaml, or a JSON coach report."
-            )
-            result.diagnostics.append(error("unknown-file", "the name does not say what this file is", hint, path))
+        elif not _needs_no_check(path):
+            message = "the name does not say what this file is"
+            result.diagnostics.append(error("unknown-file", message, _KNOWN_FILES, path))
+    return result
+
+
+def _files_among(project: Project, paths: Iterable[str], in_gates_folder: list[str]) -> list[str]:
+    """`paths`, with each folder replaced by the files in it that are ours."""
+
+    def is_ours(path: str) -> bool:
+        is_gate = identify(path) is not None or path in in_gates_folder
+        return is_gate or discovery.is_report(project, path) or path.endswith(FEEDBACK)
+
+    files: list[str] = []
+    for path in paths:
+        if inputs.is_dir(project.absolute(path)):
+            files += filter(is_ours, discovery.files_under(project, path))
+        else:
+            files.append(path)
+    return list(dict.fromkeys(files))
+
+
+def _needs_no_check(path: str) -> bool:
+    """A gate's log is free text, and the settings were checked when they were read."""
+    return path.endswith("_logs.md") or path in SETTINGS_FILES
