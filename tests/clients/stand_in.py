@@ -1,6 +1,6 @@
 """A scripted model on loopback, and one client run against it. This is the program that runs inside the namespace.
 
-Its argument is a JSON file with the client's command and the script. It leaves the requests in `requests.json` beside it.
+Its argument is a JSON file with the client's command and the script. It writes `requests.json` beside that.
 """
 
 import fcntl
