@@ -52,6 +52,13 @@ def report(turn=1, issues=None, task="TASK-1", **more):
     return {"task_id": task, "turn": turn, "decision": "feedback", "rationale": "", "issues": issues or [], **more}
 
 
+def documented(page, language, after=""):
+    """The first code block in that language on a page of the manual, after some text such as a heading."""
+    text = (CHECKOUT / page).read_text(encoding="utf-8")
+    rest = text[text.index(after) :]
+    return re.search(rf"(?s)```{language}\n(.*?)```", rest).group(1)
+
+
 def words(text):
     return set(re.findall(r"\w+", text.replace("&lt;", "<")))
 

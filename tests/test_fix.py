@@ -1,159 +1,141 @@
-"""Missing and repeated IDs, and branches that took the same ones."""
+"""`fix` during a merge, a rebase or a cherry-pick of branches that took the same IDs."""
 
-import os
-import random
 import re
 
 import pytest
-from support import FEEDBACK, HISTORY, LOOP_RESULT, STATE, STATE_TEXT, Repo, entry, issues_by_lines
-
-import feedback_hooks
-from feedback_hooks.channel.loop_result import state_hash
-from feedback_hooks.formats.textfile import TextFile
-
-
-def rows(repo):
-    return {row.title: row for row in feedback_hooks.status(repo.root).entries}
-
-
-def ids(repo):
-    return {title: (int(row.id[9:]), row.issue and int(row.issue[6:])) for title, row in rows(repo).items()}
-
-
-def assert_sound(repo, titles):
-    """Each entry is there once, with IDs of its own and the issue that holds its words."""
-    listed = feedback_hooks.status(repo.root).entries
-    assert sorted(row.title for row in listed) == sorted(titles)
-    assert len({row.id for row in listed}) == len(listed)
-    injected = [row for row in listed if row.issue]
-    assert len({row.issue for row in injected}) == len(injected)
-    issues = issues_by_lines(repo.read(STATE))
-    assert sorted(issue.splitlines()[0][6:] for issue in issues) == sorted(
-        f"{row.issue}: {row.id} - {row.title}" for row in injected if row.issue_status
-    )
-    for row in listed:
-        assert (repo.read(FEEDBACK) + repo.read(HISTORY)).count(f"About {row.title}.") == 1
-        assert repo.read(STATE).count(f"About {row.title}.") == bool(row.issue_status)
-    repo.ok("validate", "--strict")
-
-
-def deliver(repo, *titles):
-    """As with the hooks: one commit brings the entries, the next their injection."""
-    for title in titles:
-        repo.add(title)
-    repo.commit(f"Add {titles}")
-    repo.ok("inject")
-    repo.commit(f"Inject {titles}")
-
-
-def on_branch(repo, name, work, start="main"):
-    repo.git("checkout", "-qb", name, start)
-    work()
-    repo.commit(name)
-    repo.git("checkout", "-q", "main")
-
-
-def merge(repo, branch, *flags):
-    repo.git("merge", "--no-commit", "--no-ff", branch, check=False)
-    ran = repo.ok("fix", *flags)
-    assert not [line for line in repo.status() if line[1] != " "]
-    assert repo.ok("fix", *flags).out == "Nothing to fix.\n"
-    repo.git("commit", "-qm", f"Merge {branch}", "--allow-empty")
-    return ran.out
-
-
-def rebase(repo, branch, onto="main"):
-    stopped = repo.git("rebase", onto, branch, check=False).code
-    while stopped:
-        repo.ok("fix")
-        stopped = repo.git("rebase", "--continue", check=False).code
-        assert not stopped or any(line[:2] in ("UU", "AA") for line in repo.status()), repo.status()
+from fix_support import assert_sound, conflicted_paths, deliver, ids, merge, on_branch, rebase, rows, write_entry
+from support import FEEDBACK, HISTORY, STATE, STATE_TEXT, entry, issues_by_lines
 
 
 @pytest.fixture
 def team(repo):
+    """A repository with one injected entry, called Base."""
     deliver(repo, "Base")
     return repo
 
 
-@pytest.mark.parametrize("how", ["merge", "rebase", "cherry-pick"])
-def test_three_branches_that_took_the_same_ids(team, how):
+@pytest.fixture
+def diverged(team):
+    """`main` has delivered Ours, and `topic` has delivered Theirs under the same IDs."""
+    with on_branch(team, "topic"):
+        deliver(team, "Theirs")
+    deliver(team, "Ours")
+    return team
+
+
+def rebase_and_advance_main(repo, branch):
+    rebase(repo, branch)
+    repo.git("checkout", "-qB", "main")
+
+
+def cherry_pick_a_delivery(repo, branch):
+    for commit in (f"{branch}~2", f"{branch}~"):
+        if repo.git("cherry-pick", commit, check=False).code:
+            repo.ok("fix")
+            repo.git("cherry-pick", "--continue")
+
+
+@pytest.mark.parametrize("bring_in", [merge, rebase_and_advance_main, cherry_pick_a_delivery])
+def test_three_branches_that_took_the_same_ids(team, bring_in):
     for name in "ABC":
-        on_branch(team, name, lambda name=name: deliver(team, f"{name} one", f"{name} two"))
+        with on_branch(team, name):
+            deliver(team, f"{name} one", f"{name} two")
     for name in "ABC":
-        if how == "merge":
-            merge(team, name)
-        elif how == "rebase":
-            rebase(team, name)
-            team.git("checkout", "-qB", "main")
-        else:
-            for commit in (f"{name}~2", f"{name}~"):
-                if team.git("cherry-pick", commit, check=False).code:
-                    team.ok("fix")
-                    team.git("cherry-pick", "--continue")
-    titles = ["Base", *(f"{name} {number}" for name in "ABC" for number in ("one", "two"))]
+        bring_in(team, name)
+    titles = ["Base", "A one", "A two", "B one", "B two", "C one", "C two"]
     assert_sound(team, titles)
     assert ids(team) == {title: (number, number) for number, title in enumerate(titles, 1)}
 
 
 def test_references_move_with_their_ids_and_are_printed(team):
-    def work():
+    with on_branch(team, "topic"):
         deliver(team, "Theirs")
-        team.add("Follow-up", "MINOR", "About Follow-up. See FEEDBACK-002.")
+        team.append(FEEDBACK, entry(3, "Follow-up", description="About Follow-up. See FEEDBACK-002."))
         team.append(STATE, "- ISSUE-002 comes before ISSUE-001.\n")
-
-    on_branch(team, "topic", work)
     deliver(team, "Ours")
     team.git("merge", "topic", check=False)
-    before = team.snapshot()
-    assert "Would merge and stage" in team.ok("fix", "--dry-run").out
-    assert team.snapshot() == before
+
     out = team.ok("fix").out
+
     assert "See FEEDBACK-004." in team.read(FEEDBACK)
-    last_line = len(team.read(STATE).splitlines())
     assert team.read(STATE).endswith("- ISSUE-003 comes before ISSUE-001.\n")
-    assert re.search(
-        rf"FEEDBACK-002 -> FEEDBACK-004: Theirs\n.*\nISSUE-002 -> ISSUE-003: Theirs\n.*{STATE}:{last_line}\n", out
-    )
+    last_line = len(team.read(STATE).splitlines())
+    assert "FEEDBACK-002 -> FEEDBACK-004: Theirs\n" in out
+    assert re.search(rf"ISSUE-002 -> ISSUE-003: Theirs\n.*{STATE}:{last_line}\n", out)
 
 
-@pytest.mark.parametrize("why", ["pushed", "main", "asked"])
-def test_the_side_that_others_have_keeps_its_numbers(team, why):
-    on_branch(team, "topic", lambda: deliver(team, "Topic"))
-    deliver(team, "Main")
-    if why == "pushed":
-        team.git("update-ref", "refs/remotes/origin/topic", "topic")
-    elif why == "main":
-        team.git("checkout", "-q", "topic")
-    merge(team, "main" if why == "main" else "topic", *(["--keep", "theirs"] if why == "asked" else []))
-    assert ids(team)["Main" if why == "main" else "Topic"] == (2, 2)
-    assert_sound(team, ["Base", "Main", "Topic"])
+def test_a_dry_run_changes_nothing(diverged):
+    diverged.git("merge", "topic", check=False)
+    before = diverged.snapshot()
+    assert "Would merge and stage" in diverged.ok("fix", "--dry-run").out
+    assert diverged.snapshot() == before
 
 
-@pytest.mark.parametrize("swap", [False, True])
+def test_a_pushed_branch_keeps_its_numbers(diverged):
+    diverged.git("update-ref", "refs/remotes/origin/topic", "topic")
+    merge(diverged, "topic")
+    assert ids(diverged)["Theirs"] == (2, 2)
+    assert_sound(diverged, ["Base", "Ours", "Theirs"])
+
+
+def test_main_keeps_its_numbers_when_it_is_merged_into_a_branch(diverged):
+    diverged.git("checkout", "-q", "topic")
+    merge(diverged, "main")
+    assert ids(diverged)["Ours"] == (2, 2)
+    assert_sound(diverged, ["Base", "Ours", "Theirs"])
+
+
+def test_the_side_that_keep_names_keeps_its_numbers(diverged):
+    merge(diverged, "topic", "--keep", "theirs")
+    assert ids(diverged)["Theirs"] == (2, 2)
+    assert_sound(diverged, ["Base", "Ours", "Theirs"])
+
+
+def archive(repo):
+    repo.ok("ack")
+
+
+def add_and_archive(repo):
+    deliver(repo, "Archived")
+    repo.ok("ack")
+
+
+def triage(repo):
+    repo.replace(STATE, "Mend it.\n", "Mend it.\n  - Triage: After the release.\n")
+
+
+def edit_the_prose_beside_the_issues(repo):
+    repo.replace(STATE, "\n## Decisions", "\n### Triage notes\n\n## Decisions")
+
+
+def add_an_entry(repo):
+    deliver(repo, "Added")
+
+
+@pytest.mark.parametrize("side_that_adds", ["main", "topic"])
 @pytest.mark.parametrize(
-    "change",
+    ("change", "more_titles", "triage_mentions"),
     [
-        lambda repo: repo.ok("ack"),
-        lambda repo: (deliver(repo, "Archived"), repo.ok("ack")),
-        lambda repo: repo.replace(STATE, "Mend it.\n", "Mend it.\n  - Triage: After the release.\n"),
-        lambda repo: repo.replace(STATE, "\n## Decisions", "\n### Triage notes\n\n## Decisions"),
+        (archive, [], 0),
+        (add_and_archive, ["Archived"], 0),
+        (triage, [], 1),
+        (edit_the_prose_beside_the_issues, [], 1),
     ],
-    ids=["archives", "adds and archives", "triages", "edits the prose beside it"],
 )
-def test_one_side_adds_while_the_other(team, change, swap):
-    works = [lambda: change(team), lambda: deliver(team, "Added")]
-    on_branch(team, "topic", works[swap])
-    works[not swap]()
+def test_one_side_adds_while_the_other_changes_something(team, change, more_titles, triage_mentions, side_that_adds):
+    work = {"main": change, "topic": change}
+    work[side_that_adds] = add_an_entry
+    with on_branch(team, "topic"):
+        work["topic"](team)
+    work["main"](team)
     team.commit()
-    triaged = "Triage" in team.read(STATE) + team.git("show", f"topic:{STATE}").out
     merge(team, "topic")
-    assert_sound(team, ["Base", "Added", *(["Archived"] if "Archived" in team.read(HISTORY) else [])])
-    assert ("Triage" in team.read(STATE)) == triaged
+    assert_sound(team, ["Base", "Added", *more_titles])
+    assert team.read(STATE).count("Triage") == triage_mentions
 
 
 def test_the_first_feedback_on_both_sides(folder):
-    def start(title):
+    def start_a_channel(title):
         folder.ok("init")
         deliver(folder, f"{title} archived")
         folder.ok("ack")
@@ -161,36 +143,80 @@ def test_the_first_feedback_on_both_sides(folder):
 
     folder.git("init", "-q")
     folder.commit()
-    on_branch(folder, "topic", lambda: start("Theirs"))
-    start("Ours")
+    with on_branch(folder, "topic"):
+        start_a_channel("Theirs")
+    start_a_channel("Ours")
     merge(folder, "topic")
     assert_sound(folder, ["Ours", "Theirs", "Ours archived", "Theirs archived"])
-    assert [folder.read(path).count("\n## ") for path in (FEEDBACK, STATE, HISTORY)] == [0, 1, 1]
+    for path in (FEEDBACK, STATE, HISTORY):
+        headings = re.findall(r"(?m)^#+ .*", folder.read(path))
+        assert headings
+        assert len(set(headings)) == len(headings)
     assert folder.read(FEEDBACK).count("FEEDBACK-NNN") == 1
 
 
-@pytest.mark.parametrize("then", ["nothing", "triages", "archives", "resolves"])
-def test_both_sides_inject_one_entry(repo, then):
-    def work():
-        repo.replace(STATE, "- None.", "- [ ] ISSUE-001: Own\n  - Impact: MINOR")
-        repo.ok("inject")
-        repo.replace(STATE, "- [ ] ISSUE-001: Own\n  - Impact: MINOR\n", "")
-        repo.write(HISTORY, "- ISSUE-001: Own\n")
-        if then == "triages":
-            repo.replace(STATE, "Status: OPEN", "Status: IN_PROGRESS")
-        if then in ("archives", "resolves"):
-            repo.ok("ack")
-        if then == "resolves":
-            repo.write(STATE, STATE_TEXT)
+def start_with_a_bare_crlf_file(repo):
+    repo.write(FEEDBACK, entry(1, "Bare").replace("\n", "\r\n"))
+    repo.ok("inject")
 
+
+def start_with_a_whole_state_file(repo):
+    repo.write(STATE, STATE_TEXT)
+    deliver(repo, "Rich")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (start_with_a_bare_crlf_file, start_with_a_whole_state_file),
+        (start_with_a_whole_state_file, start_with_a_bare_crlf_file),
+    ],
+)
+def test_the_first_feedback_on_both_sides_in_unlike_files(folder, ours, theirs):
+    folder.git("init", "-q")
+    folder.commit()
+    with on_branch(folder, "topic"):
+        theirs(folder)
+    ours(folder)
+    folder.commit()
+    merge(folder, "topic")
+    assert_sound(folder, ["Bare", "Rich"])
+    assert folder.read(STATE).endswith("## Decisions\n\n- One process.\n")
+
+
+def leave_it(repo):
+    pass
+
+
+def start_work(repo):
+    repo.replace(STATE, "Status: OPEN", "Status: IN_PROGRESS")
+
+
+def finish_and_delete(repo):
+    repo.replace(STATE, "Status: OPEN", "Status: RESOLVED")
+    repo.ok("ack")
+    repo.write(STATE, STATE_TEXT)
+
+
+@pytest.mark.parametrize(
+    ("then", "status"),
+    [(leave_it, "OPEN"), (start_work, "IN_PROGRESS"), (archive, "OPEN"), (finish_and_delete, None)],
+)
+def test_both_sides_inject_one_entry_under_different_numbers(repo, then, status):
+    own_issue = "- [ ] ISSUE-001: Own\n  - Impact: MINOR\n"
     repo.add("Shared")
     repo.commit()
-    on_branch(repo, "topic", work)
+    with on_branch(repo, "topic"):
+        repo.replace(STATE, "- None.\n", own_issue)
+        repo.ok("inject")
+        repo.replace(STATE, own_issue, "")
+        repo.write(HISTORY, "- ISSUE-001: Own\n")
+        then(repo)
     repo.ok("inject")
     repo.commit()
     merge(repo, "topic")
     assert_sound(repo, ["Shared"])
-    assert rows(repo)["Shared"].issue_status == {"triages": "IN_PROGRESS", "resolves": None}.get(then, "OPEN")
+    assert rows(repo)["Shared"].issue_status == status
     assert repo.read(HISTORY).startswith("- ISSUE-003: Own\n")
 
 
@@ -203,24 +229,32 @@ def test_both_sides_inject_one_entry(repo, then):
     ],
 )
 def test_what_both_sides_changed_stays_a_conflict(team, path, old, ours, theirs):
-    on_branch(team, "topic", lambda: (deliver(team, "Theirs"), team.replace(path, old, theirs)))
+    with on_branch(team, "topic"):
+        deliver(team, "Theirs")
+        team.replace(path, old, theirs)
     deliver(team, "Ours")
     team.replace(path, old, ours)
     team.commit()
     team.git("merge", "topic", check=False)
+
     for _ in range(2):
         ran = team.run("fix")
-        assert (ran.code, ran.err.count("both sides changed this, so it stays a conflict")) == (2, 1)
-    assert [line[3:] for line in team.status() if line.startswith("UU")] == [path]
-    conflict = re.search(r"(?s)<{7} ours\n(.*)={7}\n(.*)>{7} theirs\n", team.read(path))
-    assert (ours in conflict[1], theirs in conflict[2], "Theirs" in conflict[0]) == (True, True, False)
-    team.replace(path, conflict[0], conflict[1].replace(ours, old))
+        assert ran.code == 2
+        assert ran.err.count("both sides changed this, so it stays a conflict") == 1
+    assert conflicted_paths(team) == [path]
+    conflict = re.search(r"(?s)<{7} ours\n(?P<ours>.*)={7}\n(?P<theirs>.*)>{7} theirs\n", team.read(path))
+    assert ours in conflict["ours"]
+    assert theirs in conflict["theirs"]
+    assert "Theirs" not in conflict.group()
+
+    team.replace(path, conflict.group(), conflict["ours"].replace(ours, old))
     team.ok("fix")
     assert_sound(team, ["Base", "Ours", "Theirs"])
 
 
 def test_an_edit_against_an_archiving_stays_a_conflict(team):
-    on_branch(team, "topic", lambda: team.replace(FEEDBACK, "It works.", "It works on Mondays."))
+    with on_branch(team, "topic"):
+        team.replace(FEEDBACK, "It works.", "It works on Mondays.")
     team.ok("ack")
     team.commit()
     team.git("merge", "topic", check=False)
@@ -228,148 +262,81 @@ def test_an_edit_against_an_archiving_stays_a_conflict(team):
     assert "on Mondays" in team.read(FEEDBACK)
 
 
+def test_a_conflict_inside_a_code_fence_stays_one(repo):
+    repo.append(STATE, "```\n10 passed\n```\n")
+    repo.commit()
+    with on_branch(repo, "topic"):
+        repo.replace(STATE, "10", "11")
+    repo.replace(STATE, "10", "12")
+    repo.commit()
+    repo.git("merge", "topic", check=False)
+    assert repo.run("fix").code == 2
+    assert repo.status() == [f"UU {STATE}"]
+
+
 @pytest.mark.parametrize("style", ["merge", "zdiff3"])
-def test_edits_made_during_the_merge_are_never_overwritten(team, style):
-    team.git("config", "merge.conflictStyle", style)
-    on_branch(team, "topic", lambda: deliver(team, "Theirs"))
-    deliver(team, "Ours")
-    team.git("merge", "topic", check=False)
-    team.replace(FEEDBACK, "About Theirs.", "About Theirs. Typed just now.")
-    before = team.snapshot()
-    assert team.problems("fix") == [("edited-merge", 1)]
-    assert team.snapshot() == before
-    team.git("checkout", "-m", "--", FEEDBACK)
-    team.ok("fix")
-    assert_sound(team, ["Base", "Ours", "Theirs"])
+def test_edits_made_during_the_merge_are_never_overwritten(diverged, style):
+    diverged.git("config", "merge.conflictStyle", style)
+    diverged.git("merge", "topic", check=False)
+    diverged.replace(FEEDBACK, "About Theirs.", "About Theirs. Typed just now.")
+    before = diverged.snapshot()
+    assert diverged.problems("fix") == [("edited-merge", 1)]
+    assert diverged.snapshot() == before
+
+    diverged.git("checkout", "-m", "--", FEEDBACK)
+    diverged.ok("fix")
+    assert_sound(diverged, ["Base", "Ours", "Theirs"])
 
 
-def test_a_merge_under_autocrlf(team):
-    on_branch(team, "topic", lambda: deliver(team, "Theirs"))
-    deliver(team, "Ours")
-    team.git("config", "core.autocrlf", "true")
-    merge(team, "topic")
-    assert_sound(team, ["Base", "Ours", "Theirs"])
-    assert not re.search(r"(?<!\r)\n", team.read(FEEDBACK) + team.read(STATE))
+def test_a_merge_under_autocrlf(diverged):
+    diverged.git("config", "core.autocrlf", "true")
+    merge(diverged, "topic")
+    assert_sound(diverged, ["Base", "Ours", "Theirs"])
+    for path in (FEEDBACK, STATE):
+        assert "\n" not in diverged.read(path).replace("\r\n", "")
 
 
 def test_an_untracked_state_md_follows_the_local_side(repo):
     repo.git("rm", "-q", "--cached", STATE)
     repo.write(".gitignore", "STATE.md\n")
     repo.commit()
-    on_branch(repo, "topic", lambda: repo.append(FEEDBACK, entry(1, "Theirs", issue=1)))
+    with on_branch(repo, "topic"):
+        repo.append(FEEDBACK, entry(1, "Theirs", issue=1))
     deliver(repo, "Ours")
     merge(repo, "topic", "--keep", "theirs")
     assert "ISSUE-002: FEEDBACK-002 - Ours" in repo.read(STATE)
 
 
 def test_a_conflicted_stash_and_a_conflicted_revert(team):
-    team.add("Stashed")
+    write_entry(team, "Stashed")
     team.git("stash")
     deliver(team, "Committed")
     team.git("stash", "pop", check=False)
     team.ok("fix")
     team.commit()
     assert_sound(team, ["Base", "Committed", "Stashed"])
-    team.add("Last")
+
+    write_entry(team, "Last")
     team.commit()
-    assert team.git("revert", "HEAD~", check=False).code
+    assert team.git("revert", "HEAD~", check=False).code == 1
     team.ok("fix")
     assert_sound(team, ["Base", "Committed", "Last"])
 
 
-def test_missing_ids(channel):
-    headers = [
-        "[ ] No ID",
-        "[ ]Tight",
-        "[ ] FEEDBACK-NNN: Copied",
-        "[ ] **FEEDBAK-1**: Misspelt",
-        "[ ] FEEDBACK-007: Kept",
-    ]
-    channel.write(FEEDBACK, "".join(f"- {header}\r\n" + entry().partition("\n")[2] for header in headers))
-    assert all("feedback-hooks fix" in each["hint"] for each in channel.json("next")[1]["diagnostics"])
-    assert "(no ID) -> FEEDBACK-008: No ID\n  at .vibe/FEEDBACK.md:1\n" in channel.ok("fix").out
-    assert ids(channel) == {
-        "No ID": (8, None),
-        "Tight": (9, None),
-        "Copied": (10, None),
-        "Misspelt": (11, None),
-        "Kept": (7, None),
-    }
-    assert channel.read(FEEDBACK).count("\r\n") == 5
-
-
-def keep_both(repo, one, other):
-    """What a merge by hand leaves."""
-    halves = []
-    for title in (one, other):
-        repo.write(FEEDBACK, entry(1, title))
-        repo.write(STATE, STATE_TEXT)
-        repo.ok("inject")
-        halves.append((repo.read(FEEDBACK), issues_by_lines(repo.read(STATE))[0].rstrip() + "\n"))
-    repo.write(FEEDBACK, halves[0][0] + halves[1][0])
-    repo.write(STATE, STATE_TEXT.replace("- None.\n", halves[1][1] + halves[0][1]))
-
-
-def test_repeated_ids_keep_their_links_and_the_published_side_its_numbers(repo):
-    deliver(repo, "Published")
-    keep_both(repo, "Local", "Published")
-    repo.append(STATE, "- ISSUE-001 is urgent.\n")
-    repo.write(LOOP_RESULT, {"result": "resolved", "state_sha256": state_hash(TextFile("", repo.read(STATE).encode()))})
-    assert [code for code, _ in repo.problems("fix")] == ["ambiguous-id"]
-    assert ids(repo) == {"Published": (1, 1), "Local": (2, 2)}
-    assert_sound(repo, ["Local", "Published"])
-    assert repo.json("next")[1]["recommended_role"] == "issues_triage"
-
-
-def test_an_id_that_the_archive_has_is_renumbered(channel):
-    keep_both(channel, "Archived", "Live")
-    live = entry(1, "Live", issue=1)
-    channel.replace(FEEDBACK, live, "")
-    channel.ok("ack")
-    channel.write(FEEDBACK, live)
-    channel.ok("fix")
-    assert_sound(channel, ["Archived", "Live"])
-
-
-def test_markers_from_a_finished_merge_are_left_to_a_person(channel):
-    channel.write(FEEDBACK, f"<<<<<<< HEAD\n{entry()}=======\n{entry()}>>>>>>> topic\n")
-    before = channel.snapshot()
-    assert channel.problems("fix") == [("conflict", 1)]
-    assert channel.snapshot() == before
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "4"))))
-def test_random_turns_of_a_team_that_pulls_by_rebase_or_merge(repo, seed):
-    chance, titles = random.Random(seed), []
-
-    def work(name):
-        for step in range(chance.randint(1, 4)):
-            action = chance.choice(["deliver", "deliver", "add", "inject", "ack", "ack"])
-            if action in ("deliver", "add"):
-                titles.append(f"{name} {step}")
-                deliver(repo, titles[-1]) if action == "deliver" else repo.add(titles[-1])
-            else:
-                repo.ok(action)
-            repo.commit(action)
-
-    for turn in range(3):
-        on_branch(repo, f"b{turn}", lambda turn=turn: work(f"Theirs {turn}"))
-        work(f"Ours {turn}")
-        published = {title: pair for title, pair in ids(repo).items() if pair[1]}
-        if chance.random() < 0.7:
-            rebase(repo, f"b{turn}")
-            repo.git("checkout", "-qB", "main")
-        else:
-            repo.git("merge", "--no-edit", f"b{turn}", check=False)
-        repo.ok("fix")
-        repo.commit()
-        assert_sound(repo, titles)
-        assert published.items() <= ids(repo).items()
-        assert all(row.issue_status == "OPEN" for row in rows(repo).values() if row.issue)
+def test_a_squash_merge_in_which_git_merged_state_md_itself(team):
+    with on_branch(team, "topic"):
+        deliver(team, "Theirs")
+    write_entry(team, "Ours")
+    team.commit()
+    team.git("merge", "--squash", "topic", check=False)
+    team.ok("fix")
+    assert_sound(team, ["Base", "Ours", "Theirs"])
+    assert team.status() == [f"M  {FEEDBACK}", f"M  {STATE}"]
 
 
 def test_a_rebase_onto_a_side_that_has_archived_the_same_id(repo):
-    on_branch(repo, "topic", lambda: deliver(repo, "Local"))
+    with on_branch(repo, "topic"):
+        deliver(repo, "Local")
     deliver(repo, "Published")
     repo.ok("ack")
     repo.commit()
@@ -378,30 +345,53 @@ def test_a_rebase_onto_a_side_that_has_archived_the_same_id(repo):
     assert_sound(repo, ["Published", "Local"])
 
 
-@pytest.mark.parametrize("how", ["merge", "rebase"])
-def test_both_sides_reuse_an_archived_id(team, how):
-    def reuse(title):
+def test_a_rebase_step_that_let_a_repeated_id_through(team):
+    with on_branch(team, "topic"):
+        write_entry(team, "Three")
+    team.append(FEEDBACK, "\n" + entry(2, "One") + "\n" + entry(2, "Two"))
+    team.commit()
+    rebase(team, "topic")
+    assert_sound(team, ["Base", "One", "Two", "Three"])
+
+
+def test_a_later_commit_of_a_rebase_that_names_a_moved_id_is_pointed_out(team):
+    with on_branch(team, "topic"):
+        deliver(team, "Topic")
+        team.write(HISTORY, "- ISSUE-002: will not fix\n")
+    deliver(team, "Main")
+    team.git("rebase", "main", "topic", check=False)
+    team.ok("fix")
+    team.git("rebase", "--continue", check=False)
+    assert 'adds "- ISSUE-002: will not fix", but that ISSUE-002 is now ISSUE-003' in team.ok("fix").err
+
+
+@pytest.mark.parametrize("bring_in", [merge, rebase])
+def test_both_sides_reuse_an_archived_id(team, bring_in):
+    def reuse_the_first_id(title):
         team.append(FEEDBACK, entry(1, title))
         team.commit()
         team.ok("inject")
 
     team.ok("ack")
     team.commit()
-    on_branch(team, "topic", lambda: reuse("Reused"))
-    reuse("Ours")
+    with on_branch(team, "topic"):
+        reuse_the_first_id("Reused")
+    reuse_the_first_id("Ours")
     team.ok("ack")
     team.commit()
-    merge(team, "topic") if how == "merge" else rebase(team, "topic")
+    bring_in(team, "topic")
     team.ok("fix")
-    assert [team.read(STATE).count(f"About {title}.") for title in ("Base", "Ours", "Reused")] == [1] * 3
-    assert [row.issue_status for row in rows(team).values()] == ["OPEN"] * 3
+    for title in ("Base", "Ours", "Reused"):
+        assert team.read(STATE).count(f"About {title}.") == 1
+        assert rows(team)[title].issue_status == "OPEN"
+    assert len(rows(team)) == 3
 
 
 def test_an_issue_id_that_the_archive_has_spent_is_renumbered(repo):
-    on_branch(repo, "topic", lambda: deliver(repo, "Live"))
+    with on_branch(repo, "topic"):
+        deliver(repo, "Live")
     deliver(repo, "Resolved")
-    repo.ok("ack")
-    repo.write(STATE, STATE_TEXT)
+    finish_and_delete(repo)
     repo.commit()
     repo.git("merge", "--no-edit", "topic")
     repo.ok("fix")
@@ -409,71 +399,9 @@ def test_an_issue_id_that_the_archive_has_spent_is_renumbered(repo):
     assert_sound(repo, ["Resolved", "Live"])
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "4"))))
-def test_random_histories_lose_no_word_and_deliver_nothing_twice(repo: Repo, seed):
-    chance = random.Random(seed)
-    titles, current = {"main": set()}, "main"
-    for step in range(40):
-        action = chance.choice(["add"] * 4 + ["inject"] * 3 + ["ack", "branch", "switch", "switch", "merge", "merge"])
-        other = chance.choice(sorted(titles))
-        if action == "add":
-            repo.add(f"Entry {step}")
-            titles[current].add(f"Entry {step}")
-        elif action in ("inject", "ack"):
-            repo.ok(action)
-        elif action == "branch" and len(titles) < 4:
-            titles[f"b{step}"], current = set(titles[current]), f"b{step}"
-            repo.git("checkout", "-qb", current)
-        elif action == "switch":
-            repo.git("checkout", "-q", current := other)
-        elif action == "merge":
-            merge(repo, other)
-            titles[current] |= titles[other]
-            assert_sound(repo, titles[current])
-        repo.commit(action)
-    for other in titles:
-        merge(repo, other)
-    repo.ok("inject")
-    assert_sound(repo, set().union(*titles.values()))
-    assert all(row.issue_status == "OPEN" for row in rows(repo).values())
-
-
-def test_a_squash_merge_in_which_git_merged_state_md_itself(team):
-    on_branch(team, "topic", lambda: deliver(team, "Theirs"))
-    team.add("Ours")
-    team.commit()
-    team.git("merge", "--squash", "topic", check=False)
-    team.ok("fix")
-    assert_sound(team, ["Base", "Ours", "Theirs"])
-    assert team.status() == [f"M  {FEEDBACK}", f"M  {STATE}"]
-
-
-def test_an_issue_follows_an_entry_that_was_renumbered_by_hand(team):
-    team.replace(FEEDBACK, "FEEDBACK-001", "FEEDBACK-005")
-    assert "FEEDBACK-001 -> FEEDBACK-005" in team.ok("fix").out
-    assert_sound(team, ["Base"])
-
-
-def test_a_rebase_step_that_let_a_repeated_id_through(team):
-    team.append(FEEDBACK, "\n" + entry(2, "One") + "\n" + entry(2, "Two"))
-    team.commit()
-    on_branch(team, "topic", lambda: team.add("Three"), start="main~")
-    rebase(team, "topic")
-    assert_sound(team, ["Base", "One", "Two", "Three"])
-
-
-def test_a_conflict_inside_a_code_fence_stays_one(repo):
-    repo.append(STATE, "```\n10 passed\n```\n")
-    repo.commit()
-    on_branch(repo, "topic", lambda: repo.replace(STATE, "10", "11"))
-    repo.replace(STATE, "10", "12")
-    repo.commit()
-    repo.git("merge", "topic", check=False)
-    assert (repo.run("fix").code, repo.status()) == (2, [f"UU {STATE}"])
-
-
 def test_entries_that_differ_only_in_an_id_that_they_mention_are_two(repo):
-    on_branch(repo, "topic", lambda: repo.add("Reopen ISSUE-070"))
+    with on_branch(repo, "topic"):
+        write_entry(repo, "Reopen ISSUE-070")
     deliver(repo, "Reopen ISSUE-030")
     repo.ok("ack")
     repo.append(FEEDBACK, "# Mine\n")
@@ -485,61 +413,35 @@ def test_entries_that_differ_only_in_an_id_that_they_mention_are_two(repo):
 def test_a_changed_number_in_an_issue_that_both_sides_injected_survives(repo):
     repo.add("Shared", "MAJOR", "Under 200 ms")
     repo.commit()
-    on_branch(repo, "topic", lambda: (repo.ok("inject"), repo.replace(STATE, "200", "50")))
+    with on_branch(repo, "topic"):
+        repo.ok("inject")
+        repo.replace(STATE, "200 ms", "50 ms")
     repo.ok("inject")
     repo.commit()
     merge(repo, "topic")
-    assert ("50 ms" in repo.read(STATE), len(issues_by_lines(repo.read(STATE)))) == (True, 1)
+    assert "50 ms" in repo.read(STATE)
+    assert len(issues_by_lines(repo.read(STATE))) == 1
 
 
 def test_a_change_of_indentation_survives(repo):
     repo.add("Shared", "MAJOR", "a:\nb: 1")
     repo.commit()
-    on_branch(repo, "topic", lambda: (repo.replace(FEEDBACK, "b: 1", "  b: 1"), repo.add("Theirs")))
+    with on_branch(repo, "topic"):
+        repo.replace(FEEDBACK, "b: 1", "  b: 1")
+        repo.add("Theirs")
     deliver(repo, "Ours")
     repo.git("merge", "topic", check=False)
     repo.run("fix")
     assert "      b: 1" in repo.read(FEEDBACK)
 
 
-def test_a_later_commit_of_a_rebase_that_names_a_moved_id_is_pointed_out(team):
-    on_branch(team, "topic", lambda: (deliver(team, "Topic"), team.write(HISTORY, "- ISSUE-002: will not fix\n")))
-    deliver(team, "Main")
-    team.git("rebase", "main", "topic", check=False)
-    team.ok("fix")
-    team.git("rebase", "--continue", check=False)
-    assert 'adds "- ISSUE-002: will not fix", but that ISSUE-002 is now ISSUE-003' in team.ok("fix").err
-
-
-@pytest.mark.parametrize("swap", [False, True])
-def test_first_feedback_on_both_sides_with_unlike_files(folder, swap):
-    def bare():
-        folder.write(FEEDBACK, entry(1, "Bare").replace("\n", "\r\n"))
-        folder.ok("inject")
-
-    def rich():
-        folder.write(STATE, STATE_TEXT)
-        deliver(folder, "Rich")
-
-    folder.git("init", "-q")
-    folder.commit()
-    on_branch(folder, "topic", (bare, rich)[swap])
-    (rich, bare)[swap]()
-    folder.commit()
-    merge(folder, "topic")
-    assert_sound(folder, ["Bare", "Rich"])
-    assert folder.read(STATE).endswith("## Decisions\n\n- One process.\n")
-
-
 def test_both_sides_archive_one_entry_and_one_withdraws_what_the_other_injects(team):
-    def work():
+    team.add("Disputed")
+    team.commit()
+    with on_branch(team, "topic"):
         team.ok("ack")
         team.write(HISTORY, re.sub(r"\d{4}-", "1999-", team.read(HISTORY), count=1))
         team.replace(FEEDBACK, "[ ] FEEDBACK-002", "[x] FEEDBACK-002")
-
-    team.add("Disputed")
-    team.commit()
-    on_branch(team, "topic", work)
     team.ok("ack")
     team.ok("inject")
     team.commit()

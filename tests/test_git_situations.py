@@ -1,4 +1,4 @@
-"""One table of git situations, each under plain hooks, pre-commit and prek.
+"""One table of git situations, each under plain hooks, pre-commit and prek, on two gits and two ref formats.
 
 The frameworks install this checkout from a git URL. Every git command is checked never to print "Failed" when it
 succeeds, and after each situation the user's edits must be intact and unstaged, and the channel's files must agree.
@@ -10,22 +10,35 @@ import shutil
 
 import pytest
 from filelock import FileLock
-from support import FEEDBACK, GATES, STATE, STATE_TEXT, Repo, entry, issues_by_lines
+from support import FEEDBACK, GATES, SETTINGS, STATE, STATE_TEXT, Repo, entry, issues_by_lines
 
-RUNNERS = ["plain", "pre-commit", "prek"]
+FRAMEWORKS = ["pre-commit", "prek"]
+# Who runs the hooks, and the fixture that chooses the git. With none, it is the system's.
+SETUPS = [
+    ("plain", None),
+    ("plain", "newest_git"),
+    ("plain", "reftable"),
+    ("pre-commit", None),
+    ("prek", None),
+    ("prek", "reftable"),
+]
 SITUATIONS = []
 BAD = entry(9, impact="HUGE")
 
 
 def situation(function):
+    """Add a function to the table. It gets a `Hooked` folder that is not a repository yet."""
     SITUATIONS.append(function)
     return function
 
 
 class Hooked(Repo):
+    """A repository whose hooks are run by `runner`."""
+
     def __init__(self, root, runner, config):
         super().__init__(root)
-        self.runner, self.config = runner, config
+        self.runner = runner
+        self.config = config
         self.edits = {}
 
     def begin(self, *init_flags, commit=True):
@@ -38,11 +51,18 @@ class Hooked(Repo):
             self.write(".pre-commit-config.yaml", self.config)
         if commit:
             self.commit("Start")
-        self.shell("feedback-hooks" if self.runner == "plain" else self.runner, "install")
+        self.install(self.runner)
+
+    def install(self, runner):
+        if runner == "plain":
+            self.ok("install")
+        else:
+            self.shell(runner, "install")
 
     def git(self, *arguments, **options):
         ran = super().git(*arguments, **options)
-        assert ran.code or "Failed" not in ran.said, ran.said
+        if ran.code == 0:
+            assert "Failed" not in ran.said
         return ran
 
     def unhooked(self, *arguments):
@@ -64,19 +84,16 @@ class Hooked(Repo):
         self.edits[path] = new
 
     def refused(self, *arguments, line=None):
+        """Run a git command that must fail. With `line`, it must print an error there, and its fix."""
         ran = self.git(*arguments, check=False)
-        assert ran.code, ran.said
-        assert line is None or re.search(rf"{re.escape(line)}:\d+: error: .*\n(.*\n)*?\s*fix: ", ran.said), ran.said
+        assert ran.code != 0, ran.said
+        if line:
+            assert re.search(rf"{re.escape(line)}:\d+: error: .*\n(.*\n)*?\s*fix: ", ran.said), ran.said
         return ran
 
     @property
     def injected(self):
         return len(issues_by_lines(self.read(STATE)))
-
-    def add_remote(self):
-        remote = self.root.parent / "remote.git"
-        self.git("init", "-q", "--bare", remote)
-        self.git("remote", "add", "origin", remote)
 
     def diverge(self):
         """`topic`, checked out, has two commits of feedback; `main` has moved on."""
@@ -89,17 +106,22 @@ class Hooked(Repo):
         self.git("checkout", "-q", "topic")
 
     def check(self):
+        """Unstaged edits are intact and unstaged, the channel's files agree, and git has finished."""
         for path, text in self.edits.items():
             assert text in self.read(path)
             assert text not in self.git("show", f":{path}").out
         marked = set(re.findall(r"\[x\] (FEEDBACK-\d+).*processed: (ISSUE-\d+)", self.read(FEEDBACK)))
         issues = re.findall(r"\] (ISSUE-\d+): (FEEDBACK-\d+)", self.read(STATE))
         assert sorted(marked) == sorted((source, issue) for issue, source in issues)
-        git_dir = self.git("rev-parse", "--absolute-git-dir").out.strip()
-        assert not {"rebase-merge", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD"} & set(os.listdir(git_dir))
+        status = self.git("status", "--long", env={"LC_ALL": "C"}).out
+        assert not re.search("in progress|You are (currently|still)|You have unmerged", status)
 
 
-def plain_flow(repo, *flags):
+def advised_commit(said):
+    return re.search(r"git commit -m .*", said).group()
+
+
+def commit_an_entry(repo, *flags):
     """An entry is committed, injected and staged, with the user's other work left alone."""
     repo.write_entry()
     repo.git("add", FEEDBACK)
@@ -117,7 +139,7 @@ def an_entry_from_refusal_to_push(repo):
     repo.write(FEEDBACK, BAD)
     repo.refused("commit", "-am", "Bad", line=f"{FEEDBACK}:2")
     repo.write(FEEDBACK, "")
-    advice = re.search(r"git commit -m .*", plain_flow(repo))[0]
+    advice = advised_commit(commit_an_entry(repo))
     assert "not committed yet" in repo.refused("push", "origin", "main").said
     repo.shell("sh", "-c", advice)
     repo.git("push", "origin", "main")
@@ -138,7 +160,7 @@ def a_bad_gate_stops_the_commit_but_a_draft_only_warns(repo):
 def a_warning_reaches_the_user(repo):
     repo.begin()
     repo.append(FEEDBACK, "\nShip on Friday.\n")
-    assert "reaches nobody" in repo.git("commit", "-am", "Prose").said
+    assert f"{FEEDBACK}:3:1: warning" in repo.git("commit", "-am", "Prose").said
 
 
 @situation
@@ -177,9 +199,10 @@ def commit_one_path(repo):
 @situation
 def amend(repo):
     repo.begin()
-    plain_flow(repo, "--amend")
+    commit_an_entry(repo, "--amend")
     repo.git("commit", "--amend", "--no-edit")
-    assert (repo.injected, repo.status()) == (1, [" M notes.txt"])
+    assert repo.injected == 1
+    assert repo.status() == [" M notes.txt"]
 
 
 @situation
@@ -187,7 +210,8 @@ def no_verify(repo):
     repo.begin()
     repo.write(FEEDBACK, entry() + BAD)
     said = repo.git("commit", "--no-verify", "-am", "One good, one bad").said
-    assert (repo.injected, f"{FEEDBACK}:8:13: error" in said) == (1, True)
+    assert repo.injected == 1
+    assert f"{FEEDBACK}:8:13: error" in said
 
 
 @situation
@@ -196,16 +220,17 @@ def from_a_subfolder(repo):
     repo.write("src/deep/a.txt", "")
     repo.write_entry()
     repo.git("add", "-A")
-    advice = re.search(r"git commit -m .*", repo.git("commit", "-m", "Feedback", cwd="src/deep").said)[0]
+    advice = advised_commit(repo.git("commit", "-m", "Feedback", cwd="src/deep").said)
     repo.shell("sh", "-c", advice, cwd="src/deep")
-    assert (repo.injected, repo.status()) == (1, [])
+    assert repo.injected == 1
+    assert repo.status() == []
 
 
 @situation
 def detached_head(repo):
     repo.begin()
     repo.git("checkout", "-q", "--detach")
-    plain_flow(repo)
+    commit_an_entry(repo)
 
 
 @situation
@@ -214,7 +239,7 @@ def linked_work_tree(repo):
     main = Repo(repo.root)
     repo.git("worktree", "add", "-q", "../linked")
     repo.root = repo.root.parent / "linked"
-    plain_flow(repo)
+    commit_an_entry(repo)
     assert main.status() == []
 
 
@@ -228,7 +253,8 @@ def vibe_ignored(repo):
     repo.write(FEEDBACK, entry())
     repo.refused("push", "origin", "main")
     repo.commit()
-    assert (repo.injected, repo.status()) == (1, [])
+    assert repo.injected == 1
+    assert repo.status() == []
     repo.git("push", "origin", "main")
 
 
@@ -239,7 +265,8 @@ def no_vibe_at_all(repo):
     shutil.rmtree(repo.root / ".vibe")
     said = repo.commit().said + repo.git("push", "-q", "origin", "main").said
     assert not repo.exists(".vibe")
-    assert said == "" or repo.runner != "plain"
+    if repo.runner == "plain":  # The frameworks print a line for each hook.
+        assert said == ""
 
 
 @situation
@@ -249,7 +276,8 @@ def state_untracked(repo):
     repo.write_entry()
     repo.git("add", FEEDBACK)
     assert "STATE.md is not tracked" in repo.git("commit", "-m", "Feedback").said
-    assert (repo.injected, repo.status()) == (1, [f"M  {FEEDBACK}", f"?? {STATE}"])
+    assert repo.injected == 1
+    assert repo.status() == [f"M  {FEEDBACK}", f"?? {STATE}"]
 
 
 def unstaged_edit_in_state(repo, old):
@@ -287,7 +315,8 @@ def rebase(repo):
     repo.begin()
     repo.diverge()
     repo.git("rebase", "main")
-    assert (repo.injected, repo.status()) == (0, [])
+    assert repo.injected == 0
+    assert repo.status() == []
     repo.commit("The next commit injects")
     assert repo.injected == 2
 
@@ -297,7 +326,8 @@ def rebase_reword(repo):
     repo.begin()
     repo.diverge()
     repo.git("rebase", "-i", "main", env={"GIT_SEQUENCE_EDITOR": "sed -i.old s/^pick/reword/"})
-    assert (repo.injected, repo.status()) == (0, [])
+    assert repo.injected == 0
+    assert repo.status() == []
 
 
 @situation
@@ -308,7 +338,8 @@ def rebase_edit(repo):
     repo.write("notes.txt", "edited\n")
     repo.git("commit", "-a", "--amend", "--no-edit")
     repo.git("rebase", "--continue")
-    assert (repo.injected, repo.status()) == (0, [])
+    assert repo.injected == 0
+    assert repo.status() == []
 
 
 @situation
@@ -347,7 +378,8 @@ def revert_of_an_injection(repo):
     repo.commit("Inject")
     for flag in ("--no-edit", "--edit"):
         repo.git("revert", flag, "HEAD")
-        assert (repo.injected, repo.status()) == (0, [])
+        assert repo.injected == 0
+        assert repo.status() == []
         repo.git("reset", "-q", "--hard", "HEAD~")
 
 
@@ -415,7 +447,8 @@ def autocrlf(repo):
     repo.append(FEEDBACK, entry().replace("\n", "\r\n"))
     repo.git("commit", "-am", "Feedback")
     assert repo.injected == 1
-    assert not re.search(r"(?<!\r)\n", repo.read(STATE) + repo.read(FEEDBACK))
+    for path in (FEEDBACK, STATE):
+        assert "\n" not in repo.read(path).replace("\r\n", "")
     assert "\r" not in repo.git("diff", "--cached").out
 
 
@@ -425,7 +458,7 @@ def commit_mode_with_ssh_signing(repo):
         pytest.skip("needs ssh-keygen")
     key = repo.root.parent / "key"
     repo.shell("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
-    repo.write(".feedback-hooks.toml", 'post_commit = "commit"\n')
+    repo.write(SETTINGS, 'post_commit = "commit"\n')
     repo.begin()
     for name, value in {"gpg.format": "ssh", "user.signingKey": key, "commit.gpgSign": "true"}.items():
         repo.git("config", name, value)
@@ -444,27 +477,27 @@ def commit_mode_with_ssh_signing(repo):
 def index_v4_split(repo):
     repo.begin()
     repo.git("update-index", "--index-version", "4", "--split-index")
-    plain_flow(repo)
+    commit_an_entry(repo)
 
 
 @situation
 def sha256_repository(repo):
     repo.begin("--object-format=sha256")
-    plain_flow(repo)
+    commit_an_entry(repo)
 
 
 @situation
 def path_with_spaces_and_accents(repo):
     repo.root = Repo(repo.root / "mon dépôt $x").root
     repo.begin()
-    plain_flow(repo)
+    commit_an_entry(repo)
 
 
 @situation
 def moved_repository(repo):
     repo.begin()
     repo.root = repo.root.rename(repo.root.parent / "moved")
-    plain_flow(repo)
+    commit_an_entry(repo)
 
 
 @situation
@@ -509,31 +542,51 @@ def prepared(shared_folder, framework_config):
             repo = Repo(shared_folder / "prepared")
             repo.git("init", "-q")
             repo.write(".pre-commit-config.yaml", framework_config)
-            for runner in RUNNERS[1:]:
+            for runner in FRAMEWORKS:
                 repo.shell(runner, "install-hooks")
     return framework_config
 
 
-@pytest.mark.parametrize("runner", RUNNERS)
-@pytest.mark.parametrize("play", SITUATIONS, ids=lambda play: play.__name__)
-def test_situation(folder, prepared, request, runner, play):
-    # The frameworks run a copy of their own, which coverage cannot see.
-    if runner != "plain" or not re.search("push|revert|sign|ignored|untracked|unstaged|gate", play.__name__):
+# Under plain hooks on the system's git, these are in the quick tier.
+QUICK = {an_entry_from_refusal_to_push, commit_all, rebase, clean_merge, linked_work_tree, vibe_ignored, first_push}
+# There, coverage follows these into the hooks. Following them all would double the time, and add nothing.
+MEASURED = re.compile("push|revert|sign|ignored|untracked|unstaged|gate")
+
+
+def cases():
+    for play in SITUATIONS:
+        for runner, git in SETUPS:
+            marks = [pytest.mark.slow]
+            if play in QUICK and runner == "plain" and git is None:
+                marks = []
+            yield pytest.param(play, runner, git, marks=marks, id=f"{play.__name__}-{runner}-{git or 'system_git'}")
+
+
+@pytest.mark.parametrize(("play", "runner", "git"), list(cases()))
+def test_situation(folder, request, play, runner, git):
+    if git or runner != "plain" or not MEASURED.search(play.__name__):
         request.getfixturevalue("unmeasured")
-    repo = Hooked(folder.root, runner, prepared)
+    config = None
+    if runner in FRAMEWORKS:
+        config = request.getfixturevalue("prepared")
+    if git:
+        request.getfixturevalue(git)
+    repo = Hooked(folder.root, runner, config)
     play(repo)
     repo.check()
 
 
-@pytest.mark.parametrize("runner", RUNNERS[1:])
-@pytest.mark.parametrize("plain_first", [True, False])
-def test_nothing_runs_twice_beside_a_framework(folder, prepared, request, runner, plain_first):
-    if runner == "pre-commit" or plain_first:
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("first", "second"), [("plain", "pre-commit"), ("plain", "prek"), ("pre-commit", "plain"), ("prek", "plain")]
+)
+def test_nothing_runs_twice_beside_a_framework(folder, prepared, request, first, second):
+    if first != "prek":
         request.getfixturevalue("unmeasured")
-    repo = Hooked(folder.root, "plain" if plain_first else runner, prepared)
+    repo = Hooked(folder.root, first, prepared)
     repo.write(".pre-commit-config.yaml", prepared)
     repo.begin()
-    repo.shell(runner if plain_first else "feedback-hooks", "install")
+    repo.install(second)
     repo.add_remote()
     repo.ok("doctor")
     repo.diverge()
@@ -549,11 +602,13 @@ def test_nothing_runs_twice_beside_a_framework(folder, prepared, request, runner
     repo.git("add", FEEDBACK)
     repo.leave_unstaged(STATE, "- None.", "- None, I think.")
     said = repo.git("commit", "-m", "Prose").said
-    assert (said.count("reaches nobody"), said.count("was not injected")) == (1, 1)
+    assert said.count(f"{FEEDBACK}:17:1: warning") == 1
+    assert said.count("was not injected") == 1
     repo.check()
 
 
-@pytest.mark.parametrize("runner", RUNNERS[1:])
+@pytest.mark.slow
+@pytest.mark.parametrize("runner", FRAMEWORKS)
 @pytest.mark.usefixtures("unmeasured")
 def test_the_manual_stage_runs_the_checks_and_next_but_injects_nothing(folder, prepared, runner):
     repo = Hooked(folder.root, runner, prepared)
