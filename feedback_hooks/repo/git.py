@@ -6,11 +6,13 @@ GIT_INDEX_FILE, and fails on index v4, split indexes and SHA-256 repositories.
 """
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
+from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.repo import inputs, probes
 
@@ -36,6 +38,7 @@ _QUERIES = {
     "ls-files",
     "ls-tree",
     "merge-base",
+    "rev-list",
     "rev-parse",
     "show-ref",
     "version",
@@ -167,6 +170,10 @@ class Git(NamedTuple):
     def file_at(self, blob: str, path: str) -> bytes:
         """A blob as it would be checked out at `path`, so that line ends, git-crypt and Git LFS read as on disk."""
         return self.output("cat-file", "--filters", f"--path={path}", blob)
+
+    def object_reader(self) -> "ObjectReader":
+        environment = {**probes.environment_with(self._replacements), "GIT_NO_LAZY_FETCH": "1"}
+        return ObjectReader(self._command(("cat-file", "--batch")), environment)
 
     # Commits' ids change with every commit, so a run that asks for one is not worth keeping.
 
@@ -307,6 +314,61 @@ class Git(NamedTuple):
         if status:
             return None
         return os.fsdecode(output).removesuffix("\n")
+
+
+class ObjectReader:
+    """Reads objects by id through one git process, started on first use. An id fixes its content, so none is noted."""
+
+    def __init__(self, command: tuple[str, ...], environment: Mapping[str, str]) -> None:
+        self._command = command
+        self._environment = environment
+        self._process: Any = None
+        self._contents: dict[str, bytes | None] = {}
+
+    def read(self, object_id: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
+        """None if this clone lacks the object."""
+        if object_id not in self._contents:
+            self._contents[object_id] = self._request(object_id, shown_path, limit)
+        return self._contents[object_id]
+
+    def tree_entries(self, tree: str) -> dict[str, tuple[bytes, str]]:
+        """The mode and object id of each name in a tree."""
+        id_bytes = len(tree) // 2
+        records = re.findall(rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % id_bytes, self.read(tree) or b"")
+        return {os.fsdecode(name): (mode, raw_id.hex()) for mode, name, raw_id in records}
+
+    def _request(self, object_id: str, shown_path: str, limit: int) -> bytes | None:
+        if self._process is None:
+            self._start()
+        self._process.stdin.write(f"{object_id}\n".encode())
+        self._process.stdin.flush()
+        header = self._process.stdout.readline().split()
+        if len(header) != 3:  # "ID missing"
+            inputs.not_replayable()
+            return None
+        size = int(header[2])
+        if size > limit:
+            self._stop()
+            self._process = None
+            inputs.check_size(shown_path, size, limit)
+        content: bytes = self._process.stdout.read(size)
+        self._process.stdout.read(1)  # A newline follows each object.
+        return content
+
+    def _start(self) -> None:
+        import subprocess
+        import weakref
+
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            self._command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=self._environment
+        )
+        self._stop = weakref.finalize(self, _end_process, self._process)
+
+
+def _end_process(process: Any) -> None:
+    process.kill()
+    process.communicate()
 
 
 def _split(output: bytes) -> list[str]:

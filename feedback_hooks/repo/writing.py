@@ -121,7 +121,7 @@ def locked(project: Project, folder: str) -> Iterator[Writer]:
         raise EnvironmentFaultError(error("busy", message, "Let it finish, or stop it, and try again.")) from None
     try:
         for path in (ignore_file.parent, ignore_file, lock_file):
-            _give_to_owner(path, like=project.absolute(folder))
+            give_to_owner(path, like=project.absolute(folder))
         yield Writer(project, ignore_file.parent)
     finally:
         lock.release()
@@ -136,9 +136,9 @@ def _write_copy(copy: Path, target: Path, content: NewContent) -> None:
         copy.unlink(missing_ok=True)
         with copy.open("xb") as file:
             if is_new:
-                _give_to_owner(copy, like=target.parent)
+                give_to_owner(copy, like=target.parent)
             else:
-                _give_to_owner(copy, like=target)
+                give_to_owner(copy, like=target)
                 copy.chmod(stat.S_IMODE(target.stat().st_mode))
             file.write(content.data or b"")
             file.flush()
@@ -185,7 +185,7 @@ def _with_retries(change: Callable[..., None], *paths: Path) -> None:
     change(*paths)
 
 
-def _give_to_owner(path: Path, like: Path) -> None:
+def give_to_owner(path: Path, like: Path) -> None:
     """What root writes in someone's repository, under sudo or from a container, must stay usable by them."""
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         with suppress(OSError):
