@@ -1,0 +1,1 @@
+"""Threads: what is said about an entry, as event files that never change."""
