@@ -15,7 +15,7 @@ from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.store import Document, LocalStore, local_store
+from feedback_hooks.repo.store import Document, LocalStore, local_store, tree_id
 from feedback_hooks.repo.symlinks import safe_target
 from feedback_hooks.repo.writing import PRIVATE_FOLDER
 
@@ -47,7 +47,8 @@ def keep_entry(project: Project, entry: KeptEntry) -> None:
 
 
 def keep_event(project: Project, event: Event) -> None:
-    _keep(project, {"key": event.key, "name": event.name, "event": event.as_json()})
+    document = {**event.as_json(), "origin": tree_id(project)}
+    _keep(project, {"key": event.key, "name": event.name, "event": document})
 
 
 def kept_entries(project: Project) -> dict[str, KeptEntry]:
@@ -132,7 +133,7 @@ def _put_in_store(store: LocalStore, copy: Document) -> bool:
     event = event_from_json(str(copy.get("key")), str(copy.get("name")), copy.get("event"))
     if event is None or not (event.key + event.name).replace("-", "").isalnum():
         return False
-    if not store.write_bytes(event_path(THREADS, event), event.as_bytes()):
+    if not store.write(event_path(THREADS, event), copy["event"]):
         return False
     if event.is_persons or event.key.startswith(QUESTION_PREFIX):
         return store.update(_RECENT, lambda document: _with_recent(document, event))

@@ -45,6 +45,8 @@ class Event(NamedTuple):
     evidence: str | None = None
     impact: str | None = None
     options: tuple[str, ...] = ()
+    # The store's id for the tree that it was written in. Only the store's copy has it.
+    origin: str = ""
 
     @property
     def is_persons(self) -> bool:
@@ -95,6 +97,7 @@ def event_from_json(key: str, name: str, document: Any) -> Event | None:
             evidence=_text_or_none(document["evidence"]),
             impact=_text_or_none(document.get("impact")),
             options=_texts(document.get("options", [])),
+            origin=str(document.get("origin", "")),
         )
     except (KeyError, TypeError, ValueError):
         return None
