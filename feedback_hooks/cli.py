@@ -1,19 +1,65 @@
-"""The command line's entry point. Installed hooks import `main` by this name."""
+"""The command line's entry point. It replays an unchanged run, or calls `commands`.
+
+Installed hooks import `main` by this name. Every import here adds to each commit and each of an agent's tool calls.
+"""
 
 import gc
 import os
 import sys
-from collections.abc import Sequence
 
-from feedback_hooks.commands.main import run
+from feedback_hooks.repo.cache import open_cache
+from feedback_hooks.repo.recording import Recording
+from feedback_hooks.repo.replay import COMMANDS, Replayer
+
+_INTERRUPTED = 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    if argv is None:  # The process is ours. Little that it makes is garbage, and looking costs a fifth of the time.
-        gc.set_threshold(200_000)
+def main(argv: list[str] | tuple[str, ...] | None = None) -> int:
+    """Run a command line, by default the process's own, and return its exit code."""
     _prepare_streams()
+    if argv is not None:
+        return _run_in_full(list(argv))
+    # The process is ours. Little that it makes is garbage, and looking for it costs a fifth of the time.
+    gc.set_threshold(200_000)
+    try:
+        return replay_or_run(sys.argv[1:])
+    except KeyboardInterrupt:  # It came before `commands` had been loaded, or after it was done.
+        return _INTERRUPTED
+    finally:
+        gc.freeze()  # Nor need the interpreter look as it exits.
+
+
+def replay_or_run(arguments: list[str]) -> int:
+    # Only `commands` parses the arguments. It marks the run if one of these words was not the command after all.
+    may_replay = any(command in arguments for command in COMMANDS)
+    cache = open_cache(_likely_root(arguments), is_writable=may_replay)
+    if cache is None or not may_replay:
+        with Recording(cache, is_replayable=False):
+            return _run_in_full(arguments)
+    recording = Recording(cache, is_replayable=True)
+    replayer = Replayer(cache, arguments, recording)
+    try:
+        code = replayer.replay()
+        if code is None:
+            with recording:
+                code = _run_in_full(arguments)
+            replayer.keep(code)
+        return code
+    finally:
+        recording.early_queries.finish()
+
+
+def _run_in_full(arguments: list[str]) -> int:
+    from feedback_hooks.commands.main import run
+
     return run(arguments)
+
+
+def _likely_root(arguments: list[str]) -> str:
+    """Where to look for the cache."""
+    if "--repo-root" in arguments[:-1]:
+        return arguments[arguments.index("--repo-root") + 1]
+    return os.curdir
 
 
 def _prepare_streams() -> None:
@@ -21,5 +67,8 @@ def _prepare_streams() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # On Windows a pipe would get the ANSI code page.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        if not hasattr(stream, "reconfigure"):
+            continue
+        stream.reconfigure(errors="backslashreplace")
+        if not stream.isatty():  # On Windows a pipe would get the ANSI code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -32,6 +32,7 @@ LAYERS = [
     {"channel", "gates", "coach"},
     {"repo"},
     {"formats"},
+    {"schemas"},
 ]
 REFERENCE = (CHECKOUT / "docs/reference.md").read_text(encoding="utf-8")
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
@@ -88,6 +89,7 @@ def test_with_nothing_new_no_library_is_imported(repo, command):
     script = "import sys; before = set(sys.modules); from feedback_hooks.cli import main"
     script += "; assert main() == 0; print('\\n', *sys.modules.keys() - before)"
     event = json.dumps({"hook_event_name": "UserPromptSubmit"})
+    repo.shell("feedback-hooks", "next", "--format", "json")  # The settings are checked once.
     loaded = repo.shell(sys.executable, "-c", script, *command.split(), stdin=event).out.splitlines()[-1].split()
     assert "feedback_hooks.channel.scanner" in loaded
     assert not {"jsonschema", "yaml", "git", "filelock", "rich", "questionary", "junitparser"} & set(loaded)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import cached_property
 
 from feedback_hooks.channel.scanner import Feedback
 from feedback_hooks.formats.diagnostics import error
+from feedback_hooks.repo import inputs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def channel_paths(project: Project) -> list[str]:
 def left_out_by_sparse_checkout(project: Project) -> list[Diagnostic]:
     """Such a channel looks like none at all, and a new one would be committed over it."""
     repository, path = project.repository, channel_paths(project)[0]
-    if not (repository and repository.has("info/sparse-checkout")) or os.path.exists(project.absolute(path)):
+    if not (repository and repository.has("info/sparse-checkout")) or inputs.exists(project.absolute(path)):
         return []
     name = project.git_path(path)
     if not (name and repository.list_files("-t", "--", f":(literal){name}") == [f"S {name}"]):

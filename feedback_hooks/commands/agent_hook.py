@@ -17,6 +17,7 @@ from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.wording import one_line, printable
 from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, find_root, open_project
 
 _USAGE = "usage: feedback-hooks agent-hook [--max-chars N], with a Claude Code hook's JSON on stdin"
@@ -31,14 +32,15 @@ def run_agent_hook(call: Call, max_chars: int = DEFAULT_CHARACTERS) -> Outcome:
     if sys.stdin.isatty():
         return Outcome(lines=[_USAGE])
     try:
-        reply = _reply(call, json.loads(sys.stdin.buffer.read()), max(max_chars, FEWEST_CHARACTERS))
+        reply = _reply(call, inputs.read_event(), max(max_chars, FEWEST_CHARACTERS))
     except Exception as fault:
+        inputs.not_replayable()
         _complain(f"nothing was checked: {fault}")
         return Outcome()
     return Outcome(verbatim=reply)
 
 
-def _reply(call: Call, event: dict[str, object], max_chars: int) -> str:
+def _reply(call: Call, event: inputs.Event, max_chars: int) -> str:
     name, cwd = event.get("hook_event_name"), event.get("cwd")
     if name not in ("SessionStart", "UserPromptSubmit", "Stop") or (name == "Stop" and event.get("stop_hook_active")):
         return ""

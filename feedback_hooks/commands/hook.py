@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
@@ -11,6 +10,7 @@ from feedback_hooks.formats.diagnostics import FeedbackHooksError, InvalidInputE
 from feedback_hooks.formats.wording import listed, quoted
 from feedback_hooks.githooks.runners import HOOK_IDS, JOBS, jobs_left_to_framework
 from feedback_hooks.output.outcome import CLEAR, Outcome
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.sources import Source
 
 TYPE_CHECKING = False
@@ -70,6 +70,7 @@ def _after_commit(call: Call, name: str) -> Outcome:
         from feedback_hooks.commands.channel import injection_outcome
         from feedback_hooks.githooks.after_commit import inject_after_commit
 
+        inputs.not_replayable()
         done = inject_after_commit(project)
     except (FeedbackHooksError, OSError) as fault:
         causes = fault.diagnostics if isinstance(fault, FeedbackHooksError) else [system_error(fault)]
@@ -83,7 +84,7 @@ def _is_busy(project: Project, name: str) -> bool:
     repository = project.repository
     if repository is None:
         return False
-    after_merge = name == "post-merge" or "PRE_COMMIT_IS_SQUASH_MERGE" in os.environ
+    after_merge = name == "post-merge" or inputs.variable("PRE_COMMIT_IS_SQUASH_MERGE") is not None
     return repository.is_mid_operation() or (not after_merge and repository.has("MERGE_HEAD"))
 
 
@@ -92,7 +93,7 @@ def _before_push(project: Project, name: str, remote: str, min_impact: str, fail
     from feedback_hooks.githooks.before_push import revisions_to_judge, why_refused_though_clear
     from feedback_hooks.overview.next_step import next_step
 
-    stdin = sys.stdin.buffer.read().decode(errors="replace") if name in JOBS and not sys.stdin.isatty() else ""
+    stdin = inputs.read_stdin().decode(errors="replace") if name in JOBS and not sys.stdin.isatty() else ""
     outcome = Outcome()
     for revision, label in revisions_to_judge(project, stdin, remote, bool(_run_elsewhere(project, name))).items():
         result = next_step(project, min_impact, fail_on, revision)

@@ -14,7 +14,7 @@ from feedback_hooks.formats.diagnostics import Diagnostic, FeedbackHooksError, I
 from feedback_hooks.formats.wording import nearest, quoted
 from feedback_hooks.output.outcome import CLEAR, FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome
 from feedback_hooks.output.printing import show, tell
-from feedback_hooks.repo import inputs
+from feedback_hooks.repo import inputs, replay
 
 _EXIT_CODES = "Exit codes: 0 all clear, 1 something awaits, 2 invalid input, 3 the environment\nor a bug."
 
@@ -28,12 +28,16 @@ def run(arguments: Sequence[str]) -> int:
     if options.format in FORMATS and not always_exits_0:  # Even a usage error comes in the right format.
         call.format = options.format
 
+    if command is None or command.name not in replay.COMMANDS:
+        inputs.not_replayable()
+
     try:
         if command is None:
             outcome = _without_command(call, arguments, words)
         else:
             outcome = _run_command(call, command, arguments)
     except SystemExit:  # argparse has printed the help or the version.
+        inputs.not_replayable()
         call.format = "text"
         outcome = Outcome()
     except (Exception, KeyboardInterrupt) as fault:
@@ -146,10 +150,12 @@ def _print(call: Call, outcome: Outcome) -> int:
         _discard_stdout()
         return FAULT
     except KeyboardInterrupt:
+        inputs.not_replayable()
         return INTERRUPTED
     return outcome.code
 
 
 def _discard_stdout() -> None:
     """Otherwise Python would try to flush it again as it exits, and complain."""
+    inputs.not_replayable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -65,14 +65,14 @@ def _check_what_is_new(
     """A committed file that had no diagnostic is not checked again, which spares most commits the libraries."""
     if not paths:
         return
-    from feedback_hooks.repo.passed_files import PassedFiles
+    from feedback_hooks.repo.passed_files import keep_passed, passed_before
 
-    passed = PassedFiles(source.project, job)
+    before, passed = passed_before(job), set()
     for path in _distinct(source, paths):
         known, blob = len(result.diagnostics), source.blob_id(path)
         key = f"{blob} {path!a}"  # A gate's name says which rules apply.
-        if key not in passed.before:
+        if key not in before:
             check(result, source, path)
         if blob and len(result.diagnostics) == known:
-            passed.now.add(key)
-    passed.save()
+            passed.add(key)
+    keep_passed(job, passed)

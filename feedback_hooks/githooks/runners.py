@@ -8,6 +8,7 @@ import re
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.limits import SETTINGS_BYTES
 from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.inputs import read_bytes
 from feedback_hooks.repo.root import Project, open_project
 
@@ -89,6 +90,6 @@ def _parse(file: TextFile) -> Any:
 
 def jobs_left_to_framework(project: Project, git_hook: str) -> set[str]:
     """A framework runs our script first, as NAME.legacy, and then its own hooks."""
-    if os.environ.get("PRE_COMMIT_RUNNING_LEGACY") or os.environ.get("PREK_RUNNING_LEGACY"):
+    if inputs.variable("PRE_COMMIT_RUNNING_LEGACY") or inputs.variable("PREK_RUNNING_LEGACY"):
         return FrameworkConfig(project).jobs_at(git_hook)
     return set()

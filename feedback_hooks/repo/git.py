@@ -1,4 +1,4 @@
-"""The one module that starts git.
+"""The one way to git.
 
 Quick queries are plain child processes, and their answers are noted for a replay. Merges, history and reading many
 blobs go through GitPython's command layer, which takes 100 ms to load. Its object layer is not used: that ignores
@@ -8,41 +8,16 @@ GIT_INDEX_FILE, and fails on index v4, split indexes and SHA-256 repositories.
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import one_line, shorten
-from feedback_hooks.repo import inputs, probes
+from feedback_hooks.repo import git_process, inputs
+from feedback_hooks.repo.git_process import Locations
 
-# Variables that would change what a query means, each with a value that turns it off.
-_NEUTRAL_VALUES = (
-    ("GIT_LITERAL_PATHSPECS", "0"),
-    ("GIT_GLOB_PATHSPECS", "0"),
-    ("GIT_NOGLOB_PATHSPECS", "0"),
-    ("GIT_ICASE_PATHSPECS", "0"),
-    ("GIT_DIFF_OPTS", ""),
-)
-
-# These change nothing, so a replay may run them again. Any other command makes the run not replayable.
-_QUERIES = {
-    "cat-file",
-    "check-attr",
-    "check-ignore",
-    "diff",
-    "diff-files",
-    "diff-index",
-    "diff-tree",
-    "for-each-ref",
-    "ls-files",
-    "ls-tree",
-    "merge-base",
-    "rev-list",
-    "rev-parse",
-    "show-ref",
-    "version",
-}
 _REGULAR_FILE_MODE = "100"
 _NO_GIT = error("git", "git could not be started", "Install git, and put it on PATH.")
 
@@ -70,7 +45,7 @@ class Git(NamedTuple):
     """Git in the work tree `top`. `locations` replaces variables such as GIT_DIR, where they are set."""
 
     top: Path
-    locations: tuple[tuple[str, str], ...] = ()
+    locations: Locations = ()
 
     # Typed queries. None of them puts a commit's id in a replay's notes.
 
@@ -91,7 +66,7 @@ class Git(NamedTuple):
             return None
         if not pathspecs:
             return {} if self.is_commit(revision) else None
-        status, output = self._result(("ls-tree", "-z", "-r", f"{revision}^{{commit}}", "--", *pathspecs))
+        status, output = self._ask(("ls-tree", "-z", "-r", f"{revision}^{{commit}}", "--", *pathspecs))
         if status:
             return None
         files = {}
@@ -110,7 +85,7 @@ class Git(NamedTuple):
         if not pathspecs:
             return files
         options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "-O" + os.devnull)
-        status, output = self._result(("diff", *options, f"{first}...{second}", "--", *pathspecs))
+        status, output = self._ask(("diff", *options, f"{first}...{second}", "--", *pathspecs))
         if status:
             return None
         records = _split(output)
@@ -126,7 +101,7 @@ class Git(NamedTuple):
         if not pathspecs:
             return []
         options = ("-z", "--cached", "--name-only", "--no-renames")
-        status, output = self._result(("diff-index", *options, "HEAD", "--", *pathspecs))
+        status, output = self._ask(("diff-index", *options, "HEAD", "--", *pathspecs))
         if status:
             return [entry.path for entry in self.index_entries(pathspecs)]
         return _split(output)
@@ -158,22 +133,28 @@ class Git(NamedTuple):
         return self.succeeds("check-ignore", "--quiet", "--", f"./{path}")
 
     def config(self, key: str, *options: str) -> str | None:
-        return self._text_or_none(self._ask(("config", *options, "--get", key)))
+        return self._text_or_none(self._ask(("config", "--get", *options, key)))
 
     def symbolic_ref(self, name: str) -> str | None:
         """The ref that `name`, such as HEAD, points to."""
         return self._text_or_none(self._ask(("symbolic-ref", "--quiet", name)))
 
-    def blob_size(self, blob: str) -> int:
-        return int(self.text("cat-file", "-s", blob))
-
     def file_at(self, blob: str, path: str) -> bytes:
         """A blob as it would be checked out at `path`, so that line ends, git-crypt and Git LFS read as on disk."""
         return self.output("cat-file", "--filters", f"--path={path}", blob)
 
+    # What an object's id stands for never changes, so these need no note.
+
+    def blob_size(self, blob: str) -> int:
+        arguments = ("cat-file", "-s", blob)
+        with suppress(OSError, ValueError):
+            _, size = git_process.git_result(str(self.top), self.locations, arguments, b"")
+            return int(size)
+        return int(self.text(*arguments))  # This reports the failure.
+
     def object_reader(self) -> "ObjectReader":
-        environment = {**probes.environment_with(self._replacements), "GIT_NO_LAZY_FETCH": "1"}
-        return ObjectReader(self._command(("cat-file", "--batch")), environment)
+        environment = {**git_process.environment(self.locations), "GIT_NO_LAZY_FETCH": "1"}
+        return ObjectReader(tuple(git_process.command_line(str(self.top), ("cat-file", "--batch"))), environment)
 
     # Commits' ids change with every commit, so a run that asks for one is not worth keeping.
 
@@ -191,7 +172,7 @@ class Git(NamedTuple):
 
     def output(self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> bytes:
         """The output of a command that must succeed. `env` holds further variables."""
-        if arguments[0] in _QUERIES and not env:
+        if git_process.is_query(arguments) and not env:
             status, output = self._ask(arguments, stdin)
             if status == 0:
                 return output
@@ -210,7 +191,7 @@ class Git(NamedTuple):
 
     def attempt(self, *arguments: str) -> str | None:
         """The output of a question to which failure means no."""
-        return self._text_or_none(self._result(arguments))
+        return self._text_or_none(self._ask(arguments))
 
     def succeeds(self, *arguments: str) -> bool:
         return self.attempt(*arguments) is not None
@@ -219,15 +200,13 @@ class Git(NamedTuple):
         self, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
     ) -> tuple[int, bytes, str]:
         """A command's exit status, its output and its complaint."""
-        import subprocess
-
         inputs.not_replayable()
-        environment = {**probes.environment_with(self._replacements), **(env or {})}
+        variables = {**git_process.environment(self.locations), **(env or {})}
         try:
-            done = subprocess.run(self._command(arguments), input=stdin, env=environment, capture_output=True)
+            status, output, complaint = git_process.run(str(self.top), variables, arguments, stdin)
         except OSError as fault:
             raise EnvironmentFaultError(_NO_GIT) from fault
-        return done.returncode, done.stdout, os.fsdecode(done.stderr).rstrip("\n")
+        return status, output, os.fsdecode(complaint).rstrip("\n")
 
     # Through GitPython.
 
@@ -277,12 +256,12 @@ class Git(NamedTuple):
         except ImportError as fault:  # GitPython looks for git as it loads.
             raise EnvironmentFaultError(_NO_GIT) from fault
         command_layer = git.Git(self.top)
-        command_layer.update_environment(**probes.environment_with(self._replacements))
+        command_layer.update_environment(**git_process.environment(self.locations))
         return command_layer
 
     def _through_gitpython(self, arguments: tuple[str, ...]) -> tuple[int, bytes, str]:
         result: tuple[int, bytes, str] = self._command_layer().execute(
-            self._command(arguments),
+            git_process.command_line(str(self.top), arguments),
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
@@ -290,23 +269,11 @@ class Git(NamedTuple):
         )
         return result
 
-    def _result(self, arguments: tuple[str, ...]) -> tuple[int, bytes]:
-        if arguments[0] not in _QUERIES:
-            inputs.not_replayable()
-        return self._ask(arguments)
-
     def _ask(self, arguments: tuple[str, ...], stdin: bytes = b"") -> tuple[int, bytes]:
         try:
-            return inputs.command_result(self._command(arguments), self._replacements, stdin)
+            return inputs.git_result(str(self.top), self.locations, arguments, stdin)
         except OSError as fault:
             raise EnvironmentFaultError(_NO_GIT) from fault
-
-    def _command(self, arguments: tuple[str, ...]) -> tuple[str, ...]:
-        return ("git", "-C", str(self.top), *arguments)
-
-    @property
-    def _replacements(self) -> tuple[tuple[str, str], ...]:
-        return _NEUTRAL_VALUES + self.locations
 
     @staticmethod
     def _text_or_none(result: tuple[int, bytes]) -> str | None:

@@ -10,52 +10,28 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES, MIB
-from feedback_hooks.repo import probes
+from feedback_hooks.repo import git_process, probes
+from feedback_hooks.repo.git_process import Arguments, Locations
+from feedback_hooks.repo.recording import Recording
 
 StrPath = str | os.PathLike[str]
 Answer = TypeVar("Answer")
-# The name of a probe, and its arguments.
-Question = tuple[str, tuple[Any, ...]]
-
-
-class Recording:
-    """What a run has asked so far, with the answers."""
-
-    def __init__(self) -> None:
-        self.answers: dict[Question, object] = {}
-        self.touched: list[str] = []
-        self.is_replayable = True
-
-
-_recordings: list[Recording] = []
-
-
-@contextmanager
-def recording() -> Iterator[Recording]:
-    _recordings.append(Recording())
-    try:
-        yield _recordings[-1]
-    finally:
-        _recordings.pop()
 
 
 def not_replayable() -> None:
     """This run must be made in full next time too."""
-    for current in _recordings:
-        current.is_replayable = False
+    if Recording.current:
+        Recording.current.is_replayable = False
 
 
-def _note(question: Question, answer: object) -> None:
-    for current in _recordings:
-        first_answer = current.answers.setdefault(question, answer)
-        if first_answer != answer:  # The world changed under the run.
-            current.is_replayable = False
+def _note(probe: Callable[..., object], arguments: tuple[object, ...], answer: object) -> None:
+    if Recording.current:
+        Recording.current.note((probe.__name__, arguments), answer)
 
 
 def _look(probe: Callable[..., Answer], *arguments: object) -> Answer:
@@ -64,7 +40,7 @@ def _look(probe: Callable[..., Answer], *arguments: object) -> Answer:
     except (OSError, ValueError):
         not_replayable()
         raise
-    _note((probe.__name__, arguments), answer)
+    _note(probe, arguments, answer)
     return answer
 
 
@@ -168,15 +144,25 @@ def variable(name: str) -> str | None:
     return _look(probes.variable, name)
 
 
-def command_result(
-    command: tuple[str, ...], replacements: tuple[tuple[str, str], ...], stdin: bytes
-) -> tuple[int, bytes]:
-    """The exit status and output of a command that changes nothing. Only `repo.git` calls this."""
-    return _look(probes.command_result, command, replacements, stdin)
+def git_result(top: str, locations: Locations, arguments: Arguments, stdin: bytes) -> tuple[int, bytes]:
+    """Git's exit status and output. Only `repo.git` calls this."""
+    if not git_process.is_query(arguments):
+        not_replayable()
+    recording = Recording.current
+    if not (recording and recording.is_replayable):  # The run may have changed something, so no early answer will do.
+        return git_process.git_result(top, locations, arguments, stdin)
+    try:
+        result = recording.early_queries.result(top, locations, arguments, stdin)
+    except (OSError, ValueError):
+        not_replayable()
+        raise
+    _note(git_process.git_result, (top, locations, arguments, stdin), result)
+    return result
 
 
 def stdin_is_terminal() -> bool:
-    return _look(probes.stdin_is_terminal)
+    """This needs no note, since runs are filed by which of their streams are terminals."""
+    return sys.stdin.isatty()
 
 
 def read_stdin() -> bytes:
@@ -191,15 +177,20 @@ class Event(NamedTuple):
 
     def get(self, *keys: str) -> Any:
         """The value that `keys` lead to, or None."""
-        value = probes.event_field(self.document, keys)
-        _note(("event_field", keys), value)
-        return value
+        return self._look(probes.event_field, *keys)
 
     def has(self, key: str) -> bool:
-        """Whether the field is there and not null, whatever its value."""
-        is_there = probes.event_field(self.document, (key,)) is not None
-        _note(("event_has", (key,)), is_there)
-        return is_there
+        """Whether the field is there and not null. Its value is not noted."""
+        return self._look(probes.event_has, key)
+
+    def field_is(self, key: str, value: str | bool) -> bool:
+        """Whether the field has this value. No other value is told apart in the notes."""
+        return self._look(probes.event_field_is, key, value)
+
+    def _look(self, probe: Callable[..., Answer], *arguments: object) -> Answer:
+        answer = probe(self.document, *arguments)
+        _note(probe, arguments, answer)
+        return answer
 
 
 def read_event() -> Event:
@@ -214,7 +205,7 @@ def read_event() -> Event:
     if not isinstance(document, dict):
         not_replayable()
         raise ValueError("stdin is not a JSON object")
-    _note(("event_is_object", ()), True)
+    _note(probes.event_is_object, (), True)
     return Event(document)
 
 
@@ -224,8 +215,29 @@ def now() -> float:
     return time.time()
 
 
+def started_at() -> float:
+    """When this command began, in seconds since the epoch."""
+    not_replayable()
+    if Recording.current:
+        return Recording.current.started_at
+    return time.time()
+
+
 def touch(path: StrPath) -> None:
     """Set a file's time to now, making it if need be and if that is allowed. A replay does so too."""
     probes.touch(os.fspath(path))
-    for current in _recordings:
-        current.touched.append(os.fspath(path))
+    if Recording.current:
+        Recording.current.touched.append(os.fspath(path))
+
+
+def recall(name: str) -> Any:
+    """What an earlier run of this installation asked to `remember`, or None. It must only ever save time."""
+    if Recording.current and Recording.current.cache:
+        return Recording.current.cache.load(name)
+    return None
+
+
+def remember(name: str, value: object) -> None:
+    """Keep a value that is made of built-in types, if this is a hook's run and it has a cache."""
+    if Recording.current and Recording.current.cache:
+        Recording.current.cache.save(name, value)

@@ -1,32 +1,15 @@
-"""A note in git's folder of the staged files that have passed a check. Losing it only costs time."""
+"""Which files have passed a check, so that the next run need not check them again. Forgetting only costs time."""
 
-from __future__ import annotations
+from collections.abc import Collection
 
-import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.repo.root import Project
+from feedback_hooks.repo import inputs
 
 
-class PassedFiles:
-    """`before` holds the keys that were saved last, unless the package has been installed anew since."""
+def passed_before(check: str) -> set[str]:
+    """The keys that were last kept for `check`. A key names a file's content and all else that the check depends on."""
+    return set(inputs.recall(f"passed-{check}") or ())
 
-    def __init__(self, project: Project, job: str) -> None:
-        self._path = project.repository.file(f"feedback-hooks-{job}") if project.repository else ""
-        self._release = f"{os.stat(__file__).st_mtime_ns} {__file__!a}"
-        self.now: set[str] = set()
-        try:
-            with open(self._path, encoding="ascii") as file:
-                release, *keys = file.read().splitlines()
-        except (OSError, ValueError):
-            release, keys = "", []
-        self.before = set(keys if release == self._release else ())
 
-    def save(self) -> None:
-        try:
-            if self.now != self.before:
-                with open(self._path, "w", encoding="ascii") as file:
-                    file.write("\n".join([self._release, *self.now]))
-        except OSError:  # Agents' sandboxes often make git's folder read-only.
-            pass
+def keep_passed(check: str, keys: Collection[str]) -> None:
+    if set(keys) != passed_before(check):
+        inputs.remember(f"passed-{check}", sorted(keys))

@@ -5,14 +5,12 @@ A replay loads this module, so it imports only what the interpreter has loaded a
 
 import os
 import stat
-import sys
 
 FILE = "file"
 FOLDER = "folder"
 SPECIAL = "special"
 
-# An empty pipe takes this much on every system, so writing it cannot block.
-_PIPE_BYTES = 4096
+_LONGEST_HEAD_FILE = 4096
 
 
 def kind(path: str) -> str | None:
@@ -44,7 +42,7 @@ def contents(path: str, limit: int) -> bytes | int | str | None:
 
 def symbolic_ref(path: str) -> str | None:
     """The ref that a HEAD file names. A detached HEAD gives None, so that its commit's id is not noted."""
-    data = contents(path, _PIPE_BYTES)
+    data = contents(path, _LONGEST_HEAD_FILE)
     if isinstance(data, bytes) and data.startswith(b"ref:"):
         return os.fsdecode(data.removeprefix(b"ref:").strip())
     return None
@@ -73,10 +71,6 @@ def variable(name: str) -> str | None:
     return os.environ.get(name)
 
 
-def stdin_is_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
 def touch(path: str) -> None:
     """Set the file's time to now, making it if need be. Agents' sandboxes often forbid that, which is no fault."""
     try:
@@ -87,7 +81,11 @@ def touch(path: str) -> None:
         return
 
 
-def event_field(event: object, keys: tuple[str, ...]) -> object:
+def event_is_object(event: object) -> bool:
+    return isinstance(event, dict)
+
+
+def event_field(event: object, *keys: str) -> object:
     value = event
     for key in keys:
         if not isinstance(value, dict):
@@ -96,63 +94,9 @@ def event_field(event: object, keys: tuple[str, ...]) -> object:
     return value
 
 
-def environment_with(replacements: tuple[tuple[str, str], ...]) -> dict[str, str]:
-    """Our environment, with new values for those variables of `replacements` that are set."""
-    environment = dict(os.environ)
-    for name, value in replacements:
-        if name in environment:
-            environment[name] = value
-    return environment
+def event_has(event: object, key: str) -> bool:
+    return event_field(event, key) is not None
 
 
-class Process:
-    """A command that has been started. Several can run side by side."""
-
-    def __init__(self, process_id: int, output_pipe: int) -> None:
-        self._process_id = process_id
-        self._output_pipe = output_pipe
-
-    def finish(self) -> tuple[int, bytes]:
-        """Its exit status and its output."""
-        with open(self._output_pipe, "rb", buffering=0) as pipe:
-            output = pipe.read()
-        _, wait_status = os.waitpid(self._process_id, 0)
-        return os.waitstatus_to_exitcode(wait_status), output
-
-
-def can_spawn(stdin: bytes) -> bool:
-    return hasattr(os, "posix_spawnp") and len(stdin) <= _PIPE_BYTES
-
-
-def spawn(command: tuple[str, ...], replacements: tuple[tuple[str, str], ...], stdin: bytes) -> Process:
-    """Start `command` without the subprocess module, which takes longer to load than git takes to answer."""
-    input_reader, input_writer = os.pipe()
-    os.write(input_writer, stdin)
-    os.close(input_writer)
-    output_reader, output_writer = os.pipe()
-    actions = [
-        (os.POSIX_SPAWN_DUP2, input_reader, 0),
-        (os.POSIX_SPAWN_DUP2, output_writer, 1),
-        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
-    ]
-    try:
-        process_id = os.posix_spawnp(command[0], command, environment_with(replacements), file_actions=actions)
-    except OSError:
-        os.close(output_reader)
-        raise
-    finally:
-        os.close(input_reader)
-        os.close(output_writer)
-    return Process(process_id, output_reader)
-
-
-def command_result(
-    command: tuple[str, ...], replacements: tuple[tuple[str, str], ...], stdin: bytes
-) -> tuple[int, bytes]:
-    """A command's exit status and output."""
-    if can_spawn(stdin):
-        return spawn(command, replacements, stdin).finish()
-    import subprocess
-
-    done = subprocess.run(command, input=stdin, env=environment_with(replacements), capture_output=True, check=False)
-    return done.returncode, done.stdout
+def event_field_is(event: object, key: str, value: object) -> bool:
+    return event_field(event, key) == value

@@ -19,6 +19,7 @@ SETTINGS_FILES = (OWN_FILE, PYPROJECT)
 _TABLE = "[tool.feedback-hooks]"
 # A line that opens our table or `tool` itself, in any of TOML's spellings.
 _TABLE_START = r"""(?m)^[ \t\[]{0,20}(tool ?\. ?["']?feedback[-_]hooks["']? ?[].=]|tool ?[]=])"""
+_FILES_REMEMBERED = 6  # Other work trees and commits may have other settings.
 
 # Gives the bytes of a file in the root, by its name, or None.
 Reader = Callable[[str], bytes | None]
@@ -42,7 +43,7 @@ def settings_from(read: Reader) -> Settings:
     file = _find_file(read)
     if file is None:
         return Settings()
-    values = _checked_values(file)
+    values = _values_of(file)
     values.setdefault("plan_dir", values.get("channel_dir", DEFAULT_CHANNEL_DIR) + "/plan")
     for key in ("channel_dir", "plan_dir", "coach_reports"):
         if key in values:
@@ -86,13 +87,25 @@ def _tidy_path(path: str) -> str:
     return posixpath.normpath(in_any_locale.replace("\\", "/"))
 
 
+def _values_of(file: TextFile) -> dict[str, Any]:
+    """Valid files are remembered, since loading the TOML and schema libraries would triple a hook's time."""
+    known = inputs.recall("settings") or {}
+    key = file.path, file.data
+    if key not in known:
+        known = dict(list(known.items())[-_FILES_REMEMBERED:])
+        known[key] = _checked_values(file)
+        inputs.remember("settings", known)
+    return dict(known[key])
+
+
 def _checked_values(file: TextFile) -> dict[str, Any]:
-    # Most repositories have no settings, and their hooks load neither library.
     from feedback_hooks.formats.schema import violations
     from feedback_hooks.formats.toml_file import parse_toml
 
     raise_errors(file.problems())
     values = _our_table(file, parse_toml(file))
+    if values == {"guard": True} and values["guard"] is True:  # All that `setup` writes: no need to load jsonschema.
+        return dict(values)
     errors = []
     for violation in violations("settings", values):
         row, column = _locate(file, violation.path)

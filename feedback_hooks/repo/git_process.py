@@ -1,0 +1,117 @@
+"""Starting git as a child process. A replay loads this module, so it imports next to nothing. Other code uses `git`."""
+
+import os
+
+# These change nothing, so a replay may run them again.
+QUERIES = {
+    "cat-file",
+    "check-attr",
+    "check-ignore",
+    "diff",
+    "diff-files",
+    "diff-index",
+    "diff-tree",
+    "for-each-ref",
+    "ls-files",
+    "ls-tree",
+    "merge-base",
+    "rev-list",
+    "rev-parse",
+    "show-ref",
+    "version",
+}
+
+# Variables that would change what a command means, each with a value that turns it off.
+_NEUTRAL_VALUES = (
+    ("GIT_LITERAL_PATHSPECS", "0"),
+    ("GIT_GLOB_PATHSPECS", "0"),
+    ("GIT_NOGLOB_PATHSPECS", "0"),
+    ("GIT_ICASE_PATHSPECS", "0"),
+    ("GIT_DIFF_OPTS", ""),
+)
+
+# An empty pipe takes this much on every system, so writing it cannot block.
+_PIPE_BYTES = 4096
+
+# Variables such as GIT_DIR, each with the path that it gets if it is set.
+Locations = tuple[tuple[str, str], ...]
+Arguments = tuple[str, ...]
+
+
+class Process:
+    """A git that has been started. Several can run side by side."""
+
+    def __init__(self, process_id: int, output_pipe: int) -> None:
+        self._process_id = process_id
+        self._output_pipe = output_pipe
+
+    def finish(self) -> tuple[int, bytes]:
+        """Its exit status and its output."""
+        with open(self._output_pipe, "rb", buffering=0) as pipe:
+            output = pipe.read()
+        _, wait_status = os.waitpid(self._process_id, 0)
+        return os.waitstatus_to_exitcode(wait_status), output
+
+
+def is_query(arguments: Arguments) -> bool:
+    if arguments[0] == "config":
+        return arguments[1] in ("--get", "--get-all", "--get-regexp")
+    if arguments[0] == "symbolic-ref":
+        return len(arguments) == 3 and arguments[1] == "--quiet"
+    return arguments[0] in QUERIES
+
+
+def command_line(top: str, arguments: Arguments) -> list[str]:
+    return ["git", "-C", top, *arguments]
+
+
+def environment(locations: Locations) -> dict[str, str]:
+    variables = dict(os.environ)
+    for name, value in _NEUTRAL_VALUES + locations:
+        if name in variables:
+            variables[name] = value
+    return variables
+
+
+def start(top: str, locations: Locations, arguments: Arguments, stdin: bytes) -> Process | None:
+    """Start git without the subprocess module, which takes longer to load than git takes to answer.
+
+    None where that cannot be done: on Windows, or with much input.
+    """
+    if not hasattr(os, "posix_spawnp") or len(stdin) > _PIPE_BYTES:
+        return None
+    input_reader, input_writer = os.pipe()
+    os.write(input_writer, stdin)
+    os.close(input_writer)
+    output_reader, output_writer = os.pipe()
+    actions = [
+        (os.POSIX_SPAWN_DUP2, input_reader, 0),
+        (os.POSIX_SPAWN_DUP2, output_writer, 1),
+        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+    ]
+    try:
+        process_id = os.posix_spawnp("git", command_line(top, arguments), environment(locations), file_actions=actions)
+    except OSError:
+        os.close(output_reader)
+        raise
+    finally:
+        os.close(input_reader)
+        os.close(output_writer)
+    return Process(process_id, output_reader)
+
+
+def git_result(top: str, locations: Locations, arguments: Arguments, stdin: bytes) -> tuple[int, bytes]:
+    """Git's exit status and output."""
+    process = start(top, locations, arguments, stdin)
+    if process:
+        return process.finish()
+    status, output, _ = run(top, environment(locations), arguments, stdin)
+    return status, output
+
+
+def run(top: str, variables: dict[str, str], arguments: Arguments, stdin: bytes) -> tuple[int, bytes, bytes]:
+    """Git's exit status, its output and its complaint."""
+    import subprocess
+
+    done = subprocess.run(command_line(top, arguments), input=stdin, env=variables, capture_output=True, check=False)
+    return done.returncode, done.stdout, done.stderr
