@@ -34,8 +34,8 @@ from feedback_hooks.formats.diagnostics import Diagnostic as Diagnostic
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError as EnvironmentFaultError
 from feedback_hooks.formats.diagnostics import FeedbackHooksError as FeedbackHooksError
 from feedback_hooks.formats.diagnostics import InvalidInputError as InvalidInputError
-from feedback_hooks.gates.opening import OpenedGate as OpenedGate
-from feedback_hooks.gates.reading import Gate as Gate
+from feedback_hooks.gates.model import Gate as Gate
+from feedback_hooks.gates.model import OpenedGate as OpenedGate
 from feedback_hooks.merge.fix import FixResult as FixResult
 from feedback_hooks.merge.fix import Renumbered as Renumbered
 from feedback_hooks.overview.coach_import import ImportResult as ImportResult

@@ -36,10 +36,11 @@ def finish(folder, path):
 
 
 def type_under(folder, path, key, lines):
-    """As a person does: on the indented line that the template leaves under the key."""
+    """As a person does: on the line that the template leaves under the key, indented deeper than the key."""
     text = folder.read(path).split("\n")
     row = next(row for row, line in enumerate(text) if line.strip() == f"{key}: |-") + 1
-    text[row : row + 1] = [text[row] + line for line in lines]
+    margin = " " * (text[row - 1].index(key) + 2)
+    text[row : row + 1] = [margin + line for line in lines]
     folder.write(path, "\n".join(text))
 
 
@@ -65,7 +66,7 @@ def test_each_type_from_open_to_close(repo, gate_type):
     schema = repo.json("schema", "export", "../schemas", gate_type)[1]["files"][0]
     repo.shell("check-jsonschema", "--schemafile", schema, path)
     assert repo.run("gate", "close", path).code == 1
-    assert repo.ok("gate", "list").out.split() == ["open", gate_type, path]
+    assert repo.ok("gate", "list").out.split()[:3] == ["open", gate_type, path]
 
     type_under(repo, path, "thoughts", TYPED)
     if "logs" in fresh:
@@ -439,10 +440,10 @@ def test_what_counts_as_the_same_gate(folder):
         ("test_passed: true", "test_passed = false", "yaml-syntax", "a colon"),
         ("test_passed: true", "false", "yaml-syntax", "a colon"),
         ("test_passed: true", " test_passed: false", "yaml-syntax", "Line it up"),
-        ("changes: |-\n  \n", "changes: |-\n--- a/x\n", "yaml-syntax", "Indent what you pasted"),
+        ("changes: |-\n\n", "changes: |-\n--- a/x\n", "yaml-syntax", "Indent what you pasted"),
         ("changes: |-", "changes: >5", "lost-words", "'>5'"),
         ("changes: |-", "changes: Note:" + " long" * 50, "yaml-syntax", "Write `|-`"),
-        ("changes: |-\n  \n", "changes: it crashes\n  see bug #41\n", "lost-words", "Write `|-`"),
+        ("changes: |-\n\n", "changes: it crashes\n  see bug #41\n", "lost-words", "Write `|-`"),
     ],
 )
 def test_a_slip_in_the_template_is_blamed_on_its_own_line(folder, old, new, code, fix):
@@ -456,9 +457,9 @@ def test_a_slip_in_the_template_is_blamed_on_its_own_line(folder, old, new, code
 @pytest.mark.parametrize(
     ("appended", "logs", "is_doubtful"),
     [
-        ("✗ ошибка\n".encode() + b"caf\xe9\n", "✗ ошибка\ncafé", True),
-        ("PS> é\r\n".encode("utf-16-le"), "PS> é", False),
-        (b"Typed.\n" + "Ошибка 5\r\n".encode("utf-16-le"), "Typed.\nОшибка 5", True),
+        ("\x1b[31m✗\x1b[0m ошибка\r\n".encode(), "\x1b[31m✗\x1b[0m ошибка", False),
+        (b"caf\xe9\n", "café", True),
+        ("PS> é\r\n".encode("utf-16-le"), "PS> é", True),
         (b"Typed: " + "PS> é\r\n".encode("utf-16-le"), "Typed: PS> é", True),
         ("PS> é\r\n".encode("utf-16"), "PS> é", False),
     ],
@@ -470,4 +471,4 @@ def test_a_log_in_any_encoding_is_read_and_kept(folder, appended, logs, is_doubt
     answer = folder.json("gate", "close", path)[1]
     assert (answer["logs"], [each["code"] for each in answer["diagnostics"]]) == (logs, ["encoding"] * is_doubtful)
     (kept,) = folder.root.glob(f"{PLAN_DIR}/logs/*")
-    assert kept.read_bytes() == (appended if is_doubtful else f"{logs}\n".encode())
+    assert kept.read_bytes() == appended

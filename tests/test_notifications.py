@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from support import COMMAND, GATES, Repo
 
-from feedback_hooks.gates.notifying import desktop_command
+from feedback_hooks.repo.notifier import desktop_command
 
 HOSTILE = "-u $(touch ran) `touch ran` \"; touch ran; ' <b>&amp; C:\\new"
 # Owns the name that notify-send calls, as a desktop would, and prints what it is sent.

@@ -126,7 +126,7 @@ def test_every_command_flag_hook_setting_and_export_is_documented():
 
 
 def test_the_documented_diagnostic_codes_are_exactly_those_in_the_code():
-    makers = ("error", "warning", "report", "_refuse", "Doubt", "Violation", "Lookalike")
+    makers = ("error", "warning", "report", "_refuse", "AnswerProblem", "Violation", "Lookalike")
     used = set()
     for node in (node for tree in MODULES.values() for node in ast.walk(tree) if isinstance(node, ast.Call)):
         if getattr(node.func, "id", getattr(node.func, "attr", "")) in makers:

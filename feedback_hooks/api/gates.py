@@ -1,15 +1,18 @@
 """Asking a person a question in a YAML file."""
 
-import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from feedback_hooks.api.arguments import StrPath, as_list
-from feedback_hooks.gates import closing, listing, opening, reading
-from feedback_hooks.gates.listing import gate_path
-from feedback_hooks.gates.opening import OpenedGate
-from feedback_hooks.gates.reading import Gate
-from feedback_hooks.gates.waiting import Waiter
+from feedback_hooks.gates import close, listing, parse, wait
+from feedback_hooks.gates.close import ReviewNote
+from feedback_hooks.gates.model import Gate, OpenedGate
+from feedback_hooks.gates.open import open_or_resume
+from feedback_hooks.gates.paths import gate_path
+from feedback_hooks.gates.request import gate_request
+from feedback_hooks.gates.summary import GateSummary
+from feedback_hooks.gates.wait import WaitProgress
 from feedback_hooks.repo.root import Project, find_root, open_project
 from feedback_hooks.repo.sources import Source
 
@@ -26,27 +29,32 @@ def open_gate(
 ) -> OpenedGate:
     """Write a gate and notify the person, or resume the same gate if it is open."""
     gate_id = None if id is None else str(id)
-    return opening.open_gate(
-        open_project(root), gate_type, gate_id, as_list(items), as_list(questions), fields, replace
-    )
+    request = gate_request(gate_type, gate_id, as_list(items), as_list(questions), fields)
+    return open_or_resume(open_project(root), request, replace)
 
 
 def read_gate(path: StrPath, *, root: StrPath | None = None) -> Gate:
     """A gate as it stands. An invalid one has no `data`, and its `diagnostics` say why."""
-    project, gate = _project_and_gate(root, path)
-    return reading.read_gate(Source(project), gate)
+    project = _project_of(path, root)
+    return parse.read_gate(Source(project), gate_path(project, path))
 
 
 def wait_for_gate(path: StrPath, *, timeout: float | None = None, root: StrPath | None = None) -> Gate:
     """Block until the gate is answered. After `timeout` seconds, the result's `done` is false."""
-    return Waiter(*_project_and_gate(root, path), timeout).wait()
+    return wait_with_progress(path, timeout, WaitProgress(), root)
+
+
+def wait_with_progress(path: StrPath, timeout: float | None, progress: WaitProgress, root: StrPath | None) -> Gate:
+    project = _project_of(path, root)
+    return wait.wait_for_answer(project, gate_path(project, path), wait.timeout_or_default(timeout), progress)
 
 
 def close_gate(
     path: StrPath, *, context: str = "", changes_suggested: bool = False, root: StrPath | None = None
 ) -> Gate:
     """Record the answer and delete the gate. If the result's `done` is false, nothing was changed."""
-    return closing.close_gate(*_project_and_gate(root, path), context, changes_suggested)
+    project = _project_of(path, root)
+    return close.close_gate(project, gate_path(project, path), ReviewNote(context, changes_suggested))
 
 
 def ask_gate(
@@ -63,17 +71,30 @@ def ask_gate(
     root: StrPath | None = None,
 ) -> Gate:
     """Open, wait and close in one."""
+    seconds = wait.timeout_or_default(timeout)
     opened = open_gate(gate_type, id=id, items=items, questions=questions, fields=fields, replace=replace, root=root)
-    gate = Waiter(open_project(root), opened.path, timeout, opened.token).wait_and_close(context, changes_suggested)
+    gate = wait_and_close(opened, seconds, WaitProgress(), ReviewNote(context, changes_suggested), root)
     gate.diagnostics += opened.diagnostics
     return gate
 
 
+def wait_and_close(
+    opened: OpenedGate, timeout: float, progress: WaitProgress, note: ReviewNote, root: StrPath | None
+) -> Gate:
+    return wait.wait_and_close(open_project(root), opened, timeout, progress, note)
+
+
 def list_gates(root: StrPath | None = None) -> list[Gate]:
-    """The gates in the plan's folder, without their logs."""
+    """The gates in this tree's plan folder, without their logs."""
     return listing.list_gates(Source(open_project(root)))
 
 
-def _project_and_gate(root: StrPath | None, path: StrPath) -> tuple[Project, str]:
-    project = open_project(find_root(os.path.dirname(path)) if root is None and os.path.isabs(path) else root)
-    return project, gate_path(project, path)
+def summarise_gates(root: StrPath | None) -> list[GateSummary]:
+    return listing.gate_summaries(Source(open_project(root)))
+
+
+def _project_of(path: StrPath, root: StrPath | None) -> Project:
+    """With no root given, a gate's absolute path says which project it is in."""
+    if root is None and Path(path).is_absolute():
+        root = find_root(Path(path).parent)
+    return open_project(root)

@@ -1,31 +1,33 @@
 """The gate commands. Those that give an answer print it as JSON in every format, since agents read it."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
+from feedback_hooks.api import gates
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.limits import GATE_BYTES
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.gates.closing import close_gate
-from feedback_hooks.gates.kinds import KINDS
-from feedback_hooks.gates.listing import gate_path, list_gates
-from feedback_hooks.gates.opening import OpenedGate, open_gate
-from feedback_hooks.gates.reading import Gate, read_gate
-from feedback_hooks.gates.waiting import Waiter, default_timeout, seconds_in
+from feedback_hooks.formats.wording import shorten
+from feedback_hooks.gates.close import ReviewNote
+from feedback_hooks.gates.gate_types import GATE_TYPES
+from feedback_hooks.gates.model import Gate
+from feedback_hooks.gates.summary import GateSummary
+from feedback_hooks.gates.wait import timeout_or_default
 from feedback_hooks.output.outcome import AWAITS, CLEAR, INVALID, Call, Outcome
-from feedback_hooks.output.printing import show_diagnostics, tell
+from feedback_hooks.output.printing import show_diagnostics
+from feedback_hooks.output.wait_progress import printed_progress
 from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.sources import Source
 
-if TYPE_CHECKING:
-    from feedback_hooks.formats.diagnostics import Diagnostic
+_EXIT_CODE_BY_STATE = {"answered": CLEAR, "open": AWAITS, "invalid": INVALID}
+_QUESTION_CHARACTERS = 300
 
 
 def define_gate(parser: Parser) -> None:
@@ -34,41 +36,38 @@ def define_gate(parser: Parser) -> None:
     _define_read(parser.add_command("read", "print a gate's answer, and change nothing"))
     _define_close(parser.add_command("close", "record a gate's answer, and delete its files"))
     _define_ask(parser.add_command("ask", "open, wait and close in one"))
-    _define_list(parser.add_command("list", "list the gates in the plan's folder"))
-
-
-def _define_read(parser: Parser) -> None:
-    _add_path(parser)
-    parser.set_handler(run_read)
-
-
-def run_read(call: Call, path: str) -> Outcome:
-    return _answer(read_gate(Source(call.project), gate_path(call.project, path)))
-
-
-def _define_list(parser: Parser) -> None:
-    parser.set_handler(run_list)
-
-
-def run_list(call: Call) -> Outcome:
-    gates = list_gates(Source(call.project))
-    lines = [f"{gate.state:<9} {gate.type:<17} {gate.path}" for gate in gates] or ["No gate is open."]
-    listing = [{key: getattr(gate, key) for key in ("path", "type", "id", "state", "done")} for gate in gates]
-    return Outcome(CLEAR, lines, {"gates": listing}, [each for gate in gates for each in gate.diagnostics])
+    parser.add_command("list", "list the gates of every work tree").set_handler(run_list)
 
 
 def _define_open(parser: Parser) -> None:
-    _add_question(parser)
+    _add_request(parser)
     parser.set_handler(run_open)
 
 
-def run_open(call: Call, **question: Any) -> Outcome:
-    opened = _open(call, **question)
-    data = {key: getattr(opened, key) for key in ("path", "type", "id", "log_path", "resumed")}
-    is_at_root = os.path.realpath(os.getcwd()) == str(call.project.root)
-    return Outcome(
-        CLEAR, [opened.path if is_at_root else str(call.project.absolute(opened.path))], data, opened.diagnostics
+def run_open(
+    call: Call,
+    gate_type: str,
+    gate_id: str | None = None,
+    items: Sequence[str] = (),
+    questions: Sequence[str] = (),
+    fields_file: str | None = None,
+    replace: bool = False,
+) -> Outcome:
+    fields = _read_fields(call, fields_file)
+    opened = gates.open_gate(
+        gate_type, id=gate_id, items=items, questions=questions, fields=fields, replace=replace, root=call.repo_root
     )
+    shown_path = opened.path
+    if Path.cwd().resolve() != call.project.root:
+        shown_path = str(call.project.absolute(opened.path))
+    data = {
+        "path": opened.path,
+        "type": opened.type,
+        "id": opened.id,
+        "log_path": opened.log_path,
+        "resumed": opened.resumed,
+    }
+    return Outcome(CLEAR, [shown_path], data, opened.diagnostics)
 
 
 def _define_wait(parser: Parser) -> None:
@@ -77,43 +76,40 @@ def _define_wait(parser: Parser) -> None:
     parser.set_handler(run_wait)
 
 
-def run_wait(call: Call, path: str, timeout: str | None = None) -> Outcome:
-    waiter = Waiter(call.project, gate_path(call.project, path), _seconds(timeout))
-    return _after_waiting(waiter, waiter.wait)
+def run_wait(call: Call, path: str, timeout: float | None = None) -> Outcome:
+    with printed_progress() as progress:
+        gate = gates.wait_with_progress(path, timeout, progress, call.project.root)
+    return _outcome_of_waiting(gate)
+
+
+def _define_read(parser: Parser) -> None:
+    _add_path(parser)
+    parser.set_handler(run_read)
+
+
+def run_read(call: Call, path: str) -> Outcome:
+    return _outcome(gates.read_gate(path, root=call.project.root))
 
 
 def _define_close(parser: Parser) -> None:
     _add_path(parser)
-    _add_review_record(parser)
+    _add_review_note(parser)
     parser.set_handler(run_close)
 
 
 def run_close(call: Call, path: str, context: str = "", changes_suggested: bool = False) -> Outcome:
-    return _answer(close_gate(call.project, gate_path(call.project, path), context, changes_suggested))
+    gate = gates.close_gate(path, context=context, changes_suggested=changes_suggested, root=call.project.root)
+    return _outcome(gate)
 
 
 def _define_ask(parser: Parser) -> None:
-    _add_question(parser)
+    _add_request(parser)
     _add_timeout(parser)
-    _add_review_record(parser)
+    _add_review_note(parser)
     parser.set_handler(run_ask)
 
 
 def run_ask(
-    call: Call, timeout: str | None = None, context: str = "", changes_suggested: bool = False, **question: Any
-) -> Outcome:
-    seconds = _seconds(timeout)
-    opened = _open(call, **question)
-    show_diagnostics(opened.diagnostics)
-    waiter = Waiter(call.project, opened.path, seconds, opened.token)
-    return _after_waiting(waiter, lambda: waiter.wait_and_close(context, changes_suggested))
-
-
-def _seconds(timeout: str | None) -> float:
-    return default_timeout() if timeout is None else seconds_in(timeout)
-
-
-def _open(
     call: Call,
     gate_type: str,
     gate_id: str | None = None,
@@ -121,12 +117,50 @@ def _open(
     questions: Sequence[str] = (),
     fields_file: str | None = None,
     replace: bool = False,
-) -> OpenedGate:
-    fields = None if fields_file is None else _read_fields(call, fields_file)
-    return open_gate(call.project, gate_type, gate_id, items, questions, fields, replace)
+    timeout: float | None = None,
+    context: str = "",
+    changes_suggested: bool = False,
+) -> Outcome:
+    seconds = timeout_or_default(timeout)
+    fields = _read_fields(call, fields_file)
+    opened = gates.open_gate(
+        gate_type, id=gate_id, items=items, questions=questions, fields=fields, replace=replace, root=call.repo_root
+    )
+    show_diagnostics(opened.diagnostics)
+    with printed_progress() as progress:
+        gate = gates.wait_and_close(opened, seconds, progress, ReviewNote(context, changes_suggested), call.repo_root)
+    return _outcome_of_waiting(gate)
 
 
-def _read_fields(call: Call, name: str) -> dict[str, Any]:
+def run_list(call: Call) -> Outcome:
+    here = gates.summarise_gates(call.repo_root)
+    lines = [line for gate in here for line in _listed_lines(gate, gate.path)]
+    data = {"gates": [_listed_json(gate) for gate in here]}
+    diagnostics = [diagnostic for gate in here for diagnostic in gate.diagnostics]
+    return Outcome(CLEAR, lines or ["No gate is open."], data, diagnostics)
+
+
+def _listed_lines(gate: GateSummary, name: str) -> list[str]:
+    lines = [f"{gate.state:<9} {gate.type:<17} {name}"]
+    if gate.questions:
+        lines.append(f"  {shorten(gate.text, _QUESTION_CHARACTERS)}")
+    return lines
+
+
+def _listed_json(gate: GateSummary) -> dict[str, object]:
+    return {
+        "path": gate.path,
+        "type": gate.type,
+        "id": gate.id,
+        "state": gate.state,
+        "done": gate.done,
+        "questions": gate.questions,
+    }
+
+
+def _read_fields(call: Call, name: str | None) -> dict[str, Any] | None:
+    if name is None:
+        return None
     if name == "-":
         data = sys.stdin.buffer.read(GATE_BYTES + 1)
         check_size("stdin", len(data), GATE_BYTES)
@@ -142,72 +176,39 @@ def _read_fields(call: Call, name: str) -> dict[str, Any]:
     return fields
 
 
-def _after_waiting(waiter: Waiter, wait: Callable[[], Gate]) -> Outcome:
-    progress = _Progress(waiter)
-    waiter.on_poll, waiter.on_slips = progress.update, progress.show_slips
-    try:
-        gate = wait()
-    finally:
-        progress.clear()
-    return _answer(gate)._replace(code=CLEAR if gate.done else AWAITS)
+def _outcome(gate: Gate) -> Outcome:
+    printed = gate.as_json() | {"diagnostics": [diagnostic.as_json() for diagnostic in gate.diagnostics]}
+    return Outcome(_EXIT_CODE_BY_STATE[gate.state], [_readable_json(printed)], gate.as_json(), gate.diagnostics)
 
 
-class _Progress:
-    """What is waited for, and on a terminal for how long."""
-
-    def __init__(self, waiter: Waiter) -> None:
-        self._waiter = waiter
-        self._shown = ""
-        self._introduced = False
-
-    def update(self, seconds: float) -> None:
-        if not self._introduced:
-            self._introduced = True
-            tell(f"Waiting for a person to answer {self._waiter.ledger.path}")
-        line = f"  {_clock(seconds)} of {_clock(self._waiter.timeout)}; Ctrl-C keeps the file"
-        if line != self._shown and sys.stderr.isatty():
-            self._shown = line
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
-    def show_slips(self, diagnostics: list[Diagnostic]) -> None:
-        self.clear()
-        show_diagnostics(diagnostics)
-
-    def clear(self) -> None:
-        if self._shown:
-            print(f"\r{' ' * len(self._shown)}\r", end="", file=sys.stderr, flush=True)
-        self._shown = ""
-
-
-def _clock(seconds: float) -> str:
-    minutes, seconds = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02d}:{seconds:02d}"
-
-
-def _answer(gate: Gate) -> Outcome:
-    code = INVALID if gate.data is None else CLEAR if gate.done else AWAITS
-    whole = gate.as_json() | {"diagnostics": [each.as_json() for each in gate.diagnostics]}
-    return Outcome(code, [_readable_json(whole)], gate.as_json(), gate.diagnostics)
+def _outcome_of_waiting(gate: Gate) -> Outcome:
+    """A gate that is invalid at the time-out still awaits its answer."""
+    if gate.done:
+        return _outcome(gate)
+    return _outcome(gate)._replace(code=AWAITS)
 
 
 def _readable_json(value: object) -> str:
     text = json.dumps(value, indent=2, ensure_ascii=False)
-    # What a terminal would obey has to be escaped in JSON's own way, or the printer's way would change the answer.
-    is_safe = text.replace("\n", "").isprintable() and not os.environ.get("GITHUB_ACTIONS")
-    return text if is_safe else json.dumps(value, indent=2).replace("##[", "#\\u0023[")
+    if text.replace("\n", "").isprintable() and not os.environ.get("GITHUB_ACTIONS"):
+        return text
+    # What a terminal or a runner would obey is escaped in JSON's own way, since the printer's would change the answer.
+    return json.dumps(value, indent=2).replace("##[", "#\\u0023[")
 
 
 def _add_path(parser: Parser) -> None:
     parser.add_argument("path", metavar="PATH", help="the gate's file; its bare name will do")
 
 
-def _add_question(parser: Parser) -> None:
-    parser.add_argument("gate_type", metavar="TYPE", help=", ".join(KINDS))
+def _add_request(parser: Parser) -> None:
+    parser.add_argument("gate_type", metavar="TYPE", help=", ".join(GATE_TYPES))
     parser.add_argument("--id", metavar="ID", dest="gate_id", help="the prompt: 3, or 3_A for a variant")
     parser.add_argument(
         "--item", metavar="NAME", action="append", dest="items", help="an approach, prompt or variant; may be repeated"
     )
-    parser.add_argument("--question", metavar="TEXT", action="append", dest="questions", help="may be repeated")
+    parser.add_argument(
+        "--question", metavar="TEXT", action="append", dest="questions", help="or what to test; may be repeated"
+    )
     parser.add_argument("--from", metavar="FILE", dest="fields_file", help="the gate's fields as JSON; - for stdin")
     parser.add_argument(
         "--replace", action="store_true", help="if the gate is open already, record its text and start afresh"
@@ -215,12 +216,11 @@ def _add_question(parser: Parser) -> None:
 
 
 def _add_timeout(parser: Parser) -> None:
-    parser.add_argument(
-        "--timeout", metavar="TIME", help="such as 90s or 30m; default: BLOCKING_GATE_TIMEOUT_MS, else 12h"
-    )
+    help_text = "such as 90s or 30m; default: BLOCKING_GATE_TIMEOUT_MS, else 12h"
+    parser.add_argument("--timeout", metavar="TIME", type=seconds_in, help=help_text)
 
 
-def _add_review_record(parser: Parser) -> None:
+def _add_review_note(parser: Parser) -> None:
     parser.add_argument("--context", metavar="TEXT", help="the review_context of an audit's or a review's record")
     parser.add_argument(
         "--changes-suggested", action="store_true", help="record that the audit or the review suggested changes"

@@ -1,98 +1,144 @@
-"""Editing a markdown file's YAML front matter in place, so that comments, order and the body keep their bytes."""
+"""Editing a markdown file's YAML front matter in place, so that comments, order and the body keep their bytes.
+
+Each function raises InvalidInputError where an edit could not be made safely.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.limits import GATE_BYTES
 from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.formats.yaml_tree import MAPPING, SCALAR, SEQUENCE, Node, YamlDocument
+from feedback_hooks.formats.yaml_nodes import Node, NodeKind
+from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.formats.yaml_writer import one_line_scalar
 
 
-class FrontMatter:
-    """Raises InvalidInputError where an edit could not be made safely. A file with no front matter gains some."""
+class FrontMatter(NamedTuple):
+    file: TextFile
+    root: Node
+    closing_row: int
 
-    def __init__(self, file: TextFile) -> None:
-        if file.line(0).rstrip() != "---":
-            file = file.with_text(file.joined(["---", "---"]) + file.text)
-        self.file = file
-        closers = (row for row, line in enumerate(file.bare_lines) if row and line.rstrip() in ("---", "..."))
-        self._end_row = next(closers, 0)
-        head = "".join(file.lines[: self._end_row])
-        if not head or len(head) > GATE_BYTES:
-            raise self._unsafe("the front matter has no closing `---` within 1 MiB")
-        self._document = YamlDocument(TextFile(file.path, head.encode()))
-        root = self._document.root
-        self._root = root if root and not root.is_null else Node(MAPPING, 0, 0)
-        if self._root.kind != MAPPING:
-            raise self._unsafe("the front matter is not a set of keys and values")
-
-    def count(self, key: str) -> int:
-        value = self._root.get(key)
-        return len(value.children) if value else 0
+    def length_of(self, key: str) -> int:
+        """The number of items in the list under `key`."""
+        value = self.root.get(key)
+        if value is None:
+            return 0
+        return len(value.children)
 
     def with_value(self, key: str, text: str) -> TextFile:
-        value, scalar = self._root.get(key), one_line_scalar(text)
+        """The file with `key` set to `text`."""
+        value = self.root.get(key)
+        scalar = one_line_scalar(text)
         if value is None:
-            return self._checked(self._with_lines(self._end_row, [f"{self._margin()}{key}: {scalar}"]), key, text)
-        if value.kind != SCALAR:
-            raise self._unsafe(f"`{key}` holds more than one value")
-        ending = self.file.newline if value.style in ("|", ">") else ""
-        return self._checked(self._replaced(value, " " * (value.start == value.end) + scalar + ending), key, text)
+            edited = _inserted(self.file, self.closing_row, [f"{self._margin()}{key}: {scalar}"])
+        elif not value.is_scalar:
+            raise _refusal(self.file, f"`{key}` holds more than one value")
+        elif value.start == value.end:
+            edited = self._replaced(value.start, value.end, f" {scalar}")
+        elif value.is_block_text:  # Its last line end is part of it.
+            edited = self._replaced(value.start, value.end, scalar + self.file.newline)
+        else:
+            edited = self._replaced(value.start, value.end, scalar)
+        return self._verified(edited, key, text)
 
     def with_item(self, key: str, record: Mapping[str, object]) -> TextFile:
-        """With `record` at the end of the list under `key`."""
-        value = self._root.get(key)
+        """The file with `record` at the end of the list under `key`."""
+        value = self.root.get(key)
         members = [f"{name}: {one_line_scalar(item)}" for name, item in record.items()]
-        margin = self._margin()
+        earlier_items = []
         if value is None:
-            edited = self._with_lines(self._end_row, [f"{margin}{key}:", *_block_item(members, margin + "  ")])
-        elif value.is_null or (value.kind == SEQUENCE and not value.children):
-            bare = self._replaced(value, "", swallow_space=True)
-            row = self._row_after(value) - (len(self.file.lines) - len(bare.lines))
-            edited = bare.edited([(row, row, bare.joined(_block_item(members, margin + "  ")))])
-        elif value.kind != SEQUENCE:
-            raise self._unsafe(f"`{key}` is not a list")
-        elif value.style:
-            end = value.children[-1].end
-            edited = self._replaced(Node(SCALAR, end, end), ", {" + ", ".join(members) + "}")
+            lines = [f"{self._margin()}{key}:", *_block_item(members, self._margin() + "  ")]
+            edited = _inserted(self.file, self.closing_row, lines)
+        elif value.is_null or (value.is_sequence and not value.children):
+            edited = self._with_first_item(value, members)
+        elif value.is_sequence:
+            edited = self._with_last_item(value, members)
+            earlier_items = value.as_text()
         else:
-            dash = self.file.line(self._document.file.locate(value.start)[0] + bool(value.anchor or value.tag))
-            edited = self._with_lines(self._row_after(value), _block_item(members, " " * indent_of(dash)))
-        added = {name: item if isinstance(item, str) else one_line_scalar(item) for name, item in record.items()}
-        return self._checked(edited, key, [*(value.as_text() if value and value.children else []), added])
+            raise _refusal(self.file, f"`{key}` is not a list")
+        return self._verified(edited, key, [*earlier_items, _as_text(record)])
+
+    def _with_first_item(self, empty: Node, members: list[str]) -> TextFile:
+        """The file with a list of one item in place of a null or a `[]`."""
+        start = len(self.file.text[: empty.start].rstrip(" "))
+        without_value = self._replaced(start, empty.end, "")
+        rows_removed = len(self.file.lines) - len(without_value.lines)
+        lines = _block_item(members, self._margin() + "  ")
+        return _inserted(without_value, self._row_after(empty) - rows_removed, lines)
+
+    def _with_last_item(self, items: Node, members: list[str]) -> TextFile:
+        if items.style == "[":
+            end = items.children[-1].end
+            return self._replaced(end, end, ", {" + ", ".join(members) + "}")
+        first_row, _ = self.file.locate(items.start)
+        if items.anchor or items.tag:  # These stand on the key's line.
+            first_row += 1
+        margin = " " * indent_of(self.file.line(first_row))
+        return _inserted(self.file, self._row_after(items), _block_item(members, margin))
 
     def _margin(self) -> str:
-        return " " * self._document.file.locate(self._root.children[0].start)[1] if self._root.children else ""
+        """The indentation of the top-level keys."""
+        if not self.root.children:
+            return ""
+        _, column = self.file.locate(self.root.children[0].start)
+        return " " * column
 
     def _row_after(self, node: Node) -> int:
-        return self._document.file.locate(node.end - 1)[0] + 1
+        row, _ = self.file.locate(node.end - 1)
+        return row + 1
 
-    def _with_lines(self, row: int, lines: list[str]) -> TextFile:
-        return self.file.edited([(row, row, self.file.joined(lines))])
+    def _replaced(self, start: int, end: int, text: str) -> TextFile:
+        return self.file.with_text(self.file.text[:start] + text + self.file.text[end:])
 
-    def _replaced(self, node: Node, text: str, swallow_space: bool = False) -> TextFile:
-        before = self.file.text[: node.start]
-        return self.file.with_text(
-            (before.rstrip(" ") if swallow_space else before) + text + self.file.text[node.end :]
-        )
-
-    def _checked(self, edited: TextFile, key: str, expected: Any) -> TextFile:
+    def _verified(self, edited: TextFile, key: str, expected: object) -> TextFile:
         """Anchors, flow mappings and the like could make an edit mean something else, so read it back."""
-        try:
-            if FrontMatter(edited)._root.as_text() == self._root.as_text() | {key: expected}:
+        with suppress(InvalidInputError):
+            if read_front_matter(edited).root.as_text() == self.root.as_text() | {key: expected}:
                 return edited
-        except InvalidInputError:
-            pass
-        raise self._unsafe(f"`{key}` is written in a way that cannot be edited in place")
+        raise _refusal(self.file, f"`{key}` is written in a way that cannot be edited in place")
 
-    def _unsafe(self, cause: str) -> InvalidInputError:
-        return InvalidInputError(error("front-matter", cause, path=self.file.path))
+
+def read_front_matter(file: TextFile) -> FrontMatter:
+    """A file that has no front matter gains an empty one."""
+    if file.line(0).rstrip() != "---":
+        file = file.with_text(file.joined(["---", "---"]) + file.text)
+    closing_rows = (row for row in range(1, len(file.lines)) if file.line(row).rstrip() in ("---", "..."))
+    closing_row = next(closing_rows, None)
+    if closing_row is None or file.line_starts[closing_row] > GATE_BYTES:
+        raise _refusal(file, "the front matter has no closing `---` within 1 MiB")
+
+    root = parse_yaml(TextFile(file.path, "".join(file.lines[:closing_row]).encode())).root
+    if root is None or root.is_null:
+        root = Node(NodeKind.MAPPING, 0, 0)
+    if not root.is_mapping:
+        raise _refusal(file, "the front matter is not a set of keys and values")
+    return FrontMatter(file, root, closing_row)
+
+
+def _refusal(file: TextFile, cause: str) -> InvalidInputError:
+    return InvalidInputError(error("front-matter", cause, path=file.path))
+
+
+def _inserted(file: TextFile, row: int, lines: list[str]) -> TextFile:
+    return file.edited([(row, row, file.joined(lines))])
 
 
 def _block_item(members: list[str], margin: str) -> list[str]:
-    return [f"{margin}- {members[0]}", *(f"{margin}  {member}" for member in members[1:])]
+    first, *further = members
+    return [f"{margin}- {first}", *(f"{margin}  {member}" for member in further)]
+
+
+def _as_text(record: Mapping[str, object]) -> dict[str, str]:
+    """The record as `Node.as_text` will read it back."""
+    texts = {}
+    for name, value in record.items():
+        if isinstance(value, str):
+            texts[name] = value
+        else:
+            texts[name] = one_line_scalar(value)
+    return texts

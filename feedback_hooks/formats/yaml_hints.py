@@ -1,8 +1,9 @@
-"""The YAML parser's complaints, in words for someone who was only typing an answer."""
+"""The YAML parser's errors, in words for someone who was only typing an answer."""
 
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 import yaml
 
@@ -13,48 +14,71 @@ from feedback_hooks.formats.pasted import pasted_slip, row_above
 from feedback_hooks.formats.textfile import TextFile
 
 BLOCK_HINT = "Write `|-` after the key's colon, and put the text on the lines below, indented deeper than the key."
-_KEY_AND_TEXT = re.compile(r"([ -]{0,80}[\w\"'-]{1,60}:)[ \t]+(\S.*)")
-_KEY_OF_A_TEMPLATE = re.compile(r"[ -]{0,80}[\w\"]{1,60}:( \|-| null| true| false| \"\")? *")
+
+_CODE = "yaml-syntax"
+_KEY_AND_TEXT = re.compile(r"(?P<key>[ -]{0,80}[\w\"'-]{1,60}:)[ \t]+(?P<text>\S.*)")
+_UNTOUCHED_KEY = re.compile(r"[ -]{0,80}[\w\"]{1,60}:( \|-| null| true| false| \"\")? *")
+_CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+# While it reads one of these, the parser only fails some way past the mistake, which is where it began.
+_LOOK_AHEAD_CONTEXTS = ("simple key", "quoted scalar", "flow")
 _LONGEST_SAMPLE = 200
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+
+
+class _Explanation(NamedTuple):
+    cause: str
+    hint: str
 
 
 def quoting_hint(text: str, key: str = "") -> str:
-    """People paste the line that a hint shows, so it is whole or not shown."""
-    in_quotes = "'" + text.strip().replace("'", "''") + "'"
-    return f"Put the text in quotes: {f'{key} {in_quotes}'.lstrip()}" if len(text) <= _LONGEST_SAMPLE else BLOCK_HINT
+    """A hint that shows `text` in quotes. People paste it, so a text too long to show whole gets another hint."""
+    if len(text) > _LONGEST_SAMPLE:
+        return BLOCK_HINT
+    escaped = text.strip().replace("'", "''")
+    line = f"{key} '{escaped}'"
+    return f"Put the text in quotes: {line.lstrip()}"
 
 
-def explain_syntax_error(file: TextFile, fault: yaml.YAMLError) -> Diagnostic:
-    if not isinstance(fault, yaml.MarkedYAMLError) or fault.problem_mark is None:
-        found = _UNPRINTABLE.search(file.text)
-        position = file.locate(found.start() if found else 0)
-        hint = "Delete it. Terminal output with colours belongs in a log file."
-        return file.error("yaml-syntax", *position, "YAML cannot hold this control character", hint)
-    context, problem = fault.context or "", fault.problem or ""
+def explain_syntax_error(file: TextFile, failure: yaml.YAMLError) -> Diagnostic:
+    if not isinstance(failure, yaml.MarkedYAMLError) or failure.problem_mark is None:
+        return _control_character(file)
+    context = failure.context or ""
+    problem = failure.problem or ""
+    mark = failure.problem_mark
     if "nesting depth" in problem:  # libyaml looked ahead, and met its own limit before we met ours.
-        return too_deep(file, fault.problem_mark.line, fault.problem_mark.column)
-    # For these, the parser gives up some way past the slip, which is where it began to look.
-    began = any(words in context for words in ("simple key", "quoted scalar", "flow")) and "escape" not in problem
-    mark = fault.context_mark if began and fault.context_mark else fault.problem_mark
+        return too_deep(file, mark.line, mark.column)
+    looked_ahead = any(words in context for words in _LOOK_AHEAD_CONTEXTS) and "escape" not in problem
+    if looked_ahead and failure.context_mark:
+        mark = failure.context_mark
+
     row = min(mark.line, max(len(file.lines) - 1, 0))
-    cause, hint = _cause_and_hint(file.line(row), mark.column, context, problem)
-    found_here = file.error("yaml-syntax", row, mark.column, f"not valid YAML: {cause}", hint)
-    return pasted_slip(file, "yaml-syntax", row) or _slip_above(file, row) or found_here
+    likelier_cause = pasted_slip(file, _CODE, row) or _before_untouched_key(file, row) or _shallow_text(file, row)
+    if likelier_cause:
+        return likelier_cause
+    explanation = _explain_line(file.line(row), mark.column, context, problem)
+    return file.error(_CODE, row, mark.column, f"not valid YAML: {explanation.cause}", explanation.hint)
 
 
-def _slip_above(file: TextFile, row: int) -> Diagnostic | None:
-    """Causes that only show beside the lines above."""
-    line, above = file.line(row), row_above(file, row)
-    if above < row and _KEY_OF_A_TEMPLATE.fullmatch(line) and (found := _before_sound_key(file, above, row)):
-        return found
-    opens_block = file.line(above).rstrip().endswith(("|", "|-"))
-    least = _key_column(file.line(above)) + 2 if opens_block else 0
-    margin = max(least, *(indent_of(file.line(each)) for each in range(above, row + 1)))
-    is_text = not _KEY_AND_TEXT.fullmatch(line) and not line.rstrip().endswith(":")
-    if is_text and 0 < indent_of(line) < margin:
-        message = f"this line is indented {'no deeper than its key' if opens_block else 'less than the one above it'}"
-        return file.error("yaml-syntax", row, indent_of(line), message, f"Indent it by {margin} spaces.")
+def _control_character(file: TextFile) -> Diagnostic:
+    character = _CONTROL_CHARACTER.search(file.text)
+    row, column = file.locate(character.start() if character else 0)
+    hint = "Delete it. Terminal output with colours belongs in a log file."
+    return file.error(_CODE, row, column, "YAML cannot hold this control character", hint)
+
+
+def _shallow_text(file: TextFile, row: int) -> Diagnostic | None:
+    """An error for a line of text that is indented too little to continue what is above it."""
+    line = file.line(row)
+    if _KEY_AND_TEXT.fullmatch(line) or line.rstrip().endswith(":"):
+        return None
+    above = row_above(file, row)
+    margin = max(indent_of(file.line(between)) for between in range(above, row + 1))
+    if file.line(above).rstrip().endswith(("|", "|-")):
+        margin = max(margin, _key_column(file.line(above)) + 2)
+        message = "this line is indented no deeper than its key"
+    else:
+        message = "this line is indented less than the one above it"
+    if 0 < indent_of(line) < margin:
+        return file.error(_CODE, row, indent_of(line), message, f"Indent it by {margin} spaces.")
     return None
 
 
@@ -62,52 +86,76 @@ def _key_column(line: str) -> int:
     return len(line) - len(line.lstrip(" -"))
 
 
-def _before_sound_key(file: TextFile, above: int, row: int) -> Diagnostic | None:
-    """The parser tripped on a key that looks untouched, so the slip is most likely before it."""
-    line, depth = file.line(above), _key_column(file.line(row))
-    typed = _KEY_AND_TEXT.fullmatch(line)
-    if typed and typed[2][0] not in "|>" and depth > _key_column(line):
-        hint = "Move the text to one of the fields under it."
-        return file.error("yaml-syntax", above, typed.start(2), "a key that has keys under it cannot take text", hint)
-    content = [each for each in range(above + 1) if file.line(each).strip()[:1] not in ("", "#")]
-    if rule := next((each for each in content[1:] if file.line(each).startswith("--- ")), None):
-        hint = "Indent what you pasted deeper than its key."
-        return file.error("yaml-syntax", rule, 0, "`---` at the margin starts a second YAML document", hint)
-    first = file.line(content[0]) if content else "---"
-    if first.startswith(("---", "%")):
+def _before_untouched_key(file: TextFile, row: int) -> Diagnostic | None:
+    """If the parser failed on a key that looks as the template left it, the mistake is most likely before it."""
+    above = row_above(file, row)
+    if above >= row or not _UNTOUCHED_KEY.fullmatch(file.line(row)):
         return None
-    if not re.search(r":(\s|$)", first):
+    typed = _KEY_AND_TEXT.fullmatch(file.line(above))
+    is_nested = _key_column(file.line(row)) > _key_column(file.line(above))
+    if typed and is_nested and not typed["text"].startswith(("|", ">")):
+        message = "a key that has keys under it cannot take text"
+        return file.error(_CODE, above, typed.start("text"), message, "Move the text to one of the fields under it.")
+
+    content_rows = [earlier for earlier in range(above + 1) if _has_content(file.line(earlier))]
+    if not content_rows:
+        return None
+    for content_row in content_rows[1:]:
+        if file.line(content_row).startswith("--- "):
+            message = "`---` at the margin starts a second YAML document"
+            return file.error(_CODE, content_row, 0, message, "Indent what you pasted deeper than its key.")
+    return _bad_first_line(file, content_rows[0], key_indent=indent_of(file.line(row)))
+
+
+def _has_content(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")
+
+
+def _bad_first_line(file: TextFile, row: int, key_indent: int) -> Diagnostic | None:
+    line = file.line(row)
+    if line.startswith(("---", "%")):
+        return None
+    if not re.search(r":(\s|$)", line):
         hint = "Write the key, a colon, a space and the value. Free text goes under a key that ends in `|-`."
-        return file.error("yaml-syntax", content[0], indent_of(first), "this line is not a key and its value", hint)
-    if indent_of(first) > indent_of(file.line(row)):
+        return file.error(_CODE, row, indent_of(line), "this line is not a key and its value", hint)
+    if indent_of(line) > key_indent:
         hint = "Line it up with the keys below it."
-        return file.error("yaml-syntax", content[0], indent_of(first), "the first key is indented", hint)
+        return file.error(_CODE, row, indent_of(line), "the first key is indented", hint)
     return None
 
 
-def _cause_and_hint(line: str, column: int, context: str, problem: str) -> tuple[str, str]:
-    indentation = line[: len(line) - len(line.lstrip())]
+def _explain_line(line: str, column: int, context: str, problem: str) -> _Explanation:
+    """`context` and `problem` are the parser's words, since it has no error codes."""
+    indentation = line.removesuffix(line.lstrip())
     if "\t" in indentation:
-        return "this line is indented with a tab", "Indent with spaces."
+        return _Explanation("this line is indented with a tab", "Indent with spaces.")
     if indentation.strip(" "):
-        return "this line is indented with no-break spaces", "Indent with ordinary spaces."
+        return _Explanation("this line is indented with no-break spaces", "Indent with ordinary spaces.")
     if "escape" in problem or "hex" in problem:
-        return "in double quotes, a backslash starts an escape", "Use single quotes, or write each backslash twice."
+        hint = "Use single quotes, or write each backslash twice."
+        return _Explanation("in double quotes, a backslash starts an escape", hint)
     if "quoted scalar" in context:
-        return "this quote is never closed", f"Add the closing quote. Or: {BLOCK_HINT}"
+        return _Explanation("this quote is never closed", f"Add the closing quote. Or: {BLOCK_HINT}")
+
     typed = _KEY_AND_TEXT.fullmatch(line)
-    if typed and column >= typed.start(2):
-        key, text = typed.groups()
-        if text.startswith("|"):
-            return "there is text on the same line as the `|`", "Move it to the next line, indented under the key."
-        if key.endswith("question:"):
-            return "there is text after the question", "Type your answer under `answer`, on the lines below."
-        text = text.removeprefix('""')
-        cause = "a colon" if "mapping values" in problem else "a quote or a symbol"
-        return f"{cause} in this text is read as YAML", quoting_hint(text, key)
+    if typed and column >= typed.start("text"):
+        return _explain_value(typed["key"], typed["text"], problem)
     if typed or line.rstrip().endswith(":"):
         hint = f"Line a key up with those beside it. If it is part of your text: {BLOCK_HINT}"
-        return "this line's indentation fits nothing above it", hint
+        return _Explanation("this line's indentation fits nothing above it", hint)
     if "block" in context or "simple key" in context or "token" in context:
-        return "this line belongs to no key", f"Indent it deeper than the key that it answers. {BLOCK_HINT}"
-    return problem, f"Check the indentation and the colons here. For free text: {BLOCK_HINT}"
+        hint = f"Indent it deeper than the key that it answers. {BLOCK_HINT}"
+        return _Explanation("this line belongs to no key", hint)
+    return _Explanation(problem, f"Check the indentation and the colons here. For free text: {BLOCK_HINT}")
+
+
+def _explain_value(key: str, text: str, problem: str) -> _Explanation:
+    if text.startswith("|"):
+        hint = "Move it to the next line, indented under the key."
+        return _Explanation("there is text on the same line as the `|`", hint)
+    if key.endswith("question:"):
+        return _Explanation("there is text after the question", "Type your answer under `answer`, on the lines below.")
+    hint = quoting_hint(text.removeprefix('""'), key)
+    if "mapping values" in problem:
+        return _Explanation("a colon in this text is read as YAML", hint)
+    return _Explanation("a quote or a symbol in this text is read as YAML", hint)

@@ -11,7 +11,6 @@ from datetime import datetime, timezone
 
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.repo.writing import PRIVATE_FOLDER
 
 STAMP = re.compile(r"# Opened at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}) UTC\.")
 
@@ -21,21 +20,20 @@ def stamp_line() -> str:
 
 
 def opened_at(file: TextFile) -> str:
-    """Empty if another tool wrote the gate, or the person has deleted the line."""
-    found = STAMP.search(file.text)
-    return found[1] if found else ""
+    """The time in the file's stamp. It is empty if another tool wrote the gate, or the person deleted the line."""
+    stamp = STAMP.search(file.text)
+    if stamp is None:
+        return ""
+    return stamp[1]
 
 
-def blank_path(gate_path: str) -> str:
-    """Where the gate is kept as `open` wrote it, until it is closed."""
-    *plan_dir, folder, name = f"./{gate_path}".split("/")
-    return "/".join([*plan_dir[1:], PRIVATE_FOLDER, f"{folder}-{name}.blank"])
-
-
-def earlier_opening(file: TextFile, blank: TextFile) -> list[Diagnostic]:
-    found, current = STAMP.search(file.text), opened_at(blank)
-    if not found or found[1] >= current:
+def check_not_outdated(file: TextFile, blank: TextFile) -> list[Diagnostic]:
+    """An error if `file` comes from an earlier opening than `blank`, the gate that is open now."""
+    stamp = STAMP.search(file.text)
+    current = opened_at(blank)
+    if stamp is None or stamp[1] >= current:
         return []
+    row, column = file.locate(stamp.start())
     message = f"this is the text of an earlier gate, put back over the one that was opened at {current[:19]} UTC"
     hint = f"Copy {blank.path} over it, and answer that. If this does answer the new gate, delete this line."
-    return [file.error("gate-replaced", *file.locate(found.start()), message, hint)]
+    return [file.error("gate-replaced", row, column, message, hint)]

@@ -1,173 +1,257 @@
-"""A gate's YAML nodes as the values that its schema expects: what was meant, with a word on any slip."""
+"""Converting a gate's YAML nodes to the values that its schema expects.
+
+Where the person's meaning is clear but YAML reads it otherwise, the value is what was meant, with a warning.
+Where words would be lost, it is an error.
+"""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.formats.yaml_hints import BLOCK_HINT, quoting_hint
-from feedback_hooks.formats.yaml_tree import MAPPING, SCALAR, SEQUENCE, Comment, Node, YamlDocument
+from feedback_hooks.formats.yaml_nodes import Comment, Node, YamlDocument
+from feedback_hooks.gates.comments import IN_A_COMMENT
+from feedback_hooks.gates.fields import Fields, KeyPath, Rules, member_rules
 
-if TYPE_CHECKING:
-    from feedback_hooks.formats.schema import KeyPath, Schema
-
-IN_A_COMMENT = "these words are in a comment, not in the answer; they are recorded, but the agent may miss them"
-_FLAGS = dict.fromkeys(("true", "yes", "y", "on"), True) | dict.fromkeys(("false", "no", "n", "off"), False)
-_STANDARD_TAGS = tuple(f"tag:yaml.org,2002:{name}" for name in ("str", "map", "seq"))
+_TRUE_WORDS = ("true", "yes", "y", "on")
+_FALSE_WORDS = ("false", "no", "n", "off")
+_STANDARD_TAGS = ("tag:yaml.org,2002:str", "tag:yaml.org,2002:map", "tag:yaml.org,2002:seq")
+_ESCAPE_LETTERS = "0abtnvfrexNLP_"
 _DIGIT = re.compile("[0-9]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 
-class Values:
-    """`data` is the result. `places` gives the key and the value node at each path, for later diagnostics."""
+class Place(NamedTuple):
+    """The nodes of one field. For a list's item and for the root, both are the same node."""
 
-    def __init__(self, document: YamlDocument, root: Node, schema: Schema, own_comments: list[Comment]) -> None:
-        self.document = document
-        self.diagnostics: list[Diagnostic] = []
-        self.places: dict[KeyPath, tuple[Node, Node]] = {}
-        self.refused: set[KeyPath] = set()  # Paths that have their error already.
-        self._comments = own_comments
-        self._used_anchors = {alias.alias_of for alias in document.aliases}
-        self._text_starts = [scalar.start for scalar in document.scalars if scalar.end > scalar.start]
-        self.data = self._convert(root, root, schema, ())
+    key: Node
+    value: Node
 
-    def _convert(self, key: Node, node: Node, schema: Schema, path: KeyPath) -> Any:
-        self.places[path] = key, node
-        expected = schema.get("type")
-        if (node.tag and node.tag not in _STANDARD_TAGS) or (node.anchor and self._is_stray_anchor(node, expected)):
-            symbol, meaning = ("!", "a tag") if node.tag else ("&", "an anchor")
-            self._lost_words(node, path, f"a word that starts with {symbol} is read as {meaning}, and would be lost")
-        elif node.kind == SCALAR and expected in ("object", "array"):
-            return self._emptied_section(key, node, schema, path)
-        elif node.kind == SCALAR and schema:
-            return {"string": self._text, "boolean": self._flag}.get(str(expected), self._choice)(node, schema, path)
+
+class Values(NamedTuple):
+    data: Any
+    diagnostics: list[Diagnostic]
+    places: dict[KeyPath, Place]
+    refused: set[KeyPath]  # The paths that have an error already.
+
+    def nearest_place(self, path: KeyPath) -> Place:
+        """The place of the field at `path` or, if the file lacks it, of the field that should hold it."""
+        while path not in self.places:
+            path = path[:-1]
+        return self.places[path]
+
+
+def read_values(document: YamlDocument, root: Node, schema: Rules, own_comments: list[Comment]) -> Values:
+    converter = _Converter(
+        document,
+        own_comments,
+        used_anchors={alias.alias_of for alias in document.aliases},
+        scalar_starts=[scalar.start for scalar in document.scalars if scalar.end > scalar.start],
+    )
+    data = converter.convert(Place(root, root), schema, ())
+    return Values(data, converter.diagnostics, converter.places, converter.refused)
+
+
+def flag_meant(word: str) -> bool | None:
+    """The flag that a word such as `Yes` or `off` stands for, or None."""
+    word = word.strip().lower()
+    if word in _TRUE_WORDS:
+        return True
+    if word in _FALSE_WORDS:
+        return False
+    return None
+
+
+def choice_meant(word: str) -> str | None:
+    """A choice such as `Feature flag` in the schemas' spelling, or None for no word."""
+    return re.sub(r"[\s_]", "-", word.strip().lower()) or None
+
+
+@dataclass
+class _Converter:
+    document: YamlDocument
+    own_comments: list[Comment]
+    used_anchors: set[Node | None]
+    scalar_starts: list[int]
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    places: dict[KeyPath, Place] = field(default_factory=dict)
+    refused: set[KeyPath] = field(default_factory=set)
+
+    def convert(self, place: Place, rules: Rules, path: KeyPath) -> Any:
+        """The value at `place`. One that does not fit the rules comes back as text, for the schema to refuse."""
+        self.places[path] = place
+        node = place.value
+        expected = rules.get("type")
+        if _has_unknown_tag(node):
+            self._lost_words(node, path, "a word that starts with ! is read as a tag, and would be lost")
+        elif node.anchor and expected == "string" and node not in self.used_anchors:
+            self._lost_words(node, path, "a word that starts with & is read as an anchor, and would be lost")
+        elif node.is_scalar and rules:
+            return self._scalar(place, rules, path)
         elif expected == "string":
-            message = f"{quoted(key.text)} takes text, but YAML reads this as a list or as keys"
+            message = f"{quoted(place.key.text)} takes text, but YAML reads this as a list or as keys"
             self._refuse("bad-value", node.start, path, message, BLOCK_HINT)
-        elif node.kind == MAPPING and expected == "object":
-            return self._mapping(node, schema, path)
-        elif node.kind == SEQUENCE and expected == "array":
-            return [self._convert(item, item, schema["items"], (*path, n)) for n, item in enumerate(node.children)]
+        elif node.is_mapping and expected == "object":
+            return self._mapping(node, rules, path)
+        elif node.is_sequence and expected == "array":
+            return [
+                self.convert(Place(item, item), rules["items"], (*path, index))
+                for index, item in enumerate(node.children)
+            ]
         return node.as_text()
 
-    def _is_stray_anchor(self, node: Node, expected: str | None) -> bool:
-        return expected == "string" and node not in self._used_anchors
+    def _scalar(self, place: Place, rules: Rules, path: KeyPath) -> Any:
+        if "enum" in rules:
+            return self._choice(place.value, rules["enum"])
+        if rules["type"] == "string":
+            return self._text(place.value, path)
+        if rules["type"] == "boolean":
+            return self._flag(place.value, path)
+        return self._emptied_section(place, rules, path)
 
-    def _mapping(self, node: Node, schema: Schema, path: KeyPath) -> dict[str, Any]:
-        known = schema.get("properties", {})
-        data: dict[str, Any] = {}
+    def _mapping(self, node: Node, rules: Rules, path: KeyPath) -> Fields:
+        fields: Fields = {}
         for key, value in node.pairs:
-            if key.kind != SCALAR or (key.tag and key.tag not in _STANDARD_TAGS):
-                self._refuse(
-                    "bad-value", key.start, (*path, ""), "a key must be one word", "Remove the brackets or the !."
-                )
-            elif key.text in data:
-                first = self.document.file.locate(self.places[(*path, key.text)][0].start)[0] + 1
-                message = f"the key {quoted(key.text)} is repeated; the first is on line {first}"
+            if not key.is_scalar or _has_unknown_tag(key):
+                hint = "Remove the brackets or the !."
+                self._refuse("bad-value", key.start, (*path, ""), "a key must be one word", hint)
+            elif key.text in fields:
+                first_line = self.document.row_of(self.places[(*path, key.text)].key.start) + 1
+                message = f"the key {quoted(key.text)} is repeated; the first is on line {first_line}"
                 self._refuse("repeated-key", key.start, (*path, ""), message, "Keep one of the two.")
             else:
-                rules = known.get(key.text) or schema.get("additionalProperties") or {}
-                data[key.text] = self._convert(key, value, rules, (*path, key.text))
-        self._check_swallowed_keys(node, known, data, path)
-        return _with_defaults(data, schema)
+                fields[key.text] = self.convert(Place(key, value), member_rules(rules, key.text), (*path, key.text))
+        absent_keys = [name for name in rules.get("properties", {}) if name not in fields]
+        if absent_keys:
+            self._check_swallowed_keys(node, absent_keys, path)
+        return fields | _defaults(rules, fields)
 
-    def _check_swallowed_keys(self, node: Node, known: Schema, data: dict[str, Any], path: KeyPath) -> None:
+    def _check_swallowed_keys(self, node: Node, absent_keys: list[str], path: KeyPath) -> None:
         """Wrong indentation or a missing quote can turn `test_passed: false` into a line of the text above it."""
-        absent = "|".join(name for name in known if name not in data)
-        for key, value in node.pairs if absent else []:
-            if value.style and value.kind == SCALAR and not value.alias_of and key.text != "question":
-                found = re.compile(rf"[\r\n][ \t]*({absent}):").search(self.document.file.text, value.start, value.end)
-                if found:
-                    message = f"`{found[1]}` is read as part of the text of {quoted(key.text)}"
-                    hint = "Line it up with the other keys, and close any quote above it."
-                    self._refuse("swallowed-key", found.start(1), (*path, found[1]), message, hint)
+        absent_key = re.compile(rf"[\r\n][ \t]*({'|'.join(absent_keys)}):")
+        for key, value in node.pairs:
+            if not value.is_scalar or not value.style or value.alias_of or key.text == "question":
+                continue
+            swallowed = absent_key.search(self.document.file.text, value.start, value.end)
+            if swallowed:
+                message = f"`{swallowed[1]}` is read as part of the text of {quoted(key.text)}"
+                hint = "Line it up with the other keys, and close any quote above it."
+                self._refuse("swallowed-key", swallowed.start(1), (*path, swallowed[1]), message, hint)
 
-    def _emptied_section(self, key: Node, node: Node, schema: Schema, path: KeyPath) -> Any:
-        if not path or not (node.is_null or not node.text.strip()):
-            return node.text
-        is_list = schema["type"] == "array"
-        self._respell(key, "this section is empty", "[]" if is_list else "{}")
-        return [] if is_list else _with_defaults({}, schema)
+    def _emptied_section(self, place: Place, rules: Rules, path: KeyPath) -> Any:
+        """A list or mapping whose members the person has deleted."""
+        is_empty = place.value.is_null or not place.value.text.strip()
+        if not path or not is_empty:
+            return place.value.text
+        if rules["type"] == "array":
+            self._respell(place.key, "this section is empty", "[]")
+            return []
+        self._respell(place.key, "this section is empty", "{}")
+        return _defaults(rules, {})
 
-    def _text(self, node: Node, _: Schema, path: KeyPath) -> str:
-        comments = [] if node.alias_of else self._comments_on_or_under(node)
-        after = next((comment for comment in comments if comment.start >= node.end), None)
-        if node.is_plain and after and not self.document.file.text[node.end : after.start].strip(" \t"):
-            self._lost_words(node, path, "everything from the # on is read as a comment, and would be lost", after)
+    def _text(self, node: Node, path: KeyPath) -> str:
+        source = self.document.file.text
+        comments = self._comments_on_or_under(node)
+        following = next((comment for comment in comments if comment.start >= node.end), None)
+        if node.is_plain and following and not source[node.end : following.start].strip(" \t"):
+            message = "everything from the # on is read as a comment, and would be lost"
+            self._refuse("lost-words", following.start, path, message, self._quoting_hint(node))
             return node.text
-        if node.style in ("|", ">") and not node.text and _DIGIT.match(self.document.file.text, node.start + 1):
+        if node.is_block_text and not node.text and _DIGIT.match(source, node.start + 1):
             self._lost_words(node, path, f"{node.style} and a digit are read as YAML, and would be lost")
         if comments:
             hint = "Move them into the text above, without the #."
             self.diagnostics.append(self.document.warning("comment", comments[0].start, IN_A_COMMENT, hint))
-        if node.is_number_or_keyword:
-            what = f"YAML does not read {quoted(node.text)} as text" if node.text else "this field has no value"
-            self._respell(node, what, quoted(node.text))
+
+        if node.is_plain and not node.text:
+            self._respell(node, "this field has no value", '""')
+        elif node.is_number_or_keyword:
+            self._respell(node, f"YAML does not read {quoted(node.text)} as text", quoted(node.text))
         elif node.style == '"' and not node.alias_of:
             self._check_escapes(node)
         return node.text
 
     def _comments_on_or_under(self, node: Node) -> list[Comment]:
-        following = bisect_left(self._text_starts, max(node.end, node.start + 1))
-        end = self._text_starts[following] if following < len(self._text_starts) else len(self.document.file.text)
-        row = self.document.file.locate(node.start)[0]
-        start = self._text_starts[max(bisect_left(self._text_starts, node.start) - 1, 0)]  # Its key's.
-        start = start if self.document.file.locate(start)[0] < row else node.start
-        return self._comments[bisect_left(self._comments, (start,)) : bisect_left(self._comments, (end,))]
+        """The person's comments from this value's key up to the next key."""
+        if node.alias_of:
+            return []
+        starts = self.scalar_starts
+        start = starts[max(bisect_left(starts, node.start) - 1, 0)]
+        if self.document.row_of(start) >= self.document.row_of(node.start):
+            start = node.start
+        next_scalar = bisect_left(starts, max(node.end, node.start + 1))
+        if next_scalar < len(starts):
+            end = starts[next_scalar]
+        else:
+            end = len(self.document.file.text)
+        first = bisect_left(self.own_comments, start, key=lambda comment: comment.start)
+        last = bisect_left(self.own_comments, end, key=lambda comment: comment.start)
+        return self.own_comments[first:last]
 
     def _check_escapes(self, node: Node) -> None:
-        text = self.document.file.text
-        for escape in _ESCAPE.finditer(text, node.start, node.end):
-            letter, following = escape[1], text[escape.end()]
-            starts_a_line = letter == "n" and (
-                not following.islower() or text[escape.start() - 2 : escape.start()] == "\\n"
-            )
-            if letter in "0abtnvfrexNLP_" and following.isalnum() and not starts_a_line:
+        """Warn of a path such as "src\\new", which double quotes turn into something else."""
+        source = self.document.file.text
+        for escape in _ESCAPE.finditer(source, node.start, node.end):
+            letter = escape[1]
+            following = source[escape.end()]
+            follows_line_break = source.endswith("\\n", 0, escape.start())
+            is_line_break = letter == "n" and (follows_line_break or not following.islower())
+            if letter in _ESCAPE_LETTERS and following.isalnum() and not is_line_break:
                 message = f"in double quotes, \\{letter} is an escape, so this word is not read as it was typed"
                 hint = "For a backslash, use single quotes. For several lines: " + BLOCK_HINT
                 self.diagnostics.append(self.document.warning("escape", escape.start(), message, hint))
                 return
 
-    def _flag(self, node: Node, _: Schema, path: KeyPath) -> bool | str:
-        flag = _FLAGS.get(node.text.strip().lower())
+    def _flag(self, node: Node, path: KeyPath) -> bool | str:
+        flag = flag_meant(node.text)
         if flag is None:
-            message = f"`{path[-1]}` cannot be {quoted(node.text) if node.text.strip() else 'empty'}"
-            self._refuse("bad-value", node.start, path, message, "Write true or false.")
+            written = quoted(node.text) if node.text.strip() else "empty"
+            self._refuse("bad-value", node.start, path, f"`{path[-1]}` cannot be {written}", "Write true or false.")
             return node.text
         if not node.is_number_or_keyword:
             self._respell(node, f"YAML reads {quoted(node.text)} as text here", str(flag).lower())
         return flag
 
-    def _choice(self, node: Node, schema: Schema, _: KeyPath) -> str | None:
-        meant = re.sub(r"[\s_]", "-", node.text.strip().lower()) or None
-        if node.is_null or node.text in schema["enum"]:
-            return None if node.is_null else node.text
-        if meant not in schema["enum"]:
+    def _choice(self, node: Node, choices: list[str | None]) -> str | None:
+        if node.is_null:
+            return None
+        meant = choice_meant(node.text)
+        if node.text in choices or meant not in choices:
             return node.text
         self._respell(node, f"{quoted(node.text)} is not spelt as envoy expects", meant or "null")
         return meant
 
-    def _respell(self, node: Node, what: str, portable: str) -> None:
+    def _respell(self, node: Node, cause: str, portable: str) -> None:
         hint = f"Write {portable}, so that every reader agrees."
-        self.diagnostics.append(self.document.warning("spelling", node.start, f"{what}; taken as {portable}", hint))
+        self.diagnostics.append(self.document.warning("spelling", node.start, f"{cause}; taken as {portable}", hint))
 
-    def _lost_words(self, node: Node, path: KeyPath, message: str, comment: Comment | None = None) -> None:
+    def _lost_words(self, node: Node, path: KeyPath, message: str) -> None:
+        self._refuse("lost-words", node.start, path, message, self._quoting_hint(node))
+
+    def _quoting_hint(self, node: Node) -> str:
         row, column = self.document.file.locate(node.start)
-        is_one_line = node.style in ("|", ">") or self.document.file.locate(node.end)[0] == row
-        hint = quoting_hint(self.document.file.line(row)[column : column + 1000]) if is_one_line else BLOCK_HINT
-        self._refuse("lost-words", comment.start if comment else node.start, path, message, hint)
+        if node.is_block_text or self.document.row_of(node.end) == row:
+            return quoting_hint(self.document.file.line(row)[column : column + 1000])
+        return BLOCK_HINT
 
     def _refuse(self, code: str, offset: int, path: KeyPath, message: str, hint: str) -> None:
         self.refused.add(path)
         self.diagnostics.append(self.document.error(code, offset, message, hint))
 
 
-def _with_defaults(data: dict[str, Any], schema: Schema) -> dict[str, Any]:
-    for name, rules in schema.get("properties", {}).items():
-        if name not in data and "default" in rules:
-            default = rules["default"]
-            data[name] = default.copy() if isinstance(default, list | dict) else default
-    return data
+def _has_unknown_tag(node: Node) -> bool:
+    return bool(node.tag) and node.tag not in _STANDARD_TAGS
+
+
+def _defaults(rules: Rules, given: Fields) -> Fields:
+    """The default of each member that is not given."""
+    members = rules.get("properties", {})
+    return {
+        name: copy(member["default"]) for name, member in members.items() if "default" in member and name not in given
+    }

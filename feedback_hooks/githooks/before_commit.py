@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, Channel, channel_paths
-from feedback_hooks.gates.listing import gates_folder, yaml_paths
+from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.runners import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.validation import ValidationResult

@@ -82,9 +82,9 @@ def _parse(file: TextFile) -> Any:
         from feedback_hooks.formats.toml_file import parse_toml
 
         return parse_toml(file)
-    from feedback_hooks.formats.yaml_tree import YamlDocument
+    from feedback_hooks.formats.yaml_tree import parse_yaml
 
-    root = YamlDocument(file).root
+    root = parse_yaml(file).root
     return root.as_text() if root else {}
 
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from feedback_hooks.gates.kinds import GATES_FOLDER, identify
+from feedback_hooks.gates.gate_types import identify
+from feedback_hooks.gates.paths import GATES_FOLDER
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 

@@ -7,7 +7,8 @@ from feedback_hooks.channel.entry import IMPACTS, impact_rank
 from feedback_hooks.channel.files import Channel, channel_paths, left_out_by_sparse_checkout
 from feedback_hooks.channel.loop_result import is_out_of_step
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, errors_in, in_file_order
-from feedback_hooks.gates.listing import gates_folder, list_gates
+from feedback_hooks.gates.listing import list_gates
+from feedback_hooks.gates.paths import gates_folder
 from feedback_hooks.repo.sources import Source, at_revision
 
 TYPE_CHECKING = False

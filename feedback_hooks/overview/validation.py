@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from feedback_hooks.channel.checks import UNPROCESSED, check_channel
 from feedback_hooks.channel.files import FEEDBACK, NAMES, Channel, left_out_by_sparse_checkout
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError, error, warning
-from feedback_hooks.gates.kinds import identify
-from feedback_hooks.gates.listing import yaml_paths
+from feedback_hooks.gates.gate_types import identify, names_hint
+from feedback_hooks.gates.paths import yaml_paths
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.strictness import fails_when_strict
 from feedback_hooks.repo import inputs
@@ -53,12 +53,12 @@ class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This 
             self.diagnostics += fault.diagnostics
 
     def check_gate(self, source: Source, path: str) -> None:
-        from feedback_hooks.gates.reading import NAMES_HINT, read_gate  # Most commits have no gate to check.
+        from feedback_hooks.gates.parse import read_gate  # Most commits have no gate to check.
 
         self.files.append(path)
         if identify(path) is None:
             message = "this is not the name of a gate, so no agent will read it"
-            self.diagnostics.append(warning("gate-name", message, NAMES_HINT, path))
+            self.diagnostics.append(warning("gate-name", message, names_hint(), path))
             return
         try:
             self.diagnostics += read_gate(source, path, with_log=False).diagnostics

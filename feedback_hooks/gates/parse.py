@@ -1,0 +1,147 @@
+"""Reading a gate: its answer, or everything that is wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from feedback_hooks.formats.diagnostics import (
+    Diagnostic,
+    InvalidInputError,
+    error,
+    errors_in,
+    in_file_order,
+    raise_errors,
+)
+from feedback_hooks.formats.limits import GATE_BYTES
+from feedback_hooks.formats.schema import load_schema, violations
+from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.wording import nearest
+from feedback_hooks.formats.yaml_nodes import YamlDocument
+from feedback_hooks.formats.yaml_portability import portability_warnings
+from feedback_hooks.formats.yaml_tree import parse_yaml
+from feedback_hooks.gates.comments import classify_comments, typed_after_guidance, typed_as_comments
+from feedback_hooks.gates.fields import KeyPath, questions_in, rules_at
+from feedback_hooks.gates.gate_types import GateType, identify, require_gate_name
+from feedback_hooks.gates.logs import read_log
+from feedback_hooks.gates.model import Gate
+from feedback_hooks.gates.stamp import check_not_outdated
+from feedback_hooks.gates.store import blank_path
+from feedback_hooks.gates.values import Values, read_values
+from feedback_hooks.repo.sources import GitSource, Source
+
+
+def no_such_gate(path: str) -> InvalidInputError:
+    return InvalidInputError(error("no-such-file", "there is no such gate", "See `feedback-hooks gate list`.", path))
+
+
+def read_gate(source: Source, path: str, with_log: bool = True) -> Gate:
+    """Read a gate. What is wrong inside the file comes back as diagnostics; a wrong name or a missing file raises."""
+    gate_type, gate_id = require_gate_name(path)
+    gate = Gate(path, gate_type.name, gate_id)
+    try:
+        file = source.text_file(path, GATE_BYTES)
+        if file.exists:
+            gate = parse_gate(file, _current_blank(source, file))
+            if with_log and gate_type.has_log:
+                log = read_log(source, gate_type, path)
+                gate.logs = log.excerpt()
+                gate.diagnostics += log.diagnostics
+            return gate
+    except InvalidInputError as refusal:
+        gate.data = None
+        gate.diagnostics += refusal.diagnostics
+        return gate
+    raise no_such_gate(path)
+
+
+def read_gates(source: Source, paths: Iterable[str]) -> list[Gate]:
+    """The gates among `paths`, without their logs."""
+    gates = []
+    for path in filter(identify, paths):
+        with suppress(InvalidInputError):  # It was closed a moment ago.
+            gates.append(read_gate(source, path, with_log=False))
+    return gates
+
+
+def parse_gate(file: TextFile, blank: TextFile | None = None) -> Gate:
+    """The gate in `file`, without its log. `blank` is the same gate as it was opened."""
+    gate_type, gate_id = require_gate_name(file.path)
+    gate = Gate(file.path, gate_type.name, gate_id, diagnostics=file.problems())
+    if errors_in(gate.diagnostics):
+        return gate
+    try:
+        document = parse_yaml(file)
+    except InvalidInputError as refusal:
+        gate.diagnostics += refusal.diagnostics
+        return gate
+    if document.root is None or document.root.is_null:
+        hint = "Write your answer, and end with `done: true`."
+        gate.diagnostics.append(file.error("missing-key", 0, 0, "the gate is empty: `done` is missing", hint))
+        return gate
+
+    comments = classify_comments(document, blank.bare_lines if blank else [])
+    values = read_values(document, document.root, load_schema(gate_type.schema), comments.own)
+    found = [
+        *gate.diagnostics,
+        *values.diagnostics,
+        *portability_warnings(document),
+        *typed_after_guidance(document, comments),
+    ]
+    reported_lines = {diagnostic.line for diagnostic in found}
+    found += [warning for warning in typed_as_comments(document, comments) if warning.line not in reported_lines]
+    found += _schema_errors(gate_type, document, values)
+    if not errors_in(found) and values.data["done"]:
+        found += _answer_problems(gate_type, document, values)
+
+    gate.diagnostics = in_file_order(found)
+    gate.comments = [comment.text.removeprefix("#").strip() for comment in comments.own]
+    gate.questions = comments.instructions
+    if not errors_in(found):
+        gate.data = values.data
+        gate.questions += questions_in(gate_type, values.data)
+    return gate
+
+
+def _current_blank(source: Source, file: TextFile) -> TextFile | None:
+    """The gate as it was opened. Raises InvalidInputError if `file` belongs to an earlier opening."""
+    if isinstance(source, GitSource):  # What git holds may well be older than the gate that is open now.
+        return None
+    blank = source.text_file(blank_path(file.path))
+    raise_errors(check_not_outdated(file, blank))
+    return blank
+
+
+def _schema_errors(gate_type: GateType, document: YamlDocument, values: Values) -> list[Diagnostic]:
+    errors = []
+    for violation in violations(gate_type.schema, values.data):
+        if violation.path in values.refused:
+            continue
+        place = values.nearest_place(violation.path)
+        if violation.code == "bad-value":
+            offset = place.value.start
+        else:
+            offset = place.key.start
+        hint = violation.hint
+        if violation.code == "unknown-key" and not _resembles_known_key(gate_type, violation.path):
+            hint += " If this line is part of your text, indent it."
+        errors.append(document.error(violation.code, offset, violation.message, hint))
+    return errors
+
+
+def _resembles_known_key(gate_type: GateType, path: KeyPath) -> bool:
+    known_keys = rules_at(gate_type, path[:-1]).get("properties", {})
+    return nearest(str(path[-1]), known_keys) is not None
+
+
+def _answer_problems(gate_type: GateType, document: YamlDocument, values: Values) -> list[Diagnostic]:
+    if gate_type.check_answer is None:
+        return []
+    diagnostics = []
+    for problem in gate_type.check_answer(values.data):
+        offset = values.nearest_place(problem.path).key.start
+        if problem.is_error:
+            diagnostics.append(document.error(problem.code, offset, problem.message, problem.hint))
+        else:
+            diagnostics.append(document.warning(problem.code, offset, problem.message, problem.hint))
+    return diagnostics

@@ -1,0 +1,182 @@
+"""What is remembered of a gate, out of `git status`.
+
+While a gate is open there is a *ticket*, which names this opening of it, and a *blank*, the file as it was first
+written. Closing it leaves a *receipt* with the answer, for other agents that waited on it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
+from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.gates.fields import questions_in
+from feedback_hooks.gates.gate_types import GateType, require_gate_name
+from feedback_hooks.gates.model import Gate
+from feedback_hooks.gates.paths import GATES_FOLDER, log_path
+from feedback_hooks.gates.stamp import opened_at
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.symlinks import safe_target
+from feedback_hooks.repo.writing import PRIVATE_FOLDER, Writer, locked
+
+# Tickets and receipts with no version are those of 0.1.0. They have the same keys, but for a receipt's `questions`.
+VERSION = 1
+
+
+class Ticket(NamedTuple):
+    token: str  # It names one opening of the gate, so that an answer only goes to those who asked for it.
+    notified: str  # The digest of the last text whose problems the person was told of.
+    records_before: Mapping[str, int]  # Once a close has begun: the length of the list in each of the plan's files.
+
+
+class Receipt(NamedTuple):
+    token: str
+    gate_digest: str
+    log_digest: str
+    gate: Gate
+
+
+def digest(content: bytes | None) -> str:
+    return sha256(content or b"").hexdigest()[:16]
+
+
+def new_ticket(token: str = "") -> Ticket:
+    return Ticket(token or os.urandom(6).hex(), notified="", records_before={})
+
+
+def blank_path(gate_path: str) -> str:
+    gate = PurePosixPath(gate_path)
+    return str(gate.parent.parent / PRIVATE_FOLDER / f"{gate.parent.name}-{gate.name}.blank")
+
+
+class GateStore(NamedTuple):
+    """The stored files of the gate at `path`. Each method reads the disk afresh."""
+
+    project: Project
+    path: str
+    type: GateType
+    id: str | None
+
+    @property
+    def file_name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def log_path(self) -> str | None:
+        if self.type.has_log:
+            return log_path(self.path)
+        return None
+
+    def in_plan(self, path: str) -> str:
+        """The path from the root of a file in this gate's plan folder."""
+        return str(PurePosixPath(self.path).parent.parent / path)
+
+    @contextmanager
+    def locked(self) -> Iterator[Writer]:
+        # A tracked symlink must not get a file from outside copied into the record, either.
+        safe_target(self.project, self.path)
+        if self.log_path:
+            safe_target(self.project, self.log_path)
+        with locked(self.project, self.in_plan(".")) as writer:
+            yield writer
+
+    def blank(self) -> TextFile:
+        """The gate as it was opened. It does not exist if another tool wrote the gate."""
+        return Source(self.project).text_file(blank_path(self.path))
+
+    def ticket(self) -> Ticket | None:
+        """None if there is none, or if it is damaged."""
+        try:
+            stored = self._load("ticket")
+            return Ticket(stored["token"], stored["notified"], stored["records_before"])
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    def receipt(self) -> Receipt | None:
+        """None if there is none, or if it is damaged."""
+        try:
+            stored = self._load("receipt")
+            return Receipt(stored["token"], stored["contents"], stored["log"], self._gate_from_json(stored["gate"]))
+        except (KeyError, TypeError, ValueError):
+            return None
+
+    def ticket_file(self, ticket: Ticket) -> TextFile:
+        stored = {"token": ticket.token, "notified": ticket.notified, "records_before": ticket.records_before}
+        return self._file("ticket", stored)
+
+    def receipt_file(self, receipt: Receipt) -> TextFile:
+        gate = _gate_as_json(receipt.gate)
+        stored = {"token": receipt.token, "contents": receipt.gate_digest, "log": receipt.log_digest, "gate": gate}
+        return self._file("receipt", stored)
+
+    def ensure_ticket(self, writer: Writer) -> Ticket:
+        """The gate's ticket. A gate that another tool wrote, or that git brought, gets one here."""
+        ticket = self.ticket()
+        if ticket:
+            return ticket
+        receipt = self.receipt()
+        file = Source(self.project).text_file(self.path)
+        if receipt and receipt.gate_digest == digest(file.data) and opened_at(file):
+            # Git brought back an answer that was closed. With its old token, it is not recorded again.
+            ticket = new_ticket(receipt.token)
+        else:
+            ticket = new_ticket()
+        writer.write([self.ticket_file(ticket)])
+        return ticket
+
+    def delete_ticket_and_blank(self, writer: Writer) -> None:
+        writer.delete(blank_path(self.path))
+        writer.delete(self._path("ticket"))
+
+    def _path(self, suffix: str) -> str:
+        return self.in_plan(f"{PRIVATE_FOLDER}/{self.file_name}.{suffix}")
+
+    def _file(self, suffix: str, stored: Mapping[str, object]) -> TextFile:
+        return TextFile(self._path(suffix), json.dumps({"version": VERSION, **stored}).encode())
+
+    def _load(self, suffix: str) -> dict[str, Any]:
+        stored = dict(json.loads(Source(self.project).read(self._path(suffix)) or b"{}"))
+        if stored.get("version", 0) > VERSION:
+            message = f"a newer feedback-hooks wrote this gate's {suffix}"
+            raise InvalidInputError(error("unreadable", message, "Upgrade feedback-hooks.", self._path(suffix)))
+        return stored
+
+    def _gate_from_json(self, stored: Mapping[str, Any]) -> Gate:
+        return Gate(
+            path=stored["path"],
+            type=stored["type"],
+            id=stored["id"],
+            data=stored["data"],
+            logs=stored["logs"],
+            comments=stored["comments"],
+            diagnostics=[Diagnostic(**diagnostic) for diagnostic in stored["diagnostics"]],
+            questions=stored.get("questions") or questions_in(self.type, stored["data"]),
+        )
+
+
+def gate_store(project: Project, path: str) -> GateStore:
+    gate_type, gate_id = require_gate_name(path)
+    if PurePosixPath(path).parent.name != GATES_FOLDER or Path(path).is_absolute():
+        message = f"a gate must be in a folder called {GATES_FOLDER}, inside the repository"
+        raise InvalidInputError(error("gate-name", message, "Use the path that `gate open` printed.", path))
+    return GateStore(project, path, gate_type, gate_id)
+
+
+def _gate_as_json(gate: Gate) -> dict[str, object]:
+    return {
+        "path": gate.path,
+        "type": gate.type,
+        "id": gate.id,
+        "data": gate.data,
+        "logs": gate.logs,
+        "comments": gate.comments,
+        "diagnostics": [diagnostic.as_json() for diagnostic in gate.diagnostics],
+        "questions": gate.questions,
+    }
