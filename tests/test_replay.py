@@ -82,10 +82,10 @@ def test_saving_the_same_content_again_is_no_change(busy):
     assert run_cached(busy, "next").replayed
 
 
-def test_a_new_gate_is_seen(busy):
-    settle(busy, "next")
-    busy.write(f"{GATES}/1_testing.yaml", "done: false\n")
-    assert "1_testing.yaml" in run_cached(busy, "next").ran.out
+def test_a_new_gate_is_seen(repo):
+    settle(repo, "next")
+    repo.write(f"{GATES}/1_testing.yaml", "done: false\n")
+    assert "1_testing.yaml" in run_cached(repo, "next").ran.out
 
 
 def test_only_the_variables_that_were_read_count(repo):
