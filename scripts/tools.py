@@ -13,6 +13,7 @@ from environment import TOOLS, programs
 
 FROM_CONDA = {
     "newest-git": ["git"],
+    "oldest-git": ["git=2.26"],
     "node": ["nodejs=26"],
     "actionlint": ["actionlint=1.7", "shellcheck"],
     "python3.10": ["python=3.10"],

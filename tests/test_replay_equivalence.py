@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import sys
-from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 

@@ -87,7 +87,7 @@ def open_cache(start: str, is_writable: bool) -> Cache | None:
     if os.environ.get("FEEDBACK_HOOKS_NO_CACHE", "0") not in ("", "0"):
         return None
     try:
-        git_dir = _find_git_dir(start)
+        git_dir = os.environ.get("GIT_DIR") or _find_git_dir(os.path.join(os.getcwd(), start))
         if git_dir is None or not _is_ours(os.stat(git_dir)):
             return None
         return Cache(os.path.join(git_dir, FOLDER_NAME), _installation(), is_writable)

@@ -84,8 +84,7 @@ class Git(NamedTuple):
             return None
         if not pathspecs:
             return files
-        options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "-O" + os.devnull)
-        status, output = self._ask(("diff", *options, f"{first}...{second}", "--", *pathspecs))
+        status, output = self._ask(("diff", "-z", "--raw", "--no-abbrev", f"{first}...{second}", "--", *pathspecs))
         if status:
             return None
         records = _split(output)

@@ -21,13 +21,42 @@ QUERIES = {
     "version",
 }
 
-# Variables that would change what a command means, each with a value that turns it off.
+# Variables that would change what a command means, or where its answer goes. GitPython can set a variable but not
+# remove it, so those that matter to its commands get a value that turns them off.
 _NEUTRAL_VALUES = (
     ("GIT_LITERAL_PATHSPECS", "0"),
     ("GIT_GLOB_PATHSPECS", "0"),
     ("GIT_NOGLOB_PATHSPECS", "0"),
     ("GIT_ICASE_PATHSPECS", "0"),
     ("GIT_DIFF_OPTS", ""),
+    ("GIT_PRINT_SHA1_ELLIPSIS", "no"),
+    ("GIT_FLUSH", "1"),
+    ("GIT_REDIRECT_STDIN", ""),
+    ("GIT_REDIRECT_STDOUT", ""),
+    ("GIT_REDIRECT_STDERR", ""),
+)
+_REMOVED_VARIABLES = ("GIT_CONFIG", "GIT_EXTERNAL_DIFF")
+
+# Plumbing ignores a user's preferences. These commands do not, so they get git's defaults.
+_PORCELAIN = ("diff", "log", "reflog", "show", "status")
+_DEFAULT_CONFIG = (
+    "color.ui=never",
+    "color.diff=never",
+    "diff.context=3",
+    "diff.interHunkContext=0",
+    "diff.mnemonicPrefix=false",
+    "diff.noprefix=false",
+    f"diff.orderFile={os.devnull}",
+    "diff.relative=false",
+    "diff.renames=false",
+    "diff.suppressBlankEmpty=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.decorate=false",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "status.branch=false",
+    "status.showStash=false",
 )
 
 # An empty pipe takes this much on every system, so writing it cannot block.
@@ -62,7 +91,11 @@ def is_query(arguments: Arguments) -> bool:
 
 
 def command_line(top: str, arguments: Arguments) -> list[str]:
-    return ["git", "-C", top, *arguments]
+    command = ["git", "-C", top]
+    if arguments[0] in _PORCELAIN:
+        for setting in _DEFAULT_CONFIG:
+            command += ["-c", setting]
+    return [*command, *arguments]
 
 
 def environment(locations: Locations) -> dict[str, str]:
@@ -70,6 +103,9 @@ def environment(locations: Locations) -> dict[str, str]:
     for name, value in _NEUTRAL_VALUES + locations:
         if name in variables:
             variables[name] = value
+    for name in _REMOVED_VARIABLES:
+        variables.pop(name, None)
+    variables["GIT_OPTIONAL_LOCKS"] = "0"  # Otherwise `status` locks the index, and the user's own git may fail.
     return variables
 
 

@@ -42,6 +42,8 @@ def contents(path: str, limit: int) -> bytes | int | str | None:
 
 def symbolic_ref(path: str) -> str | None:
     """The ref that a HEAD file names. A detached HEAD gives None, so that its commit's id is not noted."""
+    if os.path.islink(path):  # With core.preferSymlinkRefs.
+        return os.readlink(path)
     data = contents(path, _LONGEST_HEAD_FILE)
     if isinstance(data, bytes) and data.startswith(b"ref:"):
         return os.fsdecode(data.removeprefix(b"ref:").strip())

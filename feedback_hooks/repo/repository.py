@@ -1,10 +1,11 @@
 """Finding the git repository around a folder, and the state that it is in."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.git import Git
+from feedback_hooks.repo.git import Git, literal
 
 DETACHED = "HEAD"
 _BRANCHES = "refs/heads/"
@@ -36,7 +37,10 @@ class Repository(NamedTuple):
 
     def _is_current(self) -> bool:
         """Whether this is the work tree that a plain `git` would work on."""
-        current = find_repository(inputs.current_folder())
+        try:
+            current = find_repository(inputs.current_folder())
+        except FileNotFoundError:  # The current folder has been removed.
+            return False
         return current is None or current.git_dir == self.git_dir
 
     def file(self, name: str) -> Path:
@@ -59,6 +63,13 @@ class Repository(NamedTuple):
             return any(self.has(name) for name in _OPERATION_REFS)
         return self._has_any_ref(list(_OPERATION_REFS))
 
+    def left_out_files(self, git_paths: list[str]) -> dict[str, str]:
+        """The blob of each of these tracked files that a sparse checkout keeps off the disk."""
+        if not self.has("info/sparse-checkout"):
+            return {}
+        absent = [literal(path) for path in git_paths if not inputs.exists(self.top / path)]
+        return {entry.path: entry.blob for entry in self.git.index_entries(absent) if entry.tag in ("S", "s")}
+
     def branch(self) -> str:
         """The branch that is checked out or being rebased; else DETACHED."""
         return branch_of(self.git_dir, self.git)
@@ -67,22 +78,28 @@ class Repository(NamedTuple):
         return self.git.records("ls-files", *arguments)
 
     def _keeps_refs_as_files(self) -> bool:
-        return inputs.symbolic_ref(self.file("HEAD")) != _NOT_A_BRANCH
+        return _keeps_refs_as_files(self.git_dir)
 
     def _has_any_ref(self, names: list[str]) -> bool:
-        return any(self.git.object_ids(names))
+        return bool(self.git.ref_names("--include-root-refs", *names))
 
 
 def branch_of(git_dir: Path, git: Git) -> str:
     """The branch of the work tree whose own git folder is `git_dir`. `git` may be that of any of its siblings."""
     ref = inputs.symbolic_ref(git_dir / "HEAD")
-    if ref == _NOT_A_BRANCH:
+    if not _keeps_refs_as_files(git_dir):
         ref = git.symbolic_ref(_name_of_head(git_dir))
     for folder in _REBASE_FOLDERS:
         ref = ref or inputs.first_line(git_dir / folder / "head-name")
     if ref and ref.startswith(_BRANCHES):
         return ref.removeprefix(_BRANCHES)
     return DETACHED
+
+
+def _keeps_refs_as_files(git_dir: Path) -> bool:
+    if inputs.variable("GIT_REFERENCE_BACKEND"):
+        return False
+    return inputs.symbolic_ref(git_dir / "HEAD") != _NOT_A_BRANCH
 
 
 def _name_of_head(git_dir: Path) -> str:
@@ -95,49 +112,75 @@ def _name_of_head(git_dir: Path) -> str:
 def find_repository(start: Path) -> Repository | None:
     """The repository whose work tree holds `start`, a path without symlinks."""
     named = _named_by_environment()
+    ceilings = _ceilings()
     for folder in (start, *start.parents):
         if named and named.top == folder:
             return named
+        if folder != start and folder in ceilings and not named:
+            return None
         found = repository_at(folder)
-        if found:
+        if found or inputs.is_file(folder / ".git"):  # Git looks no further than a link, even a broken one.
             return found
     return None
 
 
 def repository_at(folder: Path) -> Repository | None:
-    """The repository that `folder`'s own `.git` stands for. An empty `.git` folder is none."""
+    """The repository that `folder`'s own `.git` stands for, if git would accept it."""
     git_dir = folder / ".git"
     if inputs.is_file(git_dir):
         link = inputs.first_line(git_dir) or ""
         git_dir = folder / link.removeprefix("gitdir: ")
-    elif not inputs.exists(git_dir / "HEAD"):
-        return None
     return _repository(folder, git_dir)
 
 
-def _repository(top: Path, git_dir: Path) -> Repository:
+def _repository(top: Path, git_dir: Path, common_dir: Path | None = None) -> Repository | None:
+    """None unless `git_dir` has what git requires of one. An empty `.git` folder does not."""
+    head = git_dir / "HEAD"
+    if not (inputs.is_file(head) or inputs.symbolic_ref(head)):
+        return None
     git_dir = inputs.real_path(git_dir)
-    common = inputs.first_line(git_dir / "commondir")
-    if common is None:
-        return Repository(top, git_dir, git_dir)
-    return Repository(top, git_dir, inputs.real_path(git_dir / common))
+    if common_dir is None:
+        common_dir = _common_dir_of(git_dir)
+    has_objects = inputs.is_dir(common_dir / "objects") or inputs.variable("GIT_OBJECT_DIRECTORY")
+    if not (has_objects and inputs.exists(common_dir / "refs")):
+        return None
+    return Repository(top, git_dir, common_dir)
+
+
+def _common_dir_of(git_dir: Path) -> Path:
+    link = inputs.first_line(git_dir / "commondir")
+    if link is None:
+        return git_dir
+    return inputs.real_path(git_dir / link)
+
+
+def _ceilings() -> list[Path]:
+    """The folders into which git does not go up as it looks for a repository."""
+    entries = (inputs.variable("GIT_CEILING_DIRECTORIES") or "").split(os.pathsep)
+    return [inputs.real_path(entry) for entry in entries if Path(entry).is_absolute()]
 
 
 def _named_by_environment() -> Repository | None:
-    """The repository that GIT_DIR names, unless a `.git` leads to it anyway, as in a linked work tree's hooks."""
-    named_git_dir = inputs.variable("GIT_DIR")
-    if not named_git_dir:
+    """The repository that git's variables name, unless a `.git` leads to it anyway, as in a linked tree's hooks."""
+    git_dir = _path_in("GIT_DIR")
+    if git_dir is None:
         return None
-    here = inputs.current_folder()
-    git_dir = inputs.real_path(here / named_git_dir)
-    named_top = inputs.variable("GIT_WORK_TREE")
-    if named_top:
-        return _repository(inputs.real_path(here / named_top), git_dir)
-    for folder in (here, *here.parents):
-        found = repository_at(folder)
-        if found and found.git_dir == git_dir:
+    top = _path_in("GIT_WORK_TREE")
+    if top is None:
+        here = inputs.current_folder()
+        for folder in (here, *here.parents):
+            found = repository_at(folder)
+            if found and found.git_dir == git_dir:
+                return None
+        answer = Git(here).attempt("rev-parse", "--show-toplevel")  # The config may name it.
+        if not answer:
             return None
-    top = Git(here).attempt("rev-parse", "--show-toplevel")
-    if not top:
+        top = inputs.real_path(answer)
+    return _repository(top, git_dir, _path_in("GIT_COMMON_DIR"))
+
+
+def _path_in(variable: str) -> Path | None:
+    value = inputs.variable(variable)
+    if not value:
         return None
-    return _repository(inputs.real_path(top), git_dir)
+    return inputs.real_path(value)

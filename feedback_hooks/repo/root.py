@@ -8,7 +8,14 @@ from typing import NamedTuple
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.repository import DETACHED, Repository, find_repository
-from feedback_hooks.repo.settings import DEFAULT_CHANNEL_DIR, Settings, has_settings, read_settings
+from feedback_hooks.repo.settings import (
+    DEFAULT_CHANNEL_DIR,
+    SETTINGS_FILES,
+    Settings,
+    has_settings,
+    read_settings,
+    settings_from,
+)
 
 StrPath = str | os.PathLike[str]
 
@@ -92,7 +99,24 @@ def open_project(root: StrPath | None = None, must_exist: bool = True) -> Projec
         folder = inputs.real_path(root)
     if must_exist and not inputs.is_dir(folder):
         raise InvalidInputError(error("usage", f"{root} is not a folder", "Check the repository's root."))
-    return Project(folder, read_settings(folder), find_repository(folder))
+    repository = find_repository(folder)
+    if repository and not inputs.is_dir(folder / DEFAULT_CHANNEL_DIR) and not has_settings(folder):
+        return Project(folder, _settings_left_out(folder, repository), repository)
+    return Project(folder, read_settings(folder), repository)
+
+
+def _settings_left_out(root: Path, repository: Repository) -> Settings:
+    """A sparse checkout may leave out the settings, which say where the channel is. Without one, these are defaults."""
+    git_paths = {name: (root / name).relative_to(repository.top).as_posix() for name in SETTINGS_FILES}
+    blobs = repository.left_out_files(list(git_paths.values()))
+
+    def read(name: str) -> bytes | None:
+        path = git_paths[name]
+        if path not in blobs:
+            return None
+        return repository.git.file_at(blobs[path], path)
+
+    return settings_from(read)
 
 
 def find_root(start: StrPath) -> Path:
