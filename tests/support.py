@@ -35,7 +35,7 @@ def entry(number=1, title=None, impact="MAJOR", description=None, issue=None, mo
     description = description or f"About {title}."
     header = f"- [ ] FEEDBACK-{number:03d}: {title}"
     if issue:
-        header = f"- [x] FEEDBACK-{number:03d}: {title}  <!-- processed: ISSUE-{issue:03d} -->"
+        header = f"- [x] FEEDBACK-{number:03d}: {title} <!-- processed: ISSUE-{issue:03d} -->"
     return (
         f"{header}\n"
         f"  - Impact: {impact}\n"

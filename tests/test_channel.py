@@ -45,7 +45,8 @@ def test_add_numbers_above_all_three_files(channel):
     assert channel.add("Second") == "FEEDBACK-011"
     channel.write(HISTORY, "- 2026-01-01 FEEDBACK-1200 -> ISSUE-001: Old\n")
     assert channel.add("Third", "minor", None, "--owner", "Human") == "FEEDBACK-1201"
-    assert channel.read(FEEDBACK).endswith("\n\n" + entry(1201, "Third", "MINOR", more="  - Owner: human\n"))
+    written = re.sub("key: [0-9a-f]{8}", "key: KEY", channel.read(FEEDBACK))
+    assert written.endswith(entry(1201, "Third", "MINOR", more="  - Owner: human <!-- key: KEY -->\n"))
 
 
 def test_add_refuses_and_writes_nothing(channel):
@@ -241,6 +242,7 @@ def test_ack_moves_whole_entries_and_keeps_the_rest(channel):
     assert re.sub(r"\d{4}-\d\d-\d\d", "DATE", channel.read(HISTORY)) == (
         "# H\n\n## Feedback archive\n\n- DATE FEEDBACK-001 -> ISSUE-001: Title 1 (Type: bug, Impact: MAJOR)\n"
         f"  - Description: One\n    > two\n{rest}  - Owner: human\n  - Files: a.py\n"
+        "  - When archived: unsettled\n"
         "- DATE FEEDBACK-002 -> withdrawn: Title 2 (Type: bug, Impact: MAJOR)\n"
         f"  - Description: About Title 2.\n{rest}\n## Notes\n"
     )

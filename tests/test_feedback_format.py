@@ -3,7 +3,8 @@
 import pytest
 from support import FEEDBACK, STATE, STATE_TEXT, entry, issues_by_lines, words
 
-from feedback_hooks.channel.entry import IMPACTS, LABELS
+from feedback_hooks.channel.choices import IMPACTS
+from feedback_hooks.channel.fields import FIELDS
 from feedback_hooks.channel.templates import FEEDBACK_TEMPLATE
 from feedback_hooks.formats.schema import load_schema
 
@@ -209,7 +210,7 @@ def test_every_error_is_reported(channel):
         (CLEAN + "\n<!-- a --> and more <!-- b -->\n", [("stray-text", 8)]),
         (CLEAN + "\nNever deploy\non Fridays\n---\n", [("stray-text", 8)]),
         (CLEAN + "```\n<<<<<<< HEAD\n=======\n>>>>>>> quoted\n```\n", [("conflict", 8)]),
-        (FEEDBACK_TEMPLATE.replace("NNN: A short title", "001: Prod is down"), [("stray-text", 7)]),
+        (FEEDBACK_TEMPLATE.replace("NNN: A short title", "001: Prod is down"), [("stray-text", 10)]),
         ("If unsure:\n\nImpact: MINOR\nType: concern\nOwner: agent\n\n" + CLEAN, []),
         ("Copy this:\n\n```\n- [ ] <FEEDBACK-ID>: title\n```\n", []),
         (CLEAN + "\n```\n[ERROR] POST /api/feedback-form\n```\n", [("stray-text", 8)]),
@@ -270,4 +271,6 @@ def test_of_an_issue_from_agentctl_only_first_lines_are_compared(channel):
 def test_the_scanner_and_the_schema_know_the_same_names():
     properties = load_schema("feedback-entry")["properties"]
     assert list(IMPACTS) == properties["impact"]["enum"]
-    assert {key: properties[key]["title"] for key in properties.keys() - {"id", "title", "other_fields"}} == LABELS
+    assert {key: properties[key]["title"] for key in properties.keys() - {"id", "title", "other_fields"}} == {
+        key: spec.label for key, spec in FIELDS.items()
+    }

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from support import FEEDBACK, HISTORY, STATE, STATE_TEXT, Repo, entry, issues_by_lines, words
 
 import feedback_hooks
-from feedback_hooks.formats.markdown import COMMENT, FENCED, INDENTED, Outline
+from feedback_hooks.formats.markdown import Kind, read_outline
 from feedback_hooks.formats.textfile import TextFile
 
 AWKWARD = [
@@ -65,10 +65,12 @@ def test_a_word_typed_anywhere_is_delivered_or_spoken_of(parts, place):
     with tempfile.TemporaryDirectory() as root:
         repo = Repo(root)
         repo.write(FEEDBACK, text)
-        outline = Outline(TextFile("", text.encode()))
+        outline = read_outline(TextFile("", text.encode()))
         if not repo.problems("inject"):
             prose = [
-                line for line, kind in zip(outline.lines, outline.kinds, strict=True) if "lost" in line and kind < 3
+                line
+                for line, kind in zip(outline.lines, outline.kinds, strict=True)
+                if "lost" in line and kind in (Kind.TEXT, Kind.INDENTED)
             ]
             assert {word for word in words(" ".join(prose)) if word.startswith("lost")} <= words(repo.read(STATE))
 
@@ -95,7 +97,7 @@ markdown_lines = st.tuples(st.lists(st.sampled_from(PREFIXES), max_size=2).map("
 
 
 def by_markdown_it(text):
-    kinds = {"fence": FENCED, "html_block": COMMENT, "code_block": INDENTED}
+    kinds = {"fence": Kind.FENCED, "html_block": Kind.COMMENT, "code_block": Kind.INDENTED}
     tokens = MarkdownIt("commonmark").parse(text)
     headings = [token.map[0] for token in tokens if token.type == "heading_open" and token.level == 0]
     return {row: kinds[token.type] for token in tokens if token.type in kinds for row in range(*token.map)}, headings
@@ -105,7 +107,7 @@ def by_the_reference_parser(text):
     document, rows = commonmark.Parser().parse(text), {}
     nodes = [node for node, entering in document.walker() if entering]
     for node in (node for node in nodes if node.t in ("code_block", "html_block")):
-        kind = COMMENT if node.t == "html_block" else FENCED if node.is_fenced else INDENTED
+        kind = Kind.COMMENT if node.t == "html_block" else Kind.FENCED if node.is_fenced else Kind.INDENTED
         rows |= dict.fromkeys(range(node.sourcepos[0][0] - 1, node.sourcepos[1][0]), kind)
     return rows, [node.sourcepos[0][0] - 1 for node in nodes if node.t == "heading" and node.parent is document]
 
@@ -114,10 +116,10 @@ def by_the_reference_parser(text):
 @example(["> > text", "    ```"])
 def test_the_scanner_agrees_with_markdown_it(lines):
     text = "".join(f"{line}\n" for line in lines).expandtabs(4)
-    outline = Outline(TextFile("", text.encode()))
+    outline = read_outline(TextFile("", text.encode()))
 
     def agrees(rows, headings):
-        ours = [kind if kind in (FENCED, COMMENT, INDENTED) else None for kind in outline.kinds]
+        ours = [kind if kind in (Kind.FENCED, Kind.COMMENT, Kind.INDENTED) else None for kind in outline.kinds]
         same_kinds = all(ours[row] == rows.get(row) for row, line in enumerate(lines) if line.strip(" \t>"))
         return same_kinds and [heading.start for heading in outline.headings] == headings
 

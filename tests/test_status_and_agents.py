@@ -13,8 +13,8 @@ def busy(channel):
     channel.add("Archived", "MINOR")
     channel.ok("inject")
     channel.ok("ack")
-    for title in ("Triaged", "Resolved", "Moved to history", "Deleted", "Injected"):
-        channel.add(title)
+    for number, title in enumerate(("Triaged", "Resolved", "Moved to history", "Deleted", "Injected"), start=2):
+        channel.append(FEEDBACK, entry(number, title))
     channel.ok("inject")
     channel.replace(
         STATE, "Triaged\n  - Impact: MAJOR\n  - Status: OPEN", "Triaged\n  - Impact: MAJOR\n  - Status: BLOCKED"

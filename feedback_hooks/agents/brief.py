@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from feedback_hooks.channel.entry import IMPACTS, impact_rank
+from feedback_hooks.channel.choices import IMPACTS, impact_rank
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, errors_in
 from feedback_hooks.formats.wording import counted, printable, shorten
@@ -12,7 +12,7 @@ from feedback_hooks.repo.sources import Source
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from feedback_hooks.channel.entry import Entry
-    from feedback_hooks.channel.state import Issue
+    from feedback_hooks.channel.issue import Issue
     from feedback_hooks.repo.root import Project
 
 DEFAULT_CHARACTERS = 8000
@@ -98,7 +98,7 @@ def channel_items(channel: Channel) -> list[Item]:
     try:
         faults, issues = errors_in(feedback.diagnostics + channel.state.problems()), channel.state.issues
     except InvalidInputError as fault:
-        faults, issues = fault.diagnostics, []
+        faults, issues = fault.diagnostics, ()
     items += [
         _issue_item(channel, issue)
         for issue in issues
@@ -121,7 +121,7 @@ def _entry_item(channel: Channel, entry: Entry) -> Item:
 
 def _issue_item(channel: Channel, issue: Issue) -> Item:
     place = f"{channel.state.file.path}:{issue.start + 1}"
-    header = f"{issue.impact} {issue.id} ({issue.status}, owner {issue.owner}, {place})".strip()
+    header = f"{issue.impact_text} {issue.id} ({issue.status}, owner {issue.owner}, {place})".strip()
     # Once it is triaged, the agent has read it: a reminder will do.
     body = channel.state.lines_of(issue)[1:] if issue.status == "OPEN" else []
     is_the_agents = issue.impact == IMPACTS[0] and issue.status == "OPEN" and issue.owner != "human"

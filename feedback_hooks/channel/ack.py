@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import zip_longest
 
-from feedback_hooks.channel.archive import record_lines, undated
-from feedback_hooks.channel.checks import check_processed
+from feedback_hooks.channel.checks import check_processed, lost_issues
 from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.entry_edits import store_keys
+from feedback_hooks.channel.feedback import Feedback
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.inject import Delivery
-from feedback_hooks.channel.scanner import Feedback
-from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.record import UNSETTLED_LINE, record_lines
+from feedback_hooks.channel.words import plain_words
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, errors_in, in_file_order, raise_errors
+from feedback_hooks.formats.textfile import LineEdit, TextFile
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import update
+
+# Given a channel, the keys of the feedback in it that is still open.
+OpenKeys = Callable[[Channel], Collection[str]]
 
 
 @dataclass(frozen=True)
@@ -32,61 +38,133 @@ class AckResult:
         return not errors_in(self.diagnostics)
 
 
-def ack(project: Project, dry_run: bool = False) -> AckResult:
-    return update(project, project.settings.channel_dir, _plan, dry_run)
+def open_by_the_files(channel: Channel) -> set[str]:
+    """The keys whose issue is unsettled or missing. Threads and git's history may know better."""
+    unsettled = [link for link in channel.links.current if link.issue and link.issue.is_unsettled]
+    return {link.key for link in (*unsettled, *channel.links.missing)}
 
 
-def _plan(source: Source) -> tuple[AckResult, list[TextFile]]:
+def ack(project: Project, dry_run: bool = False, open_keys: OpenKeys = open_by_the_files) -> AckResult:
+    return update(project, project.settings.channel_dir, lambda source: _plan(source, open_keys), dry_run)
+
+
+def _plan(source: Source, open_keys: OpenKeys) -> tuple[AckResult, list[TextFile]]:
     channel = Channel(source)
     feedback = channel.feedback
     entries = feedback.processed
     if feedback.faults or not entries:
         return AckResult(diagnostics=in_file_order(feedback.diagnostics)), []
-    archive = channel.archive
-    history_problems = archive.file.problems() + archive.section.outline.conflicts()
+    history_problems = _history_problems(channel)
     diagnostics = feedback.diagnostics + history_problems
     if errors_in(history_problems):
         return AckResult(diagnostics=in_file_order(diagnostics)), []
 
-    for warning in check_processed(channel, [entry for entry in entries if entry.issue]):
-        warning.hint = "The archive keeps all of its text. If the agent must still hear it, add it as a new entry."
-        diagnostics.append(warning)
-    already_there = {undated(archive.lines_of(record)) for record in archive.records}
+    unsettled = open_keys(channel)
+    diagnostics += check_processed(channel, [entry for entry in entries if entry.issue])
+    diagnostics += lost_issues(channel, [link for link in channel.links.missing if link.key in unsettled])
+    planned = _archived(channel, [channel.links.of_entry(entry).key for entry in entries], unsettled)
+    faults = _joined_stray_text(feedback, planned.feedback, entries)
+    if faults:
+        return AckResult(diagnostics=in_file_order(diagnostics + faults)), []
+    files = planned.planned_files()
+    archived = [Delivery.of(entry) for entry in entries]
+    return AckResult(archived, [file.path for file in files], in_file_order(diagnostics)), files
+
+
+def _history_problems(channel: Channel) -> list[Diagnostic]:
+    return channel.history.problems() + channel.archive.section.outline.conflicts()
+
+
+def archive_entries(channel: Channel, keys: Iterable[str], unsettled: Collection[str] = ()) -> Channel:
+    """Plan to move these entries to the archive. The record of one whose key is in `unsettled` says so."""
+    links = [channel.link(key) for key in dict.fromkeys(keys)]
+    entries = [link.entry for link in links if link.entry]
+    if not entries:
+        return channel
+    feedback = channel.feedback
+    raise_errors(feedback.faults + _history_problems(channel))
+    if any(entry.broken for entry in entries):
+        raise InvalidInputError(*errors_in(feedback.diagnostics))
+    planned = _archived(channel, [link.key for link in links], unsettled)
+    raise_errors(_joined_stray_text(feedback, planned.feedback, entries))
+    return planned
+
+
+def _archived(channel: Channel, keys: list[str], unsettled: Collection[str]) -> Channel:
+    channel = store_keys(channel, [key for key in keys if _holds_anothers_key(channel.link(key))])
     today = date.today().isoformat()
-    records = (record_lines(entry, today) for entry in entries)
-    lines = [line for record in records if undated(record) not in already_there for line in record]
-    last_record_end = archive.records[-1].end if archive.records else 0
-    files = [archive.section.appended(lines, last_record_end)] if lines else []
-    files.append(feedback.file.edited((start, end, "") for start, end in _spans_to_remove(feedback.file, entries)))
-    if joined := _entry_that_would_change(feedback, files[-1]):
-        message = "with the processed entries gone, text that belongs to no entry would be read as part of one"
-        hint = "Deal with the stray text first."
-        fault = feedback.file.error("stray-text", joined.start, joined.indent, message, hint)
-        return AckResult(diagnostics=in_file_order([*diagnostics, fault])), []
-    result = AckResult(list(map(Delivery.of, entries)), [file.path for file in files], in_file_order(diagnostics))
-    return result, files
+    entries = []
+    lines = []
+    for link in map(channel.link, keys):
+        if link.entry:
+            entries.append(link.entry)
+            record = record_lines(link.entry._replace(issue=link.issue_id), today, link.key in unsettled)
+            if not _is_archived(channel, link.entry, record):
+                lines += record
+    file = channel.feedback.file
+    files = [file.edited(_removals(file, sorted(entries, key=lambda entry: entry.start)))]
+    if lines:
+        files.append(channel.archive.appended(lines))
+    return channel.with_files(files)
 
 
-def _entry_that_would_change(feedback: Feedback, new_file: TextFile) -> Entry | None:
-    staying = [entry for entry in feedback.entries if entry.broken or not entry.ticked]
-    for before, after in zip_longest(staying, Feedback(new_file).entries):
-        if not (before and after and before.as_object() == after.as_object()):
-            return before or feedback.processed[-1]
-    return None
+def _holds_anothers_key(link: Link) -> bool:
+    """A copied key would be the archive's from now on, and no longer its first holder's."""
+    return link.entry is not None and link.entry.stored_key not in ("", link.key)
 
 
-def _spans_to_remove(file: TextFile, entries: list[Entry]) -> list[tuple[int, int]]:
-    """Each run of entries, and one of the two blank lines that would be left side by side."""
+def _is_archived(channel: Channel, entry: Entry, new_record: list[str]) -> bool:
+    """Whether a record that differs only in its date is there already, after a crash or a stale save."""
+    records = channel.archive.with_number(entry.number)
+    return any(_undated(record.lines) == _undated(new_record) for record in records)
+
+
+def _undated(lines: Sequence[str]) -> str:
+    text = "\n".join(line for line in lines if line != UNSETTLED_LINE)
+    return plain_words(text[len("- YYYY-MM-DD ") :])
+
+
+def _removals(file: TextFile, entries: list[Entry]) -> list[LineEdit]:
+    """Each run of entries goes, with one of the two blank lines that would be left side by side."""
     runs: list[tuple[int, int]] = []
     for entry in entries:
-        adjoins = runs and not "".join(file.lines[runs[-1][1] : entry.start]).strip()
-        runs.append((runs.pop()[0] if adjoins else entry.start, entry.end))
-    spans = []
+        start = entry.start
+        if runs and not "".join(file.lines[runs[-1][1] : start]).strip():
+            start, _ = runs.pop()
+        runs.append((start, entry.end))
+    edits = []
     for start, end in runs:
         if not file.line(end).strip():
             if start == 0:
                 end += 1
             elif not file.line(start - 1).strip():
                 start -= 1
-        spans.append((start, end))
-    return spans
+        edits.append((start, end, ""))
+    return edits
+
+
+def _joined_stray_text(before: Feedback, after: Feedback, removed: list[Entry]) -> list[Diagnostic]:
+    """An error if any entry that stays would be read differently."""
+    gone = set(removed)
+    staying = [entry for entry in before.entries if entry not in gone]
+    changed = [old for old, new in zip(staying, after.entries, strict=False) if old.as_object() != new.as_object()]
+    if not changed and len(staying) == len(after.entries):
+        return []
+    culprit = (changed or removed[-1:])[0]
+    message = "with the processed entries gone, text that belongs to no entry would be read as part of one"
+    return [before.file.error("stray-text", culprit.start, culprit.indent, message, "Deal with the stray text first.")]
+
+
+def set_unsettled(channel: Channel, key: str, unsettled: bool) -> Channel:
+    """Plan to set or clear the line of a record that says that it is unsettled."""
+    record = channel.link(key).record
+    if record is None or record.unsettled == unsettled:
+        return channel
+    raise_errors(_history_problems(channel))
+    file = channel.history
+    if unsettled:
+        edit = (record.end, record.end, file.joined([UNSETTLED_LINE]))
+    else:
+        row = record.start + record.lines.index(UNSETTLED_LINE)
+        edit = (row, row + 1, "")
+    return channel.with_files([file.edited([edit])])

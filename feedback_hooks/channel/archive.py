@@ -1,67 +1,134 @@
-"""The feedback archive in HISTORY.md."""
+"""The feedback archive in HISTORY.md. It may be long, so a record is read only when it is asked for."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from functools import cached_property
 
-from feedback_hooks.channel.entry import CHOICE_FIELDS, LABELS, Entry
-from feedback_hooks.channel.rendering import field_lines, quoted_lines, text_lines
-from feedback_hooks.channel.sections import Section
+from feedback_hooks.channel.ids import ANY_ISSUE_ID, feedback_number, with_plain_newlines, without_peoples_text
+from feedback_hooks.channel.keys import KEY_COMMENT
+from feedback_hooks.channel.record import HEADER, UNSETTLED_LINE, Record, read_record
+from feedback_hooks.channel.sections import Section, find_section
+from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
-
-WITHDRAWN = "withdrawn"
-_HEADER = re.compile(r"- (\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?")
-_CHOICES = re.compile(r" \(Type: (\w*), Impact: (\w*)\)$")
-
-
-class Record:
-    """An archived entry, on rows `start` up to `end`. `issue` is empty if it was withdrawn."""
-
-    __slots__ = ("date", "end", "id", "impact", "issue", "start", "title", "type")
-
-    def __init__(self, header: re.Match[str], start: int, end: int) -> None:
-        self.start = start
-        self.end = end
-        self.date, self.id, target = header.groups()
-        self.issue = "" if target == WITHDRAWN else target
-        rest = header.string[header.end() :].rstrip()
-        choices = _CHOICES.search(rest, max(len(rest) - 200, 0))
-        self.title = rest[: choices.start()] if choices else rest
-        self.type, self.impact = choices.groups() if choices else ("", "")
-
-    @property
-    def number(self) -> int:
-        return int(self.id.removeprefix("FEEDBACK-"))
 
 
 class Archive:
+    """`section` and `records` read the whole file. The look-ups go by an index of the records' header lines."""
+
     def __init__(self, file: TextFile) -> None:
         self.file = file
-        self.section = Section(file, "Feedback archive")
-        spans = self.section.items(lambda line, _: bool(_HEADER.match(line)))
-        self.records = [Record(header, *span) for span in spans if (header := _HEADER.match(file.line(span[0])))]
+        self._read: dict[int, Record] = {}
+
+    @cached_property
+    def section(self) -> Section:
+        return find_section(read_outline(self.file), "Feedback archive")
+
+    @cached_property
+    def records(self) -> tuple[Record, ...]:
+        """The records under `## Feedback archive`."""
+        section = self.section
+        rows = enumerate(self._rows)
+        return tuple(
+            self._record(index)
+            for index, row in rows
+            if section.start <= row < section.end and section.outline.is_prose(row)
+        )
 
     def lines_of(self, record: Record) -> list[str]:
-        return self.file.bare_lines[record.start : record.end]
+        return list(record.lines)
 
+    def appended(self, lines: list[str]) -> TextFile:
+        last_record_end = max((record.end for record in self.records), default=0)
+        return self.section.appended(lines, last_record_end)
 
-def record_lines(entry: Entry, date: str) -> list[str]:
-    title, *more_title = text_lines(entry.title)
-    kind, impact = (value if value.isalpha() else "unknown" for value in map(entry.value, ("type", "impact")))
-    lines = [f"- {date} {entry.id} -> {entry.issue or WITHDRAWN}: {title} (Type: {kind}, Impact: {impact})"]
-    lines += quoted_lines(more_title, "  ")
-    for field in sorted([*entry.fields.values(), *entry.other_fields], key=lambda field: field.row):
-        header_says_it_all = field.key in CHOICE_FIELDS[:2] and field.text.strip("*_`").isalpha()
-        if not header_says_it_all:
-            lines += field_lines(LABELS.get(field.key) or field.label or "Note", field.text)
-    return lines
+    def conflicts(self) -> list[Diagnostic]:
+        if "<<<<<<<" not in self.file.text:
+            return []
+        return self.section.outline.conflicts()
 
+    def with_number(self, number: int) -> list[Record]:
+        return [self._record(index) for index in self._indexes_by_number.get(number, [])]
 
-def undated(lines: list[str]) -> str:
-    """What makes two records the same."""
-    return "\n".join(line.rstrip() for line in lines)[len("- YYYY-MM-DD ") :]
+    def with_issue(self, issue_id: str) -> list[Record]:
+        return [self._record(index) for index in self._indexes_by_issue.get(issue_id, [])]
 
+    def holder_of(self, key: str) -> Record | None:
+        """The first record that stores this key."""
+        for offset in self._offsets_by_key.get(key, []):
+            record = self._record_at(offset)
+            if record and record.stored_key == key:
+                return record
+        return None
 
-def archived_numbers(text: str) -> set[int]:
-    """The numbers that the archive has used, found without scanning a long history line by line."""
-    return set(map(int, re.findall(r" FEEDBACK-([0-9]{1,18}) -> ", text)))
+    def unsettled(self) -> list[Record]:
+        flags = re.finditer(re.escape(UNSETTLED_LINE), self._text)
+        records = dict.fromkeys(self._record_at(flag.start()) for flag in flags)
+        return [record for record in records if record and record.unsettled]
+
+    def has_issue(self, issue_id: str) -> bool:
+        """Whether the issue has gone to HISTORY.md: it is named there, other than by an unsettled record."""
+        records = self.with_issue(issue_id)
+        return any(not record.unsettled for record in records) or issue_id in self._issues_named_outside_records
+
+    @cached_property
+    def _issues_named_outside_records(self) -> set[str]:
+        return set(ANY_ISSUE_ID.findall(HEADER.sub("", without_peoples_text(self._text))))
+
+    @cached_property
+    def _text(self) -> str:
+        return with_plain_newlines(self.file.text)
+
+    @cached_property
+    def _headers(self) -> list[re.Match[str]]:
+        return list(HEADER.finditer(self._text))
+
+    @cached_property
+    def _rows(self) -> list[int]:
+        rows = []
+        row = offset = 0
+        for header in self._headers:
+            row += self._text.count("\n", offset, header.start())
+            offset = header.start()
+            rows.append(row)
+        return rows
+
+    @cached_property
+    def _indexes_by_number(self) -> dict[int, list[int]]:
+        indexes: dict[int, list[int]] = {}
+        for index, header in enumerate(self._headers):
+            indexes.setdefault(feedback_number(header[2]), []).append(index)
+        return indexes
+
+    @cached_property
+    def _indexes_by_issue(self) -> dict[str, list[int]]:
+        indexes: dict[str, list[int]] = {}
+        for index, header in enumerate(self._headers):
+            indexes.setdefault(header[3], []).append(index)
+        return indexes
+
+    @cached_property
+    def _offsets_by_key(self) -> dict[str, list[int]]:
+        offsets: dict[str, list[int]] = {}
+        for comment in KEY_COMMENT.finditer(self._text):
+            offsets.setdefault(comment[1], []).append(comment.start())
+        return offsets
+
+    def _record_at(self, offset: int) -> Record | None:
+        """The last record that starts at or before this offset of the text, if there is one."""
+        index = bisect_right(self._headers, offset, key=lambda header: header.start()) - 1
+        if index < 0:
+            return None
+        return self._record(index)
+
+    def _record(self, index: int) -> Record:
+        if index not in self._read:
+            header = self._headers[index]
+            end = len(self._text)
+            if index + 1 < len(self._headers):
+                end = self._headers[index + 1].start()
+            lines = self._text[header.start() : end].split("\n")
+            self._read[index] = read_record(header, self._rows[index], lines)
+        return self._read[index]

@@ -1,26 +1,28 @@
-"""Everything that `validate` says about the channel."""
+"""Everything that `validate` says about the channel's three files."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable, Iterator
 
-from feedback_hooks.channel.entry import LABELS, impact_rank
-from feedback_hooks.channel.files import HISTORY, STATE
-from feedback_hooks.formats.diagnostics import errors_in, in_file_order
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.channel.entry import Entry
-    from feedback_hooks.channel.files import Channel
-    from feedback_hooks.channel.state import Issue
-    from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.channel.agentctl import unseen_by_agentctl
+from feedback_hooks.channel.choices import Owner, Status, impact_rank
+from feedback_hooks.channel.comparison import first_part_missing
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.entry_rules import entry_errors
+from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.ids import ANY_ISSUE_ID
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.lines import skip_spaces
+from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.state import State
+from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
+from feedback_hooks.formats.wording import listed, quoted
 
 UNPROCESSED = "unprocessed"
-_FEW = 8  # For so few IDs, a search for each beats listing all that a long history holds.
 
 
-def top_impact(entries: list[Entry]) -> str | None:
-    return min((entry.impact for entry in entries), key=impact_rank, default=None)
+def top_impact(entries: Iterable[Entry]) -> str | None:
+    return min((entry.impact.value for entry in entries), key=impact_rank, default=None)
 
 
 def unprocessed_reason(entries: list[Entry]) -> str:
@@ -29,99 +31,126 @@ def unprocessed_reason(entries: list[Entry]) -> str:
     return f"Unprocessed human feedback: {count}. Run feedback-hooks inject."
 
 
-def check_channel(channel: Channel) -> list[Diagnostic]:
-    if not channel.exists:
+def check_channel(channel: Channel, lost: Iterable[Link] | None = None) -> list[Diagnostic]:
+    """`lost` are the missing issues that nothing has settled. By default, that is all of them."""
+    if not channel.is_in_use:
         return []
+    if not channel.exists:
+        return unreadable_issues(channel.state)
+    if lost is None:
+        lost = channel.links.missing
     feedback = channel.feedback
-    found = feedback.diagnostics + channel.state.problems() + channel.state.unseen_by_agentctl()
-    history = channel.searchable(HISTORY)
-    if b"<" in history and b"<<<<<<<" in history:  # Only then is it worth scanning. One byte is the faster search.
-        found += channel.archive.section.outline.conflicts()
+    found = feedback.diagnostics + channel.state.problems() + channel.archive.conflicts()
+    found += unseen_by_agentctl(channel.state)
     if not any(fault.code == "conflict" for fault in errors_in(found)):
         found += check_processed(channel, feedback.processed)
-    if waiting := feedback.unprocessed:
-        from feedback_hooks.channel.entry_rules import entry_errors
-
-        found += [fault for entry in waiting for fault in entry_errors(feedback.file, entry)]
-        found += reused_ids(channel, waiting)
-        found.append(feedback.file.warning("unprocessed", waiting[0].start, 0, unprocessed_reason(waiting), ""))
-    return in_file_order(found)
+        found += unreadable_issues(channel.state)
+        found += lost_issues(channel, lost)
+    return in_file_order(found + _check_unprocessed(channel))
 
 
-def reused_ids(channel: Channel, entries: list[Entry]) -> list[Diagnostic]:
-    from feedback_hooks.channel.archive import archived_numbers
-
-    used = archived_numbers(channel.history.text)
-    hint = "It is delivered all the same. To tell the two apart, run `feedback-hooks fix`."
-    return [
-        channel.feedback.file.warning(
-            "reused-id", entry.start, entry.id_span[0], f"the archive already has a {entry.id}", hint
-        )
-        for entry in entries
-        if entry.id and entry.id_span and entry.number in used
-    ]
-
-
-def check_processed(channel: Channel, entries: list[Entry]) -> list[Diagnostic]:
-    """Warnings for ticked entries whose words may not have arrived."""
+def _check_unprocessed(channel: Channel) -> list[Diagnostic]:
     file = channel.feedback.file
-    found, inactive = [], []
-    for entry in entries:
-        if not entry.issue:
-            message = f"{entry.id} was ticked by hand, so it is withdrawn and will never be injected"
-            hint = "Run `feedback-hooks ack` to archive it (agentctl still counts it), or untick it to send it."
-            found.append(file.warning("withdrawn", entry.start, entry.box_column, message, hint))
-        elif issue := channel.state.by_id.get(entry.issue):
-            found += _differences(channel, entry, issue)
-        else:
-            inactive.append(entry)
-    for entry in _never_mentioned(channel, inactive):
-        message = f"{entry.id} is marked as processed into {entry.issue}, which is in neither STATE.md nor HISTORY.md"
-        hint = "To send it again, untick it and delete the marker. If it was dealt with, run `feedback-hooks ack`."
-        found.append(file.warning("lost-issue", entry.start, entry.issue_span[0], message, hint))
+    waiting = channel.feedback.unprocessed
+    found = [fault for entry in waiting for fault in entry_errors(file, entry)]
+    found += reused_ids(channel, waiting)
+    first = next((entry for entry in waiting if not entry.is_bare), None)  # A bare checkbox needs `fix` first.
+    if first:
+        found.append(file.warning("unprocessed", first.start, 0, unprocessed_reason(waiting), ""))
     return found
 
 
-def _never_mentioned(channel: Channel, entries: list[Entry]) -> list[Entry]:
-    unseen = {entry.issue.encode() for entry in entries}
-    for name in (STATE, HISTORY):
-        data = channel.searchable(name) if unseen else b""
-        if len(unseen) > _FEW:
-            unseen -= set(re.findall(rb"ISSUE-\w+(?:[.-]\w+)*", data))
-        else:
-            unseen = {issue for issue in unseen if not _mentions(data, issue)}
-    return [entry for entry in entries if entry.issue.encode() in unseen]
+def reused_ids(channel: Channel, entries: Iterable[Entry]) -> list[Diagnostic]:
+    found = []
+    for entry in entries:
+        if entry.id and entry.id_span and channel.archive.with_number(entry.number):
+            message = f"the archive already has a {entry.id}"
+            hint = "It is delivered all the same. To tell the two apart, run `feedback-hooks fix`."
+            found.append(channel.feedback.file.warning("reused-id", entry.start, entry.id_span[0], message, hint))
+    return found
 
 
-def _mentions(data: bytes, issue: bytes) -> bool:
-    """From the end, where a history has its latest news."""
-    end = len(data)
-    while (end := data.rfind(issue, 0, end)) >= 0:
-        following = data[end + len(issue) : end + len(issue) + 2]
-        if not following.removeprefix(b".").removeprefix(b"-")[:1].isalnum():
-            return True
-    return False
+def check_processed(channel: Channel, entries: Iterable[Entry]) -> list[Diagnostic]:
+    """Warnings for ticked entries that were never injected, or whose issue says something else."""
+    found = []
+    for entry in entries:
+        link = channel.links.of_entry(entry)
+        if link.withdrawn:
+            message = f"{entry.id} is ticked but has no issue, so it is withdrawn and will never be injected"
+            hint = "Run `feedback-hooks ack` to archive it (agentctl still counts it), or untick it to send it."
+            found.append(channel.feedback.file.warning("withdrawn", entry.start, entry.box_column, message, hint))
+        elif link.issue and link.issue.in_section and link.issue.has_checkbox:
+            found += not_delivered(channel, entry, link.issue)
+    return found
 
 
-def _choice_that_differs(entry: Entry, issue: Issue) -> str:
-    if entry.value("impact").isalpha() and entry.value("impact") != issue.impact:
-        return "impact"
+def not_delivered(channel: Channel, entry: Entry, issue: Issue) -> list[Diagnostic]:
+    """A warning for each way in which the issue differs from its entry."""
+    file = channel.feedback.file
+    hint = f"To write the entry, as it stands, into its issue, a person runs `feedback-hooks amend {entry.number}`."
+    return [
+        file.warning("not-delivered", row, skip_spaces(file.line(row)), message, hint)
+        for row, message in _differences(channel, entry, issue)
+    ]
+
+
+def _differences(channel: Channel, entry: Entry, issue: Issue) -> Iterator[tuple[int, str]]:
+    missing = first_part_missing(entry, issue, channel.state.lines_of(issue))
+    if missing:
+        yield missing.row, f"the {missing.name} of {entry.id} is not in {issue.id}"
+    impact = entry.value("impact")
+    if impact.isalpha() and impact != issue.impact_text and not (missing and missing.name == "Impact"):
+        says = issue.impact_text or "nothing"
+        yield entry.fields["impact"].row, f"{entry.id} says {impact[:40]}, but {issue.id} says {says}"
     # Once it is triaged, an issue may well have changed hands.
-    return "owner" if issue.status == "OPEN" and entry.value("owner") == "human" != issue.owner else ""
+    is_untriaged = issue.status is Status.OPEN and not issue.unreadable
+    if is_untriaged and entry.owner is Owner.HUMAN and issue.owner != Owner.HUMAN:
+        yield entry.fields["owner"].row, f"{entry.id} says human, but {issue.id} says {issue.owner}"
 
 
-def _differences(channel: Channel, entry: Entry, issue: Issue) -> list[Diagnostic]:
-    from feedback_hooks.channel.rendering import first_part_missing
-
-    if missing := first_part_missing(entry, issue, channel.state.lines_of(issue)):
-        row, message = missing[1], f"the {missing[0]} of {entry.id} is not in {issue.id}"
-        resend = "untick it and delete its marker to send it again"
-    elif key := _choice_that_differs(entry, issue):
-        row, says = entry.fields[key].row, getattr(issue, key) or "nothing"
-        message = f"{entry.id} says {entry.value(key)[:40]}, but {issue.id} says {says}"
-        resend = f"change the {LABELS[key]} of {issue.id} in STATE.md too"
-    else:
+def lost_issues(channel: Channel, lost: Iterable[Link]) -> list[Diagnostic]:
+    """A warning for each, at what is left of its issue: its record, a line that names it, or else its marker."""
+    links = list(lost)
+    if not links:
         return []
-    hint = f"If you edited the entry, {resend}. If triage changed the issue, run `feedback-hooks ack`."
-    line = channel.feedback.file.line(row)
-    return [channel.feedback.file.warning("not-delivered", row, len(line) - len(line.lstrip()), message, hint)]
+    files = (channel.state.file, channel.history)
+    mentions = {match[0]: (file, match.start()) for file in files for match in ANY_ISSUE_ID.finditer(file.text)}
+    found = []
+    for link in links:
+        if link.record:
+            file, row, column = channel.history, link.record.start, 0
+        elif link.entry is None or link.entry.broken:
+            continue
+        elif link.issue_id in mentions and link.issue_id not in channel.state.by_id:
+            file, offset = mentions[link.issue_id]
+            row, column = file.locate(offset)
+        else:
+            file, row, column = channel.feedback.file, link.entry.issue_row, link.entry.issue_span[0]
+        message = f"{link.id} was never settled, but its issue {link.issue_id} is gone from STATE.md"
+        found.append(file.warning("lost-issue", row, column, message, "Run `feedback-hooks fix` to put it back."))
+    return found
+
+
+def unreadable_issues(state: State) -> list[Diagnostic]:
+    """Warnings for the issues from feedback that do not say clearly whether they are settled."""
+    found = []
+    for issue in state.issues:
+        if issue.feedback_id and (issue.unreadable or (issue.ticked and issue.status_text == Status.OPEN)):
+            row, message, hint = _why_unclear(issue)
+            found.append(state.file.warning("unreadable-issue", row, skip_spaces(state.file.line(row)), message, hint))
+    return found
+
+
+def _why_unclear(issue: Issue) -> tuple[int, str, str]:
+    if not issue.has_checkbox:
+        message = f"{issue.id} has no `[ ]` or `[x]` checkbox, so it counts as OPEN"
+        return issue.start, message, f"Start the line with `- [ ] {issue.id}:`, and say how it stands in its Status."
+    status = issue.field("Status")
+    if status and issue.ticked:
+        message = f"{issue.id} is ticked, so it counts as resolved, but its Status is OPEN"
+        return status.row, message, "Untick it, or set its Status to RESOLVED."
+    if status and issue.in_section:
+        message = f"the Status of {issue.id} is {quoted(status.text)}, which is unknown, so it counts as OPEN"
+        return status.row, message, f"Write {listed(Status)}."
+    message = f"{issue.id} is not under `## Active issues`, so it counts as OPEN"
+    return issue.start, message, "Move it there, or give the heading above it that name again."

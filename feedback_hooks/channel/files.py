@@ -2,95 +2,163 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable
 from functools import cached_property
 
-from feedback_hooks.channel.scanner import Feedback
-from feedback_hooks.formats.diagnostics import error
+from feedback_hooks.channel.archive import Archive
+from feedback_hooks.channel.feedback import Feedback, scan_feedback
+from feedback_hooks.channel.ids import highest_number, without_peoples_text
+from feedback_hooks.channel.links import Link, Links
+from feedback_hooks.channel.state import State, scan_state
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
+from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import literal
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.channel.archive import Archive
-    from feedback_hooks.channel.state import State
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.formats.textfile import TextFile
-    from feedback_hooks.repo.root import Project
-    from feedback_hooks.repo.sources import Source
-
-NAMES = FEEDBACK, STATE, HISTORY, LOOP_RESULT = "FEEDBACK.md", "STATE.md", "HISTORY.md", "LOOP_RESULT.json"
+FEEDBACK = "FEEDBACK.md"
+STATE = "STATE.md"
+HISTORY = "HISTORY.md"
+LOOP_RESULT = "LOOP_RESULT.json"
+NAMES = (FEEDBACK, STATE, HISTORY, LOOP_RESULT)
 
 
 def channel_paths(project: Project) -> list[str]:
-    return [f"{project.settings.channel_dir}/{name}".removeprefix("./") for name in NAMES]
+    return [_path(project.settings.channel_dir, name) for name in NAMES]
+
+
+def _path(folder: str, name: str) -> str:
+    return f"{folder}/{name}".removeprefix("./")
 
 
 def left_out_by_sparse_checkout(project: Project) -> list[Diagnostic]:
     """Such a channel looks like none at all, and a new one would be committed over it."""
-    repository, path = project.repository, channel_paths(project)[0]
-    if not (repository and repository.has("info/sparse-checkout")) or inputs.exists(project.absolute(path)):
+    repository = project.repository
+    path = _path(project.settings.channel_dir, FEEDBACK)
+    if repository is None or not repository.has("info/sparse-checkout") or inputs.exists(project.absolute(path)):
         return []
     name = project.git_path(path)
-    if not (name and repository.list_files("-t", "--", f":(literal){name}") == [f"S {name}"]):
+    if not name or [entry.tag for entry in repository.git.index_entries([literal(name)])] != ["S"]:
         return []
     hint = f"Run `git sparse-checkout add {project.git_path(project.settings.channel_dir)}` at the repository's top."
     return [error("sparse-checkout", "this file is tracked, but the sparse checkout leaves it out", hint, path)]
 
 
-def id_pattern(prefix: str) -> str:
-    """A plain numbered ID. One such as ISSUE-47.5-R1 is someone else's."""
-    return rf"{prefix}-([0-9]{{1,18}})(?![^\W_]|[.-]\w)"
-
-
-def highest_number(prefix: str, *texts: str) -> int:
-    return max((int(digits) for text in texts for digits in re.findall(id_pattern(prefix), text)), default=0)
-
-
 class Channel:
+    """The channel as `source` has it. A plan for a change returns a new Channel, from `with_files`."""
+
     def __init__(self, source: Source, folder: str | None = None) -> None:
         self.source = source
         self.folder = folder or source.project.settings.channel_dir
+        self._planned: dict[str, TextFile] = {}
+        self._needs_triage = False
 
     def file(self, name: str) -> TextFile:
-        return self.source.text_file(self._path(name))
+        return self._planned.get(_path(self.folder, name)) or self._unchanged_file(name)
 
-    def _path(self, name: str) -> str:
-        return f"{self.folder}/{name}".removeprefix("./")
-
-    def searchable(self, name: str) -> bytes:
-        """The file as bytes in which ASCII is itself. Decoding a long history would slow every commit."""
-        data = self.source.read(self._path(name)) or b""
-        return self.file(name).text.encode() if b"\0" in data[:8] else data
+    def _unchanged_file(self, name: str) -> TextFile:
+        return self.source.text_file(_path(self.folder, name))
 
     @cached_property
     def feedback(self) -> Feedback:
-        return Feedback(self.file(FEEDBACK))
+        return scan_feedback(self.file(FEEDBACK))
 
     @cached_property
     def state(self) -> State:
-        from feedback_hooks.channel.state import State
-
-        return State(self.file(STATE))
-
-    @cached_property
-    def history(self) -> TextFile:
-        return self.file(HISTORY)
+        return scan_state(self.file(STATE))
 
     @cached_property
     def archive(self) -> Archive:
-        from feedback_hooks.channel.archive import Archive
+        return Archive(self.file(HISTORY))
 
-        return Archive(self.history)
+    @property
+    def history(self) -> TextFile:
+        return self.archive.file
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.feedback, self.state, self.archive)
 
     @property
     def exists(self) -> bool:
+        """Whether there is a FEEDBACK.md."""
         return self.feedback.file.exists
 
+    @property
+    def is_in_use(self) -> bool:
+        """Whether there is a FEEDBACK.md, or else an issue from feedback, as in a work tree that ignores that file."""
+        if self.exists:
+            return True
+        try:
+            state = self.file(STATE)
+        except InvalidInputError:  # Without a channel, that file is none of our business.
+            return False
+        return "FEEDBACK-" in state.text and any(issue.feedback_id for issue in self.state.issues)
+
+    def link(self, key: str) -> Link:
+        """The link with a key that the caller has from this channel."""
+        link = self.links.by_key(key)
+        if link is None:
+            raise KeyError(key)
+        return link
+
     def highest_feedback_number(self) -> int:
-        # Examples in FEEDBACK.md's fences and comments take no number.
-        mentioned = highest_number("FEEDBACK", self.state.file.text, self.history.text)
-        return max([mentioned, *(entry.number for entry in self.feedback.entries if entry.id)])
+        """An example in FEEDBACK.md, or a mention in a person's text, takes no number."""
+        entries = [entry.id for entry in self.feedback.entries]
+        issues = [issue.feedback_id for issue in self.state.issues]
+        return highest_number("FEEDBACK", " ".join(entries + issues), *self._texts_that_take_numbers)
 
     def highest_issue_number(self) -> int:
-        markers = " ".join(entry.issue for entry in self.feedback.entries)
-        return highest_number("ISSUE", self.state.file.text, self.history.text, markers)
+        markers = [entry.issue for entry in self.feedback.entries]
+        issues = [issue.id for issue in self.state.issues]
+        return highest_number("ISSUE", " ".join(markers + issues), *self._texts_that_take_numbers)
+
+    @cached_property
+    def _texts_that_take_numbers(self) -> list[str]:
+        return [without_peoples_text(file.text) for file in (self.state.file, self.history)]
+
+    def with_files(self, files: Iterable[TextFile], needs_triage: bool = False) -> Channel:
+        """The channel as it will be once these files are written. `needs_triage` says that an issue has opened."""
+        changed = {file.path: file for file in files}
+        channel = Channel(self.source, self.folder)
+        channel._planned = self._planned | changed
+        channel._needs_triage = self._needs_triage or needs_triage
+        for scan, name in (("feedback", FEEDBACK), ("state", STATE), ("archive", HISTORY)):
+            if scan in vars(self) and _path(self.folder, name) not in changed:
+                setattr(channel, scan, getattr(self, scan))
+        return channel
+
+    def planned_files(self) -> list[TextFile]:
+        """The files to write, in an order that a rerun can finish from: FEEDBACK.md after those it points into."""
+        files = []
+        for name in (STATE, HISTORY, FEEDBACK):
+            file = self._planned.get(_path(self.folder, name))
+            if file is None or file.data == self._unchanged_file(name).data:
+                continue
+            if name == STATE:
+                files += self.with_loop_result(file, self._needs_triage)
+            else:
+                files.append(file)
+        return files
+
+    def with_loop_result(self, new_state: TextFile, needs_triage: bool) -> list[TextFile]:
+        """The files to write for a new STATE.md. A LOOP_RESULT.json that did not match before is not ours to mend.
+
+        It goes first: after a crash between the two, the rerun writes the very state that it describes.
+        """
+        if not self.file(LOOP_RESULT).exists:
+            return [new_state]
+        from feedback_hooks.channel.loop_result import for_new_state, matching_result
+
+        result = matching_result(self.file(LOOP_RESULT), self._unchanged_file(STATE))
+        if result is None:
+            return [new_state]
+        return [for_new_state(result, new_state, needs_triage), new_state]
+
+    def loop_result_is_out_of_step(self) -> bool:
+        if not self.file(LOOP_RESULT).exists:
+            return False
+        from feedback_hooks.channel.loop_result import matching_result
+
+        return matching_result(self.file(LOOP_RESULT), self._unchanged_file(STATE)) is None

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import count
 
-from feedback_hooks.channel import checks
-from feedback_hooks.channel.entry import Entry, issue_id
+from feedback_hooks.channel.agentctl import unseen_by_agentctl
+from feedback_hooks.channel.checks import not_delivered, reused_ids
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.entry_edits import set_issue_ids
 from feedback_hooks.channel.entry_rules import entry_errors
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.loop_result import with_loop_result
-from feedback_hooks.channel.rendering import issue_lines, issue_test, text_lines
-from feedback_hooks.channel.state import Issue, State
-from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
+from feedback_hooks.channel.ids import issue_id
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.quoting import text_lines
+from feedback_hooks.channel.rendering import issue_lines
+from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order, raise_errors
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -29,7 +34,7 @@ class Delivery:
 
     @classmethod
     def of(cls, entry: Entry) -> Delivery:
-        return cls(entry.id, entry.issue or None, text_lines(entry.title)[0], entry.impact)
+        return cls(entry.id, entry.issue or None, text_lines(entry.title)[0], entry.impact.value)
 
 
 @dataclass(frozen=True)
@@ -46,15 +51,16 @@ class InjectResult:
 
 
 def inject(project: Project, dry_run: bool = False) -> InjectResult:
-    return update(project, project.settings.channel_dir, _plan, dry_run)
+    return update(project, project.settings.channel_dir, plan_injection, dry_run)
 
 
-def _plan(source: Source) -> tuple[InjectResult, list[TextFile]]:
+def plan_injection(source: Source) -> tuple[InjectResult, list[TextFile]]:
+    """Every valid, unprocessed entry is injected, unless a whole file is at fault."""
     channel = Channel(source)
     if not channel.exists:
         return InjectResult(), []
-    feedback, state = channel.feedback, channel.state
-    state_problems = state.problems()
+    feedback = channel.feedback
+    state_problems = channel.state.problems()
     diagnostics = feedback.diagnostics + state_problems
     ready = []
     for entry in feedback.unprocessed:
@@ -65,44 +71,64 @@ def _plan(source: Source) -> tuple[InjectResult, list[TextFile]]:
     if feedback.faults or errors_in(state_problems) or not ready:
         return InjectResult(diagnostics=in_file_order(diagnostics)), []
 
-    healed, fresh = _assign_issues(channel, ready)
-    diagnostics += checks.reused_ids(channel, fresh) + checks.check_processed(channel, healed)
-    diagnostics += [_not_reopened(feedback.file, each) for each in healed if not state.by_id[each.issue].is_unsettled]
-    files = []
-    if fresh:
-        lines = [line for entry in fresh for line in issue_lines(entry, entry.issue)]
-        new_state = state.section.appended(lines, state.last_issue_end)
-        diagnostics += State(new_state).unseen_by_agentctl()
-        files += with_loop_result(channel, new_state, needs_triage=True)
-    files.append(feedback.file.with_lines({entry.start: _marked(feedback.file, entry) for entry in ready}))
-    result = InjectResult(list(map(Delivery.of, ready)), [file.path for file in files], in_file_order(diagnostics))
-    return result, files
+    issue_ids = _issue_ids(channel, ready, issue_floor=0)
+    planned = _with_issues(channel, issue_ids)
+    for entry in ready:
+        diagnostics += _warnings(channel, entry)
+    if planned.state is not channel.state:
+        diagnostics += unseen_by_agentctl(planned.state)
+    files = planned.planned_files()
+    injected = [Delivery.of(entry._replace(issue=issue_ids[entry])) for entry in ready]
+    return InjectResult(injected, [file.path for file in files], in_file_order(diagnostics)), files
 
 
-def _assign_issues(channel: Channel, entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Set each entry's issue. Returns those that a crash or a stale save left unmarked, and the new ones."""
-    state = channel.state
-    issues_from: dict[int | None, list[Issue]] = {}
-    for issue in state.issues:
-        issues_from.setdefault(issue.feedback_number, []).append(issue)
-    highest = channel.highest_issue_number()
-    healed: list[Entry] = []
-    fresh: list[Entry] = []
+def inject_entries(channel: Channel, keys: Iterable[str], issue_floor: int = 0) -> Channel:
+    """Plan an issue, numbered above `issue_floor`, for each of these entries that is unprocessed."""
+    links = map(channel.link, dict.fromkeys(keys))
+    entries = [link.entry for link in links if link.entry and link.unprocessed]
+    if not entries:
+        return channel
+    feedback = channel.feedback
+    raise_errors(feedback.faults + channel.state.problems())
     for entry in entries:
-        candidates = issues_from.get(entry.number, [])
-        holds = issue_test(entry) if candidates else None
-        existing = next((each for each in candidates if holds and holds(each, state.lines_of(each))), None)
-        (healed if existing else fresh).append(entry)
-        entry.issue = existing.id if existing else issue_id(highest + len(fresh))
-    return healed, fresh
+        errors = entry_errors(feedback.file, entry)
+        if entry.broken:
+            errors += errors_in(feedback.diagnostics)
+        raise_errors(errors)
+    return _with_issues(channel, _issue_ids(channel, entries, issue_floor))
 
 
-def _not_reopened(file: TextFile, entry: Entry) -> Diagnostic:
-    message = f"all of {entry.id} is in {entry.issue} already, which is settled, so it was only marked"
-    hint = f"To raise it again, set the Status of {entry.issue} to OPEN and untick it, or add a new entry."
+def _issue_ids(channel: Channel, entries: list[Entry], issue_floor: int) -> dict[Entry, str]:
+    """An entry that a crash or a stale save left unmarked has its issue already."""
+    numbers = count(max(channel.highest_issue_number(), issue_floor) + 1)
+    return {entry: channel.links.of_entry(entry).issue_id or issue_id(next(numbers)) for entry in entries}
+
+
+def _with_issues(channel: Channel, issue_ids: dict[Entry, str]) -> Channel:
+    lines = []
+    by_key = {}
+    for entry, new_id in issue_ids.items():
+        link = channel.links.of_entry(entry)
+        by_key[link.key] = new_id
+        if link.issue is None:
+            lines += issue_lines(entry, new_id)
+    planned = set_issue_ids(channel, by_key)
+    if not lines:
+        return planned
+    return planned.with_files([channel.state.appended(lines)], needs_triage=True)
+
+
+def _warnings(channel: Channel, entry: Entry) -> list[Diagnostic]:
+    issue = channel.links.of_entry(entry).issue
+    if issue is None:
+        return reused_ids(channel, [entry])
+    found = not_delivered(channel, entry, issue)
+    if not issue.is_unsettled:
+        found.append(_not_reopened(channel.feedback.file, entry, issue))
+    return found
+
+
+def _not_reopened(file: TextFile, entry: Entry, issue: Issue) -> Diagnostic:
+    message = f"all of {entry.id} is in {issue.id} already, which is settled, so it was only marked"
+    hint = f'To raise it again, run `feedback-hooks reopen {entry.number} "why"`, or add a new entry.'
     return file.warning("not-delivered", entry.start, entry.box_column, message, hint)
-
-
-def _marked(file: TextFile, entry: Entry) -> str:
-    line, box = file.line(entry.start), entry.box_column
-    return f"{line[:box]}x{line[box + 1 :]}  <!-- processed: {entry.issue} -->"

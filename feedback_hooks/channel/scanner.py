@@ -1,72 +1,69 @@
-"""FEEDBACK.md as entries with their spans. Every edit of that file is driven by these."""
+"""One pass over FEEDBACK.md that finds its entries and their spans. Every edit of that file is driven by these."""
 
 from __future__ import annotations
 
-from feedback_hooks.channel import syntax
-from feedback_hooks.channel.entry import CHOICE_FIELDS, LABELS, Entry, Field
-from feedback_hooks.formats.diagnostics import errors_in
-from feedback_hooks.formats.markdown import BLANK, COMMENT, FENCED, HEADING, RULE, SPACES, Outline, indent_of
+from collections.abc import Sequence
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.fields import CHOICE_FIELDS, CORE_FIELDS, FIELDS, Field, clean_value
+from feedback_hooks.channel.headers import Header, find_marker, read_header, without_marker
+from feedback_hooks.channel.lines import Form, Line, classify, skip_spaces
+from feedback_hooks.channel.lookalikes import explain_lookalike
+from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.formats.markdown import SPACES, Kind, Outline, indent_of
+
+_NESTED = 2  # A line that is indented this much more than a list item lies inside it.
 
 
-class Feedback:
-    """The scanned file. `faults` are those of its `diagnostics` that make all of it unsafe to act on."""
+class Scan(NamedTuple):
+    """`loose_rows` start the lines, fences and comments that belong to no entry."""
 
-    def __init__(self, file: TextFile) -> None:
-        self.file = file
-        self.entries: list[Entry] = []
-        self.diagnostics = file.problems()
-        self.faults = errors_in(self.diagnostics)
-        if self.faults:
-            return
-        outline = Outline(file, syntax.is_entry_or_field)
-        scanner = _Scanner(outline)
-        self.entries = scanner.entries
-        conflicts = outline.conflicts()
-        self.faults = errors_in(conflicts)
-        if not self.faults:  # A conflict's own side effects are not worth reporting.
-            self.diagnostics += conflicts
-            self.faults = self._repeated_ids()
-            self.diagnostics += scanner.diagnostics
-            if outline.blocks or scanner.loose_rows:
-                self._check_undelivered(outline, scanner.loose_rows)
-        self.diagnostics += self.faults
+    entries: tuple[Entry, ...]
+    loose_rows: tuple[int, ...]
+    diagnostics: list[Diagnostic]
 
-    def _check_undelivered(self, outline: Outline, loose_rows: list[int]) -> None:
-        from feedback_hooks.channel import undelivered
 
-        left_open = undelivered.left_open(outline, self.entries)
-        self.faults += left_open
-        self.diagnostics += [] if left_open else undelivered.quoted_at_the_margin(outline, self.entries)
-        headless = {each.line: each for each in undelivered.fields_without_header(outline, loose_rows)}
-        stray = {each.line: each for each in undelivered.stray_prose(outline, self.entries, loose_rows)}
-        self.diagnostics += (stray | headless).values()
+def scan_entries(outline: Outline) -> Scan:
+    return _Scanner(outline).scan()
 
-    @property
-    def unprocessed(self) -> list[Entry]:
-        return [entry for entry in self.entries if not entry.ticked]
+
+class _FieldStart(NamedTuple):
+    line: Line
+    row: int
+    indent: int
+
+
+class _Draft:
+    """The entry that is being read. `first_rows` has the row of each core field that it has so far."""
+
+    def __init__(self, header: Header, start: int, indent: int) -> None:
+        self.header = header
+        self.start = start
+        self.end = start + 1
+        self.indent = indent
+        self.broken = False
+        self.is_list_item = False
+        self.field_starts: list[_FieldStart] = []
+        self.first_rows: dict[str, int] = {}
 
     @property
-    def processed(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.ticked and not entry.broken]
+    def name(self) -> str:
+        return self.header.id or "this entry"
 
-    def _repeated_ids(self) -> list[Diagnostic]:
-        first_use: dict[int, Entry] = {}
-        found = []
-        for entry in self.entries:
-            if entry.id and entry.id_span and (first := first_use.setdefault(entry.number, entry)) is not entry:
-                message = f"duplicate ID: {entry.id} is already used on line {first.start + 1}"
-                hint = "Run `feedback-hooks fix` to renumber it."
-                found.append(self.file.error("repeated-id", entry.start, entry.id_span[0], message, hint))
-        return found
+    @property
+    def last_field(self) -> _FieldStart | None:
+        if not self.field_starts:
+            return None
+        return self.field_starts[-1]
+
+    def is_direct_child(self, indent: int) -> bool:
+        """Whether a line with this indentation stands beside the last field, rather than inside it."""
+        return not self.field_starts or indent < self.field_starts[-1].indent + _NESTED
 
 
 class _Scanner:
-    """One pass over the lines. Text goes to the last field begun, until something detaches it."""
+    """Text goes to the last field begun, until a line that belongs to no entry detaches it."""
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
@@ -74,180 +71,260 @@ class _Scanner:
         self.entries: list[Entry] = []
         self.diagnostics: list[Diagnostic] = []
         self.loose_rows: list[int] = []
-        self._entry: Entry | None = None
-        self._field: Field | None = None
-        self._detached = True
-        row = 0
-        while row < len(outline.lines):
-            block = outline.blocks.get(row)
-            end = block.end if block else row + 1
-            if outline.kinds[row] != BLANK:
-                self._read(row, end, indent_of(outline.lines[row]), is_block=bool(block))
-            row = end
-        self._finish_field(self._entry.end if self._entry else 0)
+        self.draft: _Draft | None = None
+        self.detached = True
 
-    def _read(self, row: int, end: int, indent: int, is_block: bool) -> None:
-        line = self.file.line(row)
-        field = None if is_block else syntax.read_field(line)
-        if field and field.key and self._takes_field(field, row, indent):
+    @property
+    def attached(self) -> _Draft | None:
+        """The entry that the next line may continue."""
+        if self.detached:
+            return None
+        return self.draft
+
+    def scan(self) -> Scan:
+        row = 0
+        while row < len(self.outline.lines):
+            block = self.outline.blocks.get(row)
+            if block:
+                self._read_text(row, block.end)
+                row = block.end
+                continue
+            if self.outline.kinds[row] is not Kind.BLANK:
+                self._read_line(row)
+            row += 1
+        self._finish_entry()
+        return Scan(tuple(self.entries), tuple(self.loose_rows), self.diagnostics)
+
+    def _read_line(self, row: int) -> None:
+        line = self._line(row)
+        indent = indent_of(self.outline.lines[row])
+        if line.is_core_field and self._take_core_field(line, row, indent):
             return
-        if not is_block and self._takes_header(line, row, indent, field):
+        if self._take_header(line, row, indent):
             return
-        if not is_block and not self._detached and self._takes_other_field(field, line, row, indent):
+        if self._take_other_field(line, row, indent):
             return
-        if self._entry and not self._detached and self._continues(self._entry, row, end, indent):
+        self._read_text(row, row + 1)
+
+    def _read_text(self, row: int, end: int) -> None:
+        draft = self.attached
+        if draft and self._continues(draft, row, end):
             while not self.outline.lines[end - 1].strip(" "):
                 end -= 1
-            self._entry.end = end
+            draft.end = end
         else:
-            self._detached = True
+            self.detached = True
             self.loose_rows.append(row)
 
-    def _takes_header(self, line: str, row: int, indent: int, field: Field | None) -> bool:
-        outer = None if self._detached else self._entry
-        entry = syntax.read_header(line)
-        if outer and indent >= outer.indent + 2:
-            could_head = entry or syntax.starts_with_id(line)
-            if not (entry and entry.id) and not (could_head and self._heads_fields(row, indent)):
-                return False
-            entry = entry or Entry()
-            outer.broken = True
-            message = f"{entry.name} is indented inside {outer.name}"
-            hint = "Move it to the left margin. If it is only quoted here, put it in a code fence."
-            self._refuse(entry, "nested-entry", row, syntax.skip_spaces(line), message, hint)
-        elif entry and entry.id:
-            if entry.issue and not entry.ticked:
-                message = f"{entry.id} is unticked, but marked as processed into {entry.issue}"
-                hint = "To send it (again), delete the <!-- processed --> comment. Otherwise tick the box."
-                self._refuse(entry, "unticked-marker", row, entry.issue_span[0], message, hint)
-        elif entry or syntax.starts_with_id(line) or self._heads_new_fields(row, indent, field):
-            from feedback_hooks.channel.lookalikes import explain_lookalike
+    def _line(self, row: int) -> Line:
+        return classify(self.file.line(row))
 
-            entry = entry or Entry()
-            below = syntax.read_field(self.file.line(self._next_written(row + 1)))
-            runs_on = outer is not None and row == outer.end and not (below and below.key)
-            self._refuse(entry, *explain_lookalike(entry, line, row, runs_on))
-            if outer and runs_on and self.file.line(row - 1).rstrip().endswith(":"):
-                outer.broken = True  # It announced a list, and must not be sent without it.
-        else:
-            return False
-        self._finish_field(self._entry.end if self._entry else 0)
-        entry.start, entry.end, entry.indent = row, row + 1, indent
-        self.entries.append(entry)
-        self._entry, self._field, self._detached = entry, None, False
+    # Headers
+
+    def _take_header(self, line: Line, row: int, indent: int) -> bool:
+        header = read_header(line)
+        has_id = header is not None and bool(header.id)
+        looks_like_header = header is not None or line.starts_with_id
+        draft = _Draft(header or Header(), row, indent)
+        outer = self.attached
+        if outer and indent >= outer.indent + _NESTED:
+            if not has_id and not (looks_like_header and self._has_impact_under(row, indent)):
+                return False
+            self._refuse_nested(draft, outer, line)
+        elif not has_id:
+            if not looks_like_header and not self._starts_new_fields(line, row, indent):
+                return False
+            self._refuse_lookalike(draft, line)
+        self._finish_entry()
+        self.draft = draft
+        self.detached = False
         return True
 
-    def _heads_new_fields(self, row: int, indent: int, field: Field | None) -> bool:
+    def _refuse_nested(self, draft: _Draft, outer: _Draft, line: Line) -> None:
+        outer.broken = True
+        message = f"{draft.name} is indented inside {outer.name}"
+        hint = "Move it to the left margin. If it is only quoted here, put it in a code fence."
+        self._refuse(draft, "nested-entry", draft.start, skip_spaces(line.text), message, hint)
+
+    def _refuse_lookalike(self, draft: _Draft, line: Line) -> None:
+        has_fields = self._line(self.outline.next_written_row(draft.start + 1)).is_core_field
+        outer = self.attached
+        if outer and outer.end == draft.start and not has_fields:
+            announces_list = bool(outer.first_rows) and self.file.line(outer.end - 1).rstrip().endswith(":")
+            if announces_list:
+                outer.broken = True  # It must not be sent without its list.
+            draft.is_list_item = announces_list or outer.is_list_item
+        lookalike = explain_lookalike(line, has_fields, draft.is_list_item)
+        draft.header = draft.header._replace(id_span=lookalike.id_span)
+        self._refuse(draft, lookalike.code, draft.start, lookalike.column, lookalike.message, lookalike.hint)
+
+    def _starts_new_fields(self, line: Line, row: int, indent: int) -> bool:
         """Whether an Impact that the current entry cannot own is on or under this line."""
-        if field and field.key:
-            return self._detached and syntax.states_impact(self.file.line(row))
-        return not self._awaits_impact(row) and self._heads_fields(row, indent)
+        if line.is_core_field:
+            return self.detached and line.states_impact
+        draft = self.attached
+        if draft and row == draft.end and "impact" not in draft.first_rows:
+            return False  # Text that runs on from an entry may come before its Impact.
+        return self._has_impact_under(row, indent)
 
-    def _awaits_impact(self, row: int) -> bool:
-        """Text that runs on from an entry may come before its Impact. Text that stands apart from it may not."""
-        entry = self._entry
-        return bool(entry and "impact" not in entry.fields and not self._detached and row == entry.end)
+    def _has_impact_under(self, row: int, indent: int) -> bool:
+        below = self.outline.next_written_row(row + 1)
+        return self._line(below).states_impact and indent_of(self.outline.lines[below]) > indent
 
-    def _heads_fields(self, row: int, indent: int) -> bool:
-        below = self._next_written(row + 1)
-        line = self.file.line(below)
-        return syntax.states_impact(line) and indent_of(self.outline.lines[below]) > indent
+    # Fields
 
-    def _next_written(self, row: int) -> int:
-        kinds = self.outline.kinds
-        while row < len(kinds) and kinds[row] == BLANK:
-            row += 1
-        return row
-
-    def _is_direct_child(self, indent: int) -> bool:
-        return self._field is None or indent < self._field.indent + 2
-
-    def _takes_field(self, field: Field, row: int, indent: int) -> bool:
-        entry, previous = self._entry, self._field
-        if entry is None:
+    def _take_core_field(self, line: Line, row: int, indent: int) -> bool:
+        draft = self.draft
+        if draft is None:
             return False
-        first = entry.fields.get(field.key)
-        if self._detached and (first or indent <= entry.indent or "impact" not in entry.fields):
+        is_repeat = line.key in draft.first_rows
+        if self.detached and (is_repeat or indent <= draft.indent or "impact" not in draft.first_rows):
             return False
-        if previous and not self._is_direct_child(indent):
-            # One tab among fields that are indented with spaces is a slip, not a nested list.
-            line = self.file.line(row)
-            if line[: syntax.skip_spaces(line)] != "\t" or previous.indent < 2 or first:
+        if not draft.is_direct_child(indent):
+            # One tab among fields that are indented with spaces is a typing mistake, not a nested list.
+            indent = draft.field_starts[-1].indent
+            if line.text[: skip_spaces(line.text)] != "\t" or indent < _NESTED or is_repeat:
                 return False
-            indent = previous.indent
-        self._begin_field(entry, field, row, indent)
-        if first:
-            message = f"{entry.name} has a second {LABELS[field.key]}; the first is on line {first.row + 1}"
+        self._begin_field(draft, _FieldStart(line, row, indent))
+        first_row = draft.first_rows.setdefault(line.key, row)
+        if is_repeat:
+            message = f"{draft.name} has a second {FIELDS[line.key].label}; the first is on line {first_row + 1}"
             hint = "Keep one. If this starts another entry, give that a header of its own."
-            self._refuse(entry, "repeated-field", row, field.label_column, message, hint)
-        else:
-            entry.fields[field.key] = field
+            self._refuse(draft, "repeated-field", row, line.label_column, message, hint)
         return True
 
-    def _takes_other_field(self, field: Field | None, line: str, row: int, indent: int) -> bool:
-        entry, previous = self._entry, self._field
-        if entry is None or not self._is_direct_child(indent):
+    def _take_other_field(self, line: Line, row: int, indent: int) -> bool:
+        draft = self.attached
+        if draft is None or not draft.is_direct_child(indent):
             return False
-        if indent <= entry.indent and (row > entry.end or (previous and previous.indent > indent)):
+        previous = draft.last_field
+        if indent <= draft.indent and (row > draft.end or (previous and previous.indent > indent)):
             return False
-        if field is None:
+        if line.form is not Form.FIELD:
             # A bare bullet continues a text field, but it cannot be part of a choice.
-            bullet = syntax.after_bullet(line)
-            start = syntax.skip_spaces(line, bullet)
-            if not bullet or start == bullet or (previous and previous.key not in CHOICE_FIELDS):
+            start = skip_spaces(line.text, line.bullet_end)
+            if line.form is Form.TEXT or start == line.bullet_end:
                 return False
-            field = Field("", "", start, start)
-        self._begin_field(entry, field, row, indent)
-        entry.other_fields.append(field)
+            if previous and previous.line.key not in CHOICE_FIELDS:
+                return False
+            line = line._replace(content_column=start, label_column=start)
+        self._begin_field(draft, _FieldStart(line, row, indent))
         return True
 
-    def _begin_field(self, entry: Entry, field: Field, row: int, indent: int) -> None:
+    def _begin_field(self, draft: _Draft, start: _FieldStart) -> None:
         """What lies between two fields of an entry belongs to the first, however it is indented."""
-        while self.loose_rows and self.loose_rows[-1] > entry.start:
+        while self.loose_rows and self.loose_rows[-1] > draft.start:
             self.loose_rows.pop()
-        self._finish_field(row)
-        field.row, field.indent, entry.end = row, indent, row + 1
-        self._field, self._detached = field, False
+        draft.field_starts.append(start)
+        draft.end = start.row + 1
+        self.detached = False
 
-    def _continues(self, entry: Entry, row: int, end: int, indent: int) -> bool:
-        if indent > entry.indent:
-            return True
+    # Further lines
+
+    def _continues(self, draft: _Draft, row: int, end: int) -> bool:
+        lines = self.outline.lines
         kind = self.outline.kinds[row]
-        if row > entry.end:  # After a blank line, only a fence that the text announced.
-            return kind == FENCED and self.outline.lines[entry.end - 1].rstrip().endswith(":")
-        if kind not in (HEADING, RULE, COMMENT):
+        if indent_of(lines[row]) > draft.indent:
             return True
+        if row > draft.end:  # After a blank line, only a fence that the text announced.
+            return kind is Kind.FENCED and lines[draft.end - 1].rstrip().endswith(":")
+        if kind not in (Kind.HEADING, Kind.RULE, Kind.COMMENT):
+            return True
+        if lines[row].strip().lower() == "## notes":
+            return False
         # These may be lines of a log. They are the file's own layout if they lead up to an entry or stand alone.
-        below = self._next_written(end)
-        if syntax.checkbox_column(self.file.line(below)):
+        below = self.outline.next_written_row(end)
+        if self._line(below).form is Form.CHECKBOX:
             return self._is_last_comment_of_a_script(row)
-        return kind == HEADING or below == end < len(self.outline.lines)
+        return kind is Kind.HEADING or below == end < len(lines)
 
     def _is_last_comment_of_a_script(self, row: int) -> bool:
-        """A `# line` straight under unindented text, rather than under a field or a fence."""
-        lines, above = self.outline.lines, row - 1
+        """Whether it is a `# line` straight under unindented text, rather than under a field or a fence."""
+        lines = self.outline.lines
+        above = row - 1
         if not lines[row].startswith("# ") or lines[above][:1].isspace():
             return False
-        return self.outline.kinds[above] != FENCED and not syntax.is_entry_or_field(self.file.line(above))
+        return self.outline.kinds[above] is not Kind.FENCED and not self._line(above).is_header_or_core_field
 
-    def _finish_field(self, end: int) -> None:
-        entry, field = self._entry, self._field
-        if entry is None:
-            return
-        lines = self.file.bare_lines
-        if field is None:
-            entry.title = _joined(entry.title, lines[entry.start + 1 : end], entry.indent + 2)
-            return
-        field.text = _joined(lines[field.row][field.text_column :], lines[field.row + 1 : end], field.indent + 2)
-        field.value = syntax.clean_choice(field.key, field.text) if field.key in CHOICE_FIELDS else field.text
+    # The finished entry
 
-    def _refuse(self, entry: Entry, code: str, row: int, column: int, message: str, hint: str) -> None:
-        entry.broken = True
+    def _finish_entry(self) -> None:
+        if self.draft is None:
+            return
+        entry = _finished(self.draft, self.file.bare_lines)
+        if entry.id and entry.issue and not entry.ticked:
+            message = f"{entry.id} is unticked, but marked as processed into {entry.issue}"
+            hint = "To send it (again), delete the <!-- processed --> comment. Otherwise tick the box."
+            self._refuse(self.draft, "unticked-marker", entry.issue_row, entry.issue_span[0], message, hint)
+            entry = entry._replace(broken=True)
+        self.entries.append(entry)
+
+    def _refuse(self, draft: _Draft, code: str, row: int, column: int, message: str, hint: str) -> None:
+        draft.broken = True
         self.diagnostics.append(self.file.error(code, row, column, message, hint))
 
 
-def _joined(first: str, further: list[str], content_column: int) -> str:
+def _finished(draft: _Draft, lines: Sequence[str]) -> Entry:
+    title_end, *field_ends = [*(start.row for start in draft.field_starts), draft.end]
+    fields: dict[str, Field] = {}
+    other_fields = []
+    for start, end in zip(draft.field_starts, field_ends, strict=True):
+        field = _finished_field(start, end, lines)
+        if field.key and field.key not in fields:
+            fields[field.key] = field
+        elif field.key not in CORE_FIELDS:
+            other_fields.append(field)
+    header = draft.header
+    entry = Entry(
+        id=header.id,
+        title=_joined(header.title, lines[draft.start + 1 : title_end], draft.indent + _NESTED),
+        fields=fields,
+        other_fields=tuple(other_fields),
+        ticked=header.ticked,
+        issue=header.issue,
+        broken=draft.broken,
+        start=draft.start,
+        end=draft.end,
+        indent=draft.indent,
+        box_column=header.box_column,
+        id_span=header.id_span,
+        issue_row=draft.start,
+        issue_span=header.issue_span,
+    )
+    if not entry.issue and title_end > entry.start + 1:
+        return _with_wrapped_marker(entry, lines[entry.start : title_end])
+    return entry
+
+
+def _with_wrapped_marker(entry: Entry, title_lines: Sequence[str]) -> Entry:
+    """A formatter that wraps a long header moves the marker to one of the title's further lines."""
+    header_text = "\n".join(title_lines)
+    marker = find_marker(header_text, entry.ticked)
+    in_title = find_marker(entry.title, entry.ticked)
+    if marker is None or in_title is None:
+        return entry
+    before = header_text[: marker.start(1)]
+    column = len(before.rpartition("\n")[2])
+    return entry._replace(
+        title=without_marker(in_title),
+        issue=marker[1],
+        issue_row=entry.start + before.count("\n"),
+        issue_span=(column, column + len(marker[1])),
+    )
+
+
+def _finished_field(start: _FieldStart, end: int, lines: Sequence[str]) -> Field:
+    line = start.line
+    text = _joined(line.content, lines[start.row + 1 : end], start.indent + _NESTED)
+    value = clean_value(line.key, text)
+    return Field(line.key, line.label, text, value, start.row, end, line.label_column, line.content_column)
+
+
+def _joined(first: str, further: Sequence[str], content_column: int) -> str:
+    """A first line and its further lines, less the indentation that those share."""
     if not further:
         return first.rstrip(SPACES)
-    cut = min([content_column, *(syntax.skip_spaces(line) for line in further if line.strip(SPACES))])
-    return "\n".join([first, *(line[cut:] for line in further)]).lstrip("\n").rstrip(SPACES + "\n")
+    indents = [skip_spaces(line) for line in further if line.strip(SPACES)]
+    cut = min([content_column, *indents])
+    text = "\n".join([first, *(line[cut:] for line in further)])
+    return text.lstrip("\n").rstrip(SPACES + "\n")

@@ -1,116 +1,118 @@
-"""The active issues of STATE.md."""
+"""STATE.md, scanned."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from feedback_hooks.channel import syntax
-from feedback_hooks.channel.sections import Section
-from feedback_hooks.formats.diagnostics import errors_in
-from feedback_hooks.formats.markdown import indent_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.formats.textfile import TextFile
-
-_HEADER = re.compile(r"[*`]*(ISSUE-[\w.-]*\w)[*`]*:?\s*(?:(FEEDBACK-[0-9]{1,18})\b(?:\s-\s)?)?")
+from feedback_hooks.channel.issue import Issue, is_header_of_feedback, read_issue
+from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.sections import Section, find_section
+from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
+from feedback_hooks.formats.markdown import Kind, Outline, indent_of, read_outline
+from feedback_hooks.formats.textfile import TextFile
 
 
-class Issue:
-    """Rows `start` up to `end`. `feedback_id` is that of the entry it came from, if it came from one."""
+class State(NamedTuple):
+    """`issues` are those under `## Active issues`, and those from feedback wherever they stand.
 
-    __slots__ = ("end", "feedback_id", "id", "impact", "owner", "start", "status", "ticked", "title")
+    `by_id` has the first issue with each ID. `last_issue_end` is the row after the section's last issue.
+    """
 
-    def __init__(self, section: Section, start: int, end: int) -> None:
-        self.start = start
-        self.end = end
-        lines = section.outline.lines
-        line = section.file.line(start) if syntax.checkbox_column(section.file.line(start)) else lines[start]
-        box = syntax.checkbox_column(line)
-        self.ticked = line[box] in "xX"
-        text = line[box + 2 :].strip()
-        header = _HEADER.match(text)
-        self.id: str = header[1] if header else ""
-        self.feedback_id: str = (header[2] or "") if header else ""
-        self.title = text[header.end() if header else 0 :].replace("&lt;", "<")
-        choices: dict[str, str] = {}
-        margin = None
-        for row in range(start + 1, end):
-            if section.is_prose(row) and (field := syntax.read_field(lines[row])):
-                margin = indent_of(lines[row]) if margin is None else margin
-                if indent_of(lines[row]) < margin + 2:
-                    choices.setdefault(field.label.lower(), lines[row][field.text_column : field.text_column + 80])
-        self.impact = _first_word(choices.get("impact") or choices.get("severity", ""))
-        self.owner = _first_word(choices.get("owner", "agent")).lower()
-        self.status = "RESOLVED" if self.ticked else _first_word(choices.get("status", "")) or "OPEN"
-
-    @property
-    def feedback_number(self) -> int | None:
-        return int(self.feedback_id.removeprefix("FEEDBACK-")) if self.feedback_id else None
-
-    @property
-    def is_unsettled(self) -> bool:
-        return self.status not in ("RESOLVED", "DEFERRED")
-
-
-def _first_word(text: str) -> str:
-    words = text.partition("<!--")[0].upper().replace("-", "_").split()
-    if words[:1] in (["DECISION"], ["IN"]):
-        words = ["_".join(words[:2])]
-    return words[0].strip("*_`.,;:") if words else ""
-
-
-def _starts_issue(line: str, inside_issue: bool) -> bool:
-    box = syntax.checkbox_column(line)
-    return bool(box) and (not inside_issue or line[box + 2 :].lstrip().startswith("ISSUE-"))
-
-
-class State:
-    def __init__(self, file: TextFile) -> None:
-        self.file = file
-        self.section = Section(file, "Active issues")
-        found = [Issue(self.section, *span) for span in self.section.items(_starts_issue)]
-        self.last_issue_end = found[-1].end if found else 0
-        self.issues = [issue for issue in found if issue.feedback_id or not _is_template(issue.title)]
-        self.by_id = {issue.id: issue for issue in reversed(self.issues) if issue.id}
+    file: TextFile
+    section: Section
+    issues: tuple[Issue, ...]
+    by_id: Mapping[str, Issue]
+    last_issue_end: int
 
     def lines_of(self, issue: Issue) -> list[str]:
         return self.file.bare_lines[issue.start : issue.end]
 
-    def problems(self) -> list[Diagnostic]:
-        found = self.file.problems() + self.section.outline.conflicts()
-        return found if errors_in(found) else found + self._repeated_ids()
+    def appended(self, lines: list[str]) -> TextFile:
+        return self.section.appended(lines, self.last_issue_end)
 
-    def _repeated_ids(self) -> list[Diagnostic]:
-        found = []
+    def problems(self) -> list[Diagnostic]:
+        """What makes the file unsafe to act on, and any doubt about its encoding."""
+        found = self.file.problems() + self.section.outline.conflicts()
+        if errors_in(found):
+            return found
         for issue in self.issues:
-            if (first := self.by_id.get(issue.id, issue)) is not issue:
+            first = self.by_id.get(issue.id, issue)
+            if first is not issue:
                 message = f"duplicate ID: {issue.id} is already used on line {first.start + 1}"
                 column = self.file.line(issue.start).find(issue.id)
                 hint = "Run `feedback-hooks fix` to renumber it."
                 found.append(self.file.error("repeated-issue", issue.start, column, message, hint))
         return found
 
-    def unseen_by_agentctl(self) -> list[Diagnostic]:
-        """agentctl knows only lines: it reads from the first exact heading to the next `## `, fenced or not."""
-        heading, lines = self.section.heading, self.file.bare_lines
-        if heading is None:
-            return []
-        starts = (row for row, line in enumerate(lines) if "##" in line and line.lstrip().startswith("##"))
-        seen = [(row, words) for row in starts if len(words := lines[row].lower().split()) > 1 and words[0] == "##"]
-        taken = next((row for row, words in seen if words[1:] == ["active", "issues"]), None)
-        if taken is None:
-            row, cause, hint = heading.start, "this heading is not the one it looks for", "Write `## Active issues`."
-        elif taken != heading.start:
-            row, cause = taken, f"it takes this line for the heading, not line {heading.start + 1}"
-            hint = "Reword this line, or close the code fence or comment that hides it."
-        elif (cut := next((row for row, _ in seen if taken < row < self.last_issue_end), None)) is not None:
-            row, cause, hint = cut, "it takes this line for the section's end", "Put `> ` before it."
-        else:
-            return []
-        return [self.file.warning("agentctl-blind", row, 0, f"agentctl cannot see the injected issues: {cause}", hint)]
+
+def scan_state(file: TextFile) -> State:
+    outline = read_outline(file)
+    section = find_section(outline, "Active issues")
+    inside = list(_issues_in(outline, range(section.start, section.end), in_section=True))
+    before = _issues_in(outline, range(section.start), in_section=False)
+    after = _issues_in(outline, range(section.end, len(outline.lines)), in_section=False)
+
+    issues = [issue for issue in inside if issue.has_checkbox and not _is_template(issue)]
+    damaged = [issue for issue in inside if not issue.has_checkbox]
+    issues += _without_mentions([*damaged, *before, *after], taken={issue.id for issue in issues})
+    issues.sort(key=lambda issue: issue.start)
+    by_id = {issue.id: issue for issue in reversed(issues) if issue.id}
+    return State(file, section, tuple(issues), by_id, max((issue.end for issue in inside), default=0))
 
 
-def _is_template(title: str) -> bool:
-    return "<short title>" in title or title.lower() in ("none", "none.")
+def _without_mentions(candidates: list[Issue], taken: set[str]) -> Iterable[Issue]:
+    """Of the items that start with the same IDs, one is the issue, and the rest only speak of it, as in a log."""
+    best: dict[str, Issue] = {}
+    for issue in sorted(candidates, key=lambda issue: (issue.has_checkbox, len(issue.fields)), reverse=True):
+        is_line_of_a_log = not (issue.in_section or issue.has_checkbox or issue.field("Status"))
+        if issue.id not in taken and not is_line_of_a_log:
+            best.setdefault(issue.id, issue)
+    return best.values()
+
+
+def _is_template(issue: Issue) -> bool:
+    return not issue.feedback_id and ("<short title>" in issue.title or issue.title.lower() in ("none", "none."))
+
+
+def _issues_in(outline: Outline, rows: range, in_section: bool) -> Iterator[Issue]:
+    start: int | None = None
+    end = 0
+    for row in rows:
+        if not outline.lines[row].strip():
+            continue
+        is_nested = start is not None and _is_under(outline, row, start)
+        begins = _starts_issue(outline, row, is_nested, in_section)
+        if start is not None and (begins or not (is_nested or _runs_on(outline, row, end))):
+            yield read_issue(outline, start, end, in_section)
+            start = None
+        if begins:
+            start = row
+        end = row + 1
+    if start is not None:
+        yield read_issue(outline, start, end, in_section)
+
+
+def _is_under(outline: Outline, row: int, header_row: int) -> bool:
+    """Whether the line is indented under the header, or is a field under a header that has become a heading."""
+    text = outline.lines[row]
+    if indent_of(text) > indent_of(outline.lines[header_row]):
+        return True
+    return outline.kinds[header_row] is Kind.HEADING and classify(text).form is Form.FIELD
+
+
+def _starts_issue(outline: Outline, row: int, is_nested: bool, in_section: bool) -> bool:
+    text = outline.lines[row]
+    if (is_nested and "ISSUE-" not in text) or not outline.is_prose(row):
+        return False
+    line = classify(text)
+    if in_section and line.form is Form.CHECKBOX:
+        return not is_nested or line.content.startswith("ISSUE-")
+    return not is_nested and is_header_of_feedback(line)
+
+
+def _runs_on(outline: Outline, row: int, item_end: int) -> bool:
+    """Whether an unindented line continues the item straight above it."""
+    if row != item_end or outline.kinds[row] in (Kind.HEADING, Kind.RULE, Kind.COMMENT):
+        return False
+    return classify(outline.lines[row]).form is Form.TEXT

@@ -6,10 +6,11 @@ import sys
 
 from feedback_hooks.api.channel import ack, init, inject
 from feedback_hooks.channel import add
-from feedback_hooks.channel.entry import CHOICE_FIELDS
 from feedback_hooks.channel.entry_rules import SCHEMA
+from feedback_hooks.channel.fields import CHOICE_FIELDS
 from feedback_hooks.channel.files import channel_paths
 from feedback_hooks.channel.inject import InjectResult
+from feedback_hooks.channel.new_entry import clean_values
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.schema import load_schema, violations
@@ -64,7 +65,7 @@ def run_add(call: Call, **values: str) -> Outcome:
 
 
 def _complaint(key: str, text: str) -> str:
-    found = violations(SCHEMA, add.clean_values({key: text}))
+    found = violations(SCHEMA, clean_values({key: text}))
     return next((f"{each.message}. {each.hint}" for each in found if each.path == (key,)), "")
 
 

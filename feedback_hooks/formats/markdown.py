@@ -7,264 +7,363 @@ HTML other than a comment is plain text, so that a fence straight under `<detail
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
 
+from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.limits import NESTING
+from feedback_hooks.formats.textfile import TextFile
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from feedback_hooks.formats.diagnostics import Diagnostic
-    from feedback_hooks.formats.textfile import TextFile
-
-BLANK, TEXT, INDENTED, HEADING, RULE, FENCED, COMMENT = range(7)
 SPACES = " \t\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
-_QUOTE = 0  # In the stack of containers; a list item is there as the width of its marker.
+
+_CODE_INDENT = 4
+_QUOTE = 0  # In the stack of containers. A list item is there as the width of its marker.
 _BLOCK_STARTERS = frozenset("->*+_=#`~<0123456789")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
+_LIST_MARKER = re.compile(r"[-*+]|([0-9]{1,9})[.)]")
+_HEADING_MARKS = re.compile(r"#{1,6}(?= |$)")
+_CONFLICT_MARKER = re.compile(r"(<{7}|>{7})( |$)")
 
 
-class Block:
-    """A code fence or an HTML comment, on rows `start` up to `end`."""
+class Kind(Enum):
+    """What a line is part of."""
 
-    __slots__ = ("closed", "column", "end", "fence", "start")
+    BLANK = auto()
+    TEXT = auto()
+    INDENTED = auto()
+    HEADING = auto()
+    RULE = auto()
+    FENCED = auto()
+    COMMENT = auto()
 
-    def __init__(self, start: int, column: int, fence: str) -> None:
-        self.start = start
-        self.column = column
-        self.fence = fence  # Empty for a comment.
-        self.end = start + 1
-        self.closed = False
+
+class Block(NamedTuple):
+    """A code fence or an HTML comment, on rows `start` up to `end`. `fence` is empty for a comment."""
+
+    start: int
+    end: int
+    column: int
+    fence: str
+    closed: bool = False
 
     @property
     def name(self) -> str:
-        return "code fence" if self.fence else "comment"
+        if self.fence:
+            return "code fence"
+        return "comment"
 
     @property
     def closer(self) -> str:
         return self.fence[:20] or "-->"
 
 
-class Heading:
+class Heading(NamedTuple):
     """A heading outside any list or quote, on rows `start` up to `end`."""
 
-    __slots__ = ("end", "level", "start", "title")
-
-    def __init__(self, start: int, end: int, level: int, title: str) -> None:
-        self.start = start
-        self.end = end
-        self.level = level
-        self.title = title
+    start: int
+    end: int
+    level: int
+    title: str
 
 
-def _plain_spaces(line: str) -> str:
-    if "\x1b" in line:  # Colours, from a terminal's output.
-        line = re.sub(r"\x1b\[[0-9;]{0,40}m", "", line)
-    if not line.isascii():
-        for space in SPACES[2:]:
-            line = line.replace(space, " ")
-    return line.expandtabs(4) if "\t" in line else line
+class Outline(NamedTuple):
+    """The structure of a markdown file.
+
+    `lines` are its lines with tabs, odd spaces and colours made plain, and `kinds` says what each is part of.
+    `blocks` are keyed by their first row. `open_block` is one that would swallow whatever is appended to the file.
+    """
+
+    file: TextFile
+    lines: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    blocks: Mapping[int, Block]
+    headings: tuple[Heading, ...]
+    open_block: Block | None
+
+    def is_prose(self, row: int) -> bool:
+        return self.kinds[row] not in (Kind.BLANK, Kind.FENCED, Kind.COMMENT)
+
+    def next_written_row(self, row: int) -> int:
+        """The first row from `row` on that is not blank, or the file's end."""
+        while row < len(self.kinds) and self.kinds[row] is Kind.BLANK:
+            row += 1
+        return row
+
+    def conflicts(self) -> list[Diagnostic]:
+        """Merge conflict markers. In a closed fence at the margin they may be a quotation, and only warn."""
+        if "<<<<<<<" not in self.file.text and ">>>>>>>" not in self.file.text:
+            return []
+        quoted_rows: set[int] = set()
+        for block in self.blocks.values():
+            if block.fence and block.closed and block.column == 0:
+                quoted_rows.update(range(block.start, block.end))
+        found = []
+        in_conflict = False
+        for row, line in enumerate(self.lines):
+            if _CONFLICT_MARKER.match(line):
+                if not in_conflict:
+                    found.append(_conflict(self.file, row, row in quoted_rows))
+                in_conflict = line.startswith("<")
+        return found
+
+
+def _conflict(file: TextFile, row: int, may_be_quoted: bool) -> Diagnostic:
+    message = "an unresolved merge conflict"
+    hint = "Run `feedback-hooks fix` while the merge is under way, or resolve the conflict by hand."
+    if may_be_quoted:
+        return file.warning("conflict", row, 0, message, f"{hint} If it is only quoted here, indent it.")
+    return file.error("conflict", row, 0, message, hint)
+
+
+def read_outline(file: TextFile, ends_paste: Callable[[str], bool] | None = None) -> Outline:
+    """Read the file's block structure.
+
+    CommonMark ends a fence in a list item at the first unindented line, but people paste logs that way.
+    With `ends_paste`, such a fence runs on to its closing line, unless `ends_paste` holds for a line before that.
+    A fence may then also open at the end of such a line, and the `~~~^^^` of a traceback opens none.
+    """
+    lines = tuple(_with_plain_spaces(line) for line in file.bare_lines)
+    return _OutlineReader(file, lines, ends_paste).read()
 
 
 def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def _run_length(text: str) -> int:
-    return len(text) - len(text.lstrip(text[0]))
+def without_comments(text: str) -> str:
+    """The text less its HTML comments. One that is never closed runs to the end."""
+    first, *commented = text.split("<!--")
+    return first + "".join(part.partition("-->")[2] for part in commented)
 
 
-def _closes(text: str, fence: str) -> bool:
+def _with_plain_spaces(line: str) -> str:
+    if "\x1b" in line:
+        line = _COLOUR.sub("", line)
+    if not line.isascii():
+        for space in SPACES[2:]:
+            line = line.replace(space, " ")
+    if "\t" in line:
+        line = line.expandtabs(_CODE_INDENT)
+    return line
+
+
+def _opening_fence(text: str) -> str:
+    """The run of backticks or tildes with which `text` opens a code fence, or nothing."""
+    if not text.startswith(("```", "~~~")):
+        return ""
+    info = text.lstrip(text[0])
+    if text[0] == "`" and "`" in info:
+        return ""
+    return text[: len(text) - len(info)]
+
+
+def _closes_fence(text: str, fence: str) -> bool:
     return text.startswith(fence) and not text.lstrip(fence[0]).strip(" ")
 
 
+def _closes_block(rest: str, block: Block) -> bool:
+    if not block.fence:
+        return "-->" in rest
+    return indent_of(rest) < _CODE_INDENT and _closes_fence(rest.lstrip(" "), block.fence)
+
+
 def _is_rule(text: str) -> bool:
-    marks = text.count(text[0]) if text[0] in "-*_" else 0
+    if text[0] not in "-*_":
+        return False
+    marks = text.count(text[0])
     return marks >= 3 and marks + text.count(" ") == len(text)
 
 
+def _is_underline(text: str) -> bool:
+    return text[0] in "=-" and not text.rstrip(" ").strip(text[0])
+
+
+def _is_traceback_pointer(text: str) -> bool:
+    return text.startswith("~") and "^" in text and not text.strip("~^ ")
+
+
 def _marker_width(text: str, interrupts_paragraph: bool) -> int:
-    """How far a list item's content lies from its marker, or 0 where `text` starts no item."""
-    if text[0] in "-*+":
-        width = 1
-    else:
-        digits = len(text[:10]) - len(text[:10].lstrip("0123456789"))
-        if not 0 < digits < 10 or text[digits : digits + 1] not in (".", ")"):
-            return 0
-        if interrupts_paragraph and int(text[:digits]) != 1:
-            return 0
-        width = digits + 1
+    """How far a list item's content lies from the start of its marker, or 0 where `text` starts no item."""
+    marker = _LIST_MARKER.match(text)
+    if marker is None:
+        return 0
+    width = marker.end()
     spaces = indent_of(text[width:])
-    if width + spaces == len(text):
-        return 0 if interrupts_paragraph else width + 1
-    return spaces and width + (spaces if spaces <= 4 else 1)
+    is_empty = width + spaces == len(text)
+    if interrupts_paragraph and (is_empty or int(marker[1] or 1) != 1):
+        return 0
+    if is_empty or spaces > _CODE_INDENT:
+        return width + 1
+    if spaces == 0:
+        return 0
+    return width + spaces
 
 
-class Outline:
-    """`kinds[row]` says what each line is. `lines` are the lines with tabs, odd spaces and colours made plain.
+class _OutlineReader:
+    """The state of one pass over a file's lines."""
 
-    CommonMark ends a fence in a list item at the first unindented line, but people paste logs that way.
-    With `ends_paste`, such a fence runs on to its closing line, unless `ends_paste` holds for a line before that.
-    A fence may then also open at the end of such a line, and the `~~~^^^` of a traceback opens none.
-    """
-
-    def __init__(self, file: TextFile, ends_paste: Callable[[str], bool] | None = None) -> None:
+    def __init__(self, file: TextFile, lines: tuple[str, ...], ends_paste: Callable[[str], bool] | None) -> None:
         self.file = file
-        self.lines = [_plain_spaces(line) for line in file.bare_lines]
-        self.kinds = bytearray(len(self.lines))
+        self.lines = lines
+        self.ends_paste = ends_paste
+        self.kinds = [Kind.BLANK] * len(lines)
         self.blocks: dict[int, Block] = {}
         self.headings: list[Heading] = []
-        self._ends_paste = ends_paste
-        self._containers: list[int] = []
-        self._item_is_empty = False
-        self._paragraph_start: int | None = None
-        self._block: Block | None = None
+        self.containers: list[int] = []
+        self.item_is_empty = False
+        self.paragraph_start: int | None = None
+        self.block: Block | None = None
+
+    def read(self) -> Outline:
         row = 0
         while row < len(self.lines):
             row = self._read_line(row)
-
-    @property
-    def open_block(self) -> Block | None:
-        """A fence or comment that would swallow whatever is appended to the file."""
-        return None if self._containers else self._block
-
-    def conflicts(self) -> list[Diagnostic]:
-        """Merge conflict markers. In a closed fence at the margin they may be a quotation, and only warn."""
-        if "<<<<<<<" not in self.file.text and ">>>>>>>" not in self.file.text:
-            return []
-        quoting = (block for block in self.blocks.values() if block.fence and block.closed and block.column == 0)
-        quoted = {row for block in quoting for row in range(block.start, block.end)}
-        found, inside = [], False
-        for row, line in enumerate(self.lines):
-            if re.match(r"(<{7}|>{7})( |$)", line):
-                if not inside:
-                    hint = "Run `feedback-hooks fix` while the merge is under way, or resolve the conflict by hand."
-                    hint += " If it is only quoted here, indent it." * (row in quoted)
-                    report = self.file.warning if row in quoted else self.file.error
-                    found.append(report("conflict", row, 0, "an unresolved merge conflict", hint))
-                inside = line[0] == "<"
-        return found
+        open_block = self.block
+        if self.containers:  # An unindented line ends the container, and the block with it.
+            open_block = None
+        return Outline(self.file, self.lines, tuple(self.kinds), self.blocks, tuple(self.headings), open_block)
 
     def _read_line(self, row: int) -> int:
         """Classify a line, and return the next row to read."""
         rest, depth = self._enter_containers(self.lines[row])
-        if block := self._block:
-            if depth == len(self._containers):
-                text = rest.lstrip(" ")
-                closes = _closes(text, block.fence) and len(rest) - len(text) < 4 if block.fence else "-->" in rest
-                return self._extend(block, row + 1, closes)
-            if end := self._end_of_paste(block, row):
-                return self._extend(block, end, True)
-            self._block = None
+        if self.block:
+            if depth == len(self.containers):
+                return self._extend(self.block, row + 1, _closes_block(rest, self.block))
+            paste_end = self._end_of_paste(self.block, row)
+            if paste_end is not None:
+                return self._extend(self.block, paste_end, closes=True)
+            self.block = None
         self._read_rest(row, rest, depth)
-        if self._ends_paste and self.kinds[row] == TEXT and "```" in rest and self._ends_paste(self.lines[row]):
-            return self._read_fence_beside_label(row, self._ends_paste)
+        if "```" in rest and self.kinds[row] is Kind.TEXT:
+            return self._read_fence_beside_label(row)
         return row + 1
 
-    def _read_fence_beside_label(self, row: int, ends_paste: Callable[[str], bool]) -> int:
+    def _read_fence_beside_label(self, row: int) -> int:
         """Left as text, it would turn its closing line into an opening one, over whatever comes next."""
-        line, end = self.lines[row], row + 1
+        line = self.lines[row]
+        if not (self.ends_paste and self.ends_paste(line)):
+            return row + 1
         if line.count("```") != 1 or " " in line.rstrip().partition("```")[2]:
             return row + 1
-        while end < len(self.lines) and not ends_paste(self.lines[end]):
+        end = row + 1
+        while end < len(self.lines) and not self.ends_paste(self.lines[end]):
             end += 1
-        fences = [each for each in range(row + 1, end) if "```" in self.lines[each]]
-        if not (len(fences) % 2 and _closes(self.lines[fences[0]].lstrip(" "), "```")):
+        fence_rows = [below for below in range(row + 1, end) if "```" in self.lines[below]]
+        if len(fence_rows) % 2 == 0 or not _closes_fence(self.lines[fence_rows[0]].lstrip(" "), "```"):
             return row + 1
-        block = self.blocks[row + 1] = Block(row + 1, line.find("```"), "```")
-        block.end, self._paragraph_start = block.start, None
-        return self._extend(block, fences[0] + 1, True)
+        self.paragraph_start = None
+        block = Block(row + 1, row + 1, line.find("```"), "```")
+        return self._extend(block, fence_rows[0] + 1, closes=True)
 
     def _enter_containers(self, rest: str) -> tuple[str, int]:
-        """Strip the quote marks and indentation of the open containers that this line continues."""
+        """Strip the quote marks and indentation of the open containers that this line continues, and count them."""
         depth = 0
         indent = indent_of(rest)
-        for width in self._containers:
+        for width in self.containers:
             if width == _QUOTE:
-                if indent >= 4 or rest[indent : indent + 1] != ">":
+                if indent >= _CODE_INDENT or not rest.startswith(">", indent):
                     break
                 rest = rest[indent + 1 :].removeprefix(" ")
                 indent = indent_of(rest)
             elif indent == len(rest):
-                if self._item_is_empty and depth == len(self._containers) - 1:
+                if self.item_is_empty and depth == len(self.containers) - 1:
                     break
             elif indent >= width:
-                rest, indent = rest[width:], indent - width
+                rest = rest[width:]
+                indent -= width
             else:
                 break
             depth += 1
         return rest, depth
 
     def _extend(self, block: Block, end: int, closes: bool) -> int:
+        """Make `block` run up to `end`, and return that row."""
+        kind = Kind.FENCED if block.fence else Kind.COMMENT
         for row in range(block.end, end):
-            self.kinds[row] = FENCED if block.fence else COMMENT
-        block.end = end
+            self.kinds[row] = kind
+        self.block = Block(block.start, end, block.column, block.fence, closes)
+        self.blocks[block.start] = self.block
         if closes:
-            block.closed, self._block = True, None
+            self.block = None
         return end
 
-    def _end_of_paste(self, block: Block, start: int) -> int:
-        if self._ends_paste and block.fence and _QUOTE not in self._containers:
-            for row in range(start, len(self.lines)):
-                line = self.lines[row]
-                if block.fence[:3] in line or self._ends_paste(line):
-                    return row + 1 if _closes(line.lstrip(" "), block.fence) else 0
-        return 0
+    def _end_of_paste(self, block: Block, start: int) -> int | None:
+        """The row after the closing line of a fence whose text has left its list item, if there is one."""
+        if not self.ends_paste or not block.fence or _QUOTE in self.containers:
+            return None
+        for row in range(start, len(self.lines)):
+            line = self.lines[row]
+            if _closes_fence(line.lstrip(" "), block.fence):
+                return row + 1
+            if block.fence[:3] in line or self.ends_paste(line):
+                break
+        return None
 
     def _read_rest(self, row: int, rest: str, depth: int) -> None:
         """Open the containers that start on this line, then read what they hold."""
-        containers = self._containers
-        self._item_is_empty = False
+        self.item_is_empty = False
         while True:
             text = rest.lstrip(" ")
             indent = len(rest) - len(text)
-            in_paragraph = self._paragraph_start is not None
-            if not text:
-                kind = TEXT if self.lines[row].strip(" ") else BLANK
-            elif indent >= 4:
-                kind = TEXT if in_paragraph else INDENTED
-            elif text[0] not in _BLOCK_STARTERS:
-                kind = TEXT
+            if not text or indent >= _CODE_INDENT or text[0] not in _BLOCK_STARTERS:
+                kind = self._plain_kind(row, text, indent)
+                break
+            interrupts = self.paragraph_start is not None and depth == len(self.containers)
+            kind = self._read_leaf(row, text, depth, interrupts)
+            if kind is not Kind.TEXT or depth >= NESTING:
+                break
+            width = _marker_width(text, interrupts)
+            if width:
+                self.containers[depth:] = [indent + width]
+                rest = text[width:]
+                self.item_is_empty = not rest.strip(" ")
+            elif text.startswith(">"):
+                self.containers[depth:] = [_QUOTE]
+                rest = text[1:].removeprefix(" ")
             else:
-                interrupts = in_paragraph and depth == len(containers)
-                kind = self._read_leaf(row, text, depth, interrupts)
-                width = _marker_width(text, interrupts) if kind == TEXT else 0
-                if depth < NESTING and (width or text[0] == ">"):
-                    containers[depth:] = [indent + width if width else _QUOTE]
-                    depth += 1
-                    rest = text[width:] if width else text[1:].removeprefix(" ")
-                    self._item_is_empty = bool(width) and not rest.strip(" ")
-                    self._paragraph_start = None
-                    continue
-            break
+                break
+            depth += 1
+            self.paragraph_start = None
         self.kinds[row] = kind
-        is_paragraph = kind == TEXT and bool(text)
-        if not (is_paragraph and in_paragraph):  # A paragraph runs on, even past its containers.
-            del containers[depth:]
-            self._paragraph_start = row if is_paragraph else None
+        if kind is not Kind.TEXT or not text:
+            del self.containers[depth:]
+            self.paragraph_start = None
+        elif self.paragraph_start is None:  # A paragraph that has begun runs on, even past its containers.
+            del self.containers[depth:]
+            self.paragraph_start = row
 
-    def _read_leaf(self, row: int, text: str, depth: int, under_paragraph: bool) -> int:
-        first = text[0]
-        if under_paragraph and first in "=-" and not text.rstrip(" ").strip(first):
-            start = self._paragraph_start or 0
-            self.kinds[start:row] = [HEADING] * (row - start)
-            return self._heading(start, row, depth, 1 if first == "=" else 2, " ".join(self.lines[start:row]))
-        if first == "#" and (level := _run_length(text)) <= 6 and text[level : level + 1] in ("", " "):
-            return self._heading(row, row, depth, level, text[level:].rstrip(" #"))
-        if self._ends_paste and first == "~" and "^" in text and not text.strip("~^ "):
-            return TEXT
-        if first in "`~" and (length := _run_length(text)) >= 3 and (first == "~" or "`" not in text[length:]):
-            self._open(row, text, text[:length])
-            return FENCED
-        if text.startswith("<!--"):
-            self._extend(self._open(row, text, ""), row + 1, "-->" in text)
-            return COMMENT
-        return RULE if _is_rule(text) else TEXT
+    def _plain_kind(self, row: int, text: str, indent: int) -> Kind:
+        """The kind of a line on which nothing more opens."""
+        if not text and not self.lines[row].strip(" "):
+            return Kind.BLANK
+        if text and indent >= _CODE_INDENT and self.paragraph_start is None:
+            return Kind.INDENTED
+        return Kind.TEXT
 
-    def _heading(self, start: int, last: int, depth: int, level: int, title: str) -> int:
+    def _read_leaf(self, row: int, text: str, depth: int, under_paragraph: bool) -> Kind:
+        """Read a heading, a rule, or the start of a fence or comment. Anything else is text."""
+        if under_paragraph and _is_underline(text):
+            start = self.paragraph_start or 0
+            self.kinds[start:row] = [Kind.HEADING] * (row - start)
+            level = 1 if text.startswith("=") else 2
+            return self._add_heading(Heading(start, row + 1, level, " ".join(self.lines[start:row]).strip()), depth)
+        if text[0] in "-*_":
+            return Kind.RULE if _is_rule(text) else Kind.TEXT
+        marks = _HEADING_MARKS.match(text)
+        if marks:
+            title = text[marks.end() :].rstrip(" #").strip()
+            return self._add_heading(Heading(row, row + 1, marks.end(), title), depth)
+        if self.ends_paste and _is_traceback_pointer(text):
+            return Kind.TEXT
+        fence = _opening_fence(text)
+        if not fence and not text.startswith("<!--"):
+            return Kind.TEXT
+        block = Block(row, row, self.file.line(row).find(text[:3]), fence)
+        self._extend(block, row + 1, closes=not fence and "-->" in text)
+        return self.kinds[row]
+
+    def _add_heading(self, heading: Heading, depth: int) -> Kind:
         if depth == 0:
-            self.headings.append(Heading(start, last + 1, level, title.strip()))
-        return HEADING
-
-    def _open(self, row: int, text: str, fence: str) -> Block:
-        block = self.blocks[row] = self._block = Block(row, self.file.line(row).find(text[:3]), fence)
-        return block
+            self.headings.append(heading)
+        return Kind.HEADING

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime, timezone
 
-from feedback_hooks.formats.markdown import Outline
+from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line, without_controls
 from feedback_hooks.gates.fields import Fields
@@ -70,7 +70,7 @@ def _lead_in(user_input: TextFile) -> list[str]:
     """What must come before a new section: the title, or the end of a fence or comment that was left open."""
     if not user_input.text.strip():
         return ["# User input", ""]
-    open_block = Outline(user_input).open_block
+    open_block = read_outline(user_input).open_block
     if open_block:
         return [open_block.closer, ""]
     return [""]

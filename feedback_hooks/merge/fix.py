@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from feedback_hooks.channel.files import FEEDBACK, STATE, Channel, channel_paths
-from feedback_hooks.channel.loop_result import with_loop_result
-from feedback_hooks.channel.syntax import checkbox_column
+from feedback_hooks.channel.lines import classify
 from feedback_hooks.formats.diagnostics import (
     ERROR,
     Diagnostic,
@@ -17,7 +16,7 @@ from feedback_hooks.formats.diagnostics import (
     in_file_order,
     warning,
 )
-from feedback_hooks.formats.markdown import Outline
+from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line, quoted
 from feedback_hooks.merge.channel_merge import Merged, merge_channel
@@ -89,7 +88,7 @@ def _plan(state: MergeState | None, keeper_is_ours: bool, source: Source) -> tup
     order = sorted(files, key=lambda path: (path not in tracked, path.endswith(FEEDBACK)))
     writes = []
     for file in (files[path] for path in order if files[path].data != on_disk[path].data):
-        writes += with_loop_result(Channel(source), file, needs_triage=False) if file.path.endswith(STATE) else [file]
+        writes += Channel(source).with_loop_result(file, needs_triage=False) if file.path.endswith(STATE) else [file]
     unresolved = {fault.path for fault in conflicts}
     staged = [
         path
@@ -136,7 +135,7 @@ def _says_the_same(file: TextFile, other: tuple[list[str], list[str]]) -> bool:
 
 
 def _conflicts(file: TextFile, state: MergeState | None) -> list[Diagnostic]:
-    found = Outline(file).conflicts() if "<<<<<<<" in file.text or ">>>>>>>" in file.text else []
+    found = read_outline(file).conflicts() if "<<<<<<<" in file.text or ">>>>>>>" in file.text else []
     # Markers in a code fence are a quotation only if a side of the merge had them already.
     from_this_merge = bool(state and found and state.has_new_markers(file))
     found = found if from_this_merge else errors_in(found)
@@ -156,7 +155,7 @@ def _mentions_still_to_come(state: MergeState, renumbered: list[Renumbered]) -> 
     new_ids = {each.old: each.new for each in renumbered}
     found = []
     for line in state.lines_still_to_be_added() if new_ids else []:
-        is_header = checkbox_column(line) or " -> " in line  # These do conflict, and are renumbered then.
+        is_header = classify(line).box_column or " -> " in line  # These do conflict, and are renumbered then.
         old = next((each[0] for each in ANY_ID.finditer(line) if each[0] in new_ids), None)
         if old and not is_header:
             message = f"a later commit of this rebase adds {quoted(line)}, but that {old} is now {new_ids[old]}"

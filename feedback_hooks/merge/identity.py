@@ -6,8 +6,8 @@ import re
 from hashlib import sha256
 from typing import NamedTuple
 
-from feedback_hooks.channel.files import id_pattern
-from feedback_hooks.channel.rendering import text_lines
+from feedback_hooks.channel.ids import id_pattern
+from feedback_hooks.channel.quoting import text_lines
 from feedback_hooks.formats.wording import one_line
 
 ANY_ID = re.compile(id_pattern("((?i:FEEDBACK)|ISSUE)"))

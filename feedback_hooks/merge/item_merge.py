@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE
-from feedback_hooks.channel.syntax import read_header
+from feedback_hooks.channel.headers import read_header
+from feedback_hooks.channel.lines import classify
 from feedback_hooks.formats.textfile import split_lines
 from feedback_hooks.merge.identity import number_in
 from feedback_hooks.merge.version import PLACEHOLDER, Piece, Version
@@ -63,7 +64,7 @@ class ItemMerge:
     @staticmethod
     def _settled_issues(side: Version) -> set[int | None]:
         """The issues that a side's markers and records point at."""
-        headers = (read_header(piece.text.partition("\n")[0]) for piece in side.pieces[FEEDBACK] if piece.key)
+        headers = (read_header(classify(piece.text.partition("\n")[0])) for piece in side.pieces[FEEDBACK] if piece.key)
         targets = (piece.key.split(" ")[1] for piece in side.pieces[HISTORY] if piece.key)
         return {number_in(issue) for issue in (*(header.issue for header in headers if header), *targets)} - {None}
 
@@ -126,5 +127,5 @@ def _same_words(one: Piece, other: Piece) -> bool:
 
 
 def _progress(piece: Piece) -> tuple[bool, bool]:
-    header = read_header(split_lines(piece.text)[0])
+    header = read_header(classify(split_lines(piece.text)[0]))
     return (bool(header.issue), header.ticked) if header else (False, False)

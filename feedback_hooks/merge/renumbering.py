@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import TypeVar
 
-from feedback_hooks.channel.archive import Record
-from feedback_hooks.channel.entry import Entry, feedback_id, issue_id
+from feedback_hooks.channel.comparison import holds_entry
+from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.rendering import issue_test
-from feedback_hooks.channel.state import Issue
+from feedback_hooks.channel.ids import feedback_id, issue_id
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.record import Record
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.merge.identity import ANY_ID, Move, title_key
@@ -181,4 +182,4 @@ def _links(channel: Channel) -> dict[Entry | Record, Issue]:
 
 
 def _holds(channel: Channel, holder: Entry | Record, issue: Issue) -> bool:
-    return isinstance(holder, Entry) and issue_test(holder)(issue, channel.state.lines_of(issue))
+    return isinstance(holder, Entry) and holds_entry(issue, holder)

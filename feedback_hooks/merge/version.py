@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from feedback_hooks.channel.archive import record_lines
-from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE, Channel, id_pattern
+from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE, Channel
+from feedback_hooks.channel.ids import id_pattern
+from feedback_hooks.channel.record import record_lines
 from feedback_hooks.channel.rendering import issue_lines
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.merge.identity import fingerprint, item_fingerprint, number_in, title_key

@@ -95,7 +95,7 @@ def import_report(project: Project, path: str, turns: int = DEFAULT_TURNS) -> Im
 
     label, _, text = origin.partition(": ")
     values = _entry(report, task, path, len(stall.tasks[0].turns) if stall.stalled else 0)
-    new_id = add(project, values, {label: text}, unless=is_imported)
+    new_id = add(project, values, {label: text}, unless=is_imported, stores_key=False)
     warnings = [fault.as_warning() for fault in faults] + stall.diagnostics
     return ImportResult(new_id, stall.stalled, "" if new_id else "it has been imported before", warnings)
 

@@ -41,9 +41,12 @@ def locate(project: Project, diagnostics: Iterable[Diagnostic]) -> list[Finding]
 def _impacts_by_line(channel: Channel) -> dict[tuple[str, int], str]:
     try:
         spans = [
-            (channel.feedback.file.path, entry.start, entry.end, entry.impact) for entry in channel.feedback.entries
+            (channel.feedback.file.path, entry.start, entry.end, str(entry.impact))
+            for entry in channel.feedback.entries
         ]
-        spans += [(channel.state.file.path, issue.start, issue.end, issue.impact) for issue in channel.state.issues]
+        spans += [
+            (channel.state.file.path, issue.start, issue.end, issue.impact_text) for issue in channel.state.issues
+        ]
     except InvalidInputError:  # One of the diagnostics says why.
         return {}
     impacts = {}

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from feedback_hooks.channel.checks import top_impact, unprocessed_reason
-from feedback_hooks.channel.entry import IMPACTS, impact_rank
+from feedback_hooks.channel.choices import IMPACTS, impact_rank
 from feedback_hooks.channel.files import Channel, channel_paths, left_out_by_sparse_checkout
-from feedback_hooks.channel.loop_result import is_out_of_step
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, errors_in, in_file_order
 from feedback_hooks.gates.listing import list_gates
 from feedback_hooks.gates.paths import gates_folder
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from feedback_hooks.channel.entry import Entry
-    from feedback_hooks.channel.state import Issue
+    from feedback_hooks.channel.issue import Issue
     from feedback_hooks.formats.diagnostics import Diagnostic
     from feedback_hooks.repo.root import Project
 
@@ -106,7 +105,7 @@ def _read(channel: Channel, result: NextResult) -> tuple[list[Entry], list[Issue
         return [], [], ""
     result.diagnostics = in_file_order(channel.feedback.diagnostics)
     try:
-        problems, issues, stop = channel.state.problems(), channel.state.issues, stop_reason(channel)
+        problems, issues, stop = channel.state.problems(), list(channel.state.issues), stop_reason(channel)
     except InvalidInputError as fault:
         problems, issues, stop = fault.diagnostics, [], ""
     if channel.exists:  # The exit code speaks of FEEDBACK.md alone.
@@ -115,7 +114,7 @@ def _read(channel: Channel, result: NextResult) -> tuple[list[Entry], list[Issue
 
 
 def stop_reason(channel: Channel) -> str:
-    if is_out_of_step(channel):
+    if channel.loop_result_is_out_of_step():
         return "LOOP_RESULT.json does not match STATE.md. Record the loop's result first."
     issues = channel.state.issues
     if undecided := [issue.id or issue.title[:60] for issue in issues if issue.status == "DECISION_REQUIRED"]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from feedback_hooks.channel.checks import check_processed
-from feedback_hooks.channel.entry import IMPACTS, Entry, impact_rank
+from feedback_hooks.channel.checks import check_processed, lost_issues
+from feedback_hooks.channel.choices import IMPACTS, impact_rank
+from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.state import Issue
+from feedback_hooks.channel.issue import Issue
 from feedback_hooks.formats.diagnostics import Diagnostic, in_file_order
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.gates.listing import list_gates
@@ -59,12 +60,12 @@ def status(project: Project) -> Status:
     if not channel.exists:
         return Status([], gates, [])
     feedback, issues = channel.feedback, channel.state.by_id
-    warnings = check_processed(channel, feedback.processed)
-    lost_lines = {each.line for each in warnings if each.code == "lost-issue"}
+    warnings = check_processed(channel, feedback.processed) + lost_issues(channel, channel.links.missing)
+    lost = {link.entry for link in channel.links.missing}
     rows = []
     for entry in feedback.entries:
         issue = issues.get(entry.issue) if entry.ticked else None
-        stage = "lost" if entry.start + 1 in lost_lines else _stage(entry, issue)
+        stage = "lost" if entry in lost else _stage(entry, issue)
         rows.append(_row(entry.id, entry.title, entry.impact, stage, entry.issue, issue))
     for record in channel.archive.records:
         impact = record.impact if record.impact in IMPACTS else IMPACTS[0]
@@ -73,7 +74,7 @@ def status(project: Project) -> Status:
     known = {row.issue for row in rows}
     for issue in issues.values():
         if issue.feedback_id and issue.id not in known:
-            rows.append(_row(issue.feedback_id, issue.title, issue.impact, _issue_stage(issue), issue.id, issue))
+            rows.append(_row(issue.feedback_id, issue.title, issue.impact_text, _issue_stage(issue), issue.id, issue))
     rows.sort(key=lambda row: (impact_rank(row.impact), STAGES.index(row.stage)))
     return Status(rows, gates, in_file_order(feedback.diagnostics + channel.state.problems() + warnings))
 
@@ -91,6 +92,6 @@ def _issue_stage(issue: Issue) -> str:
 
 
 def _row(entry_id: str, title: str, impact: str, stage: str, issue_id: str, issue: Issue | None) -> EntryStatus:
-    impact = issue.impact if issue and issue.impact in IMPACTS else impact
-    of_issue = (issue.status, issue.owner) if issue else (None, None)
+    impact = issue.impact.value if issue and issue.impact else str(impact)
+    of_issue = (issue.status.value, issue.owner) if issue else (None, None)
     return EntryStatus(entry_id, one_line(title), impact, stage, issue_id or None, *of_issue)

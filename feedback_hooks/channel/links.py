@@ -1,0 +1,235 @@
+"""Which issue, archive record and key are an entry's. Nothing else decides that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple, TypeVar
+
+from feedback_hooks.channel.archive import Archive
+from feedback_hooks.channel.choices import Impact, Owner, read_impact
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.feedback import Feedback
+from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.keys import derived_key
+from feedback_hooks.channel.matching import MOST_CANDIDATES, assign_issues, same_title
+from feedback_hooks.channel.record import Record
+from feedback_hooks.channel.state import State
+
+Item = TypeVar("Item")
+
+
+class Link(NamedTuple):
+    """One piece of feedback, in each place that has it. At least one of `entry`, `record` and `issue` is set.
+
+    `issue_id` is that of its issue, even if the issue has left STATE.md. It is empty if it never had one.
+    """
+
+    key: str
+    entry: Entry | None
+    record: Record | None
+    issue: Issue | None
+    issue_id: str
+
+    @property
+    def original(self) -> Entry | Record | Issue:
+        """The best source of the person's words."""
+        original = self.entry or self.record or self.issue
+        assert original is not None
+        return original
+
+    @property
+    def id(self) -> str:
+        return _feedback_id(self.original)
+
+    @property
+    def title(self) -> str:
+        return self.original.title
+
+    @property
+    def impact(self) -> Impact:
+        """The Impact that the person gave it. One that cannot be read might be the highest."""
+        return read_impact(self.original.impact or "") or Impact.BLOCKER
+
+    @property
+    def owner(self) -> Owner:
+        if self.value("owner") == Owner.HUMAN:
+            return Owner.HUMAN
+        return Owner.AGENT
+
+    @property
+    def by_agent(self) -> bool:
+        return self.original.by_agent
+
+    @property
+    def deliver_to(self) -> tuple[str, ...]:
+        return self.original.deliver_to
+
+    @property
+    def unprocessed(self) -> bool:
+        return self.entry is not None and not self.entry.ticked
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether it was ticked, or archived, without ever having an issue."""
+        return not self.issue_id and not self.unprocessed
+
+    def value(self, key: str) -> str:
+        return self.original.value(key)
+
+
+class Links:
+    """The links of one channel. Only `all`, and `by_key` for a derived key, read the whole archive."""
+
+    def __init__(self, feedback: Feedback, state: State, archive: Archive) -> None:
+        self._feedback = feedback
+        self._state = state
+        self._archive = archive
+
+    @cached_property
+    def current(self) -> tuple[Link, ...]:
+        """A link for every entry, every issue from feedback and every unsettled record."""
+        entries = self._feedback.entries
+        record_of = {entry: self._record_of(entry) for entry in entries}
+        issue_of = assign_issues(entries, self._state.issues)
+        issues_left = _without(self._state.issues, issue_of.values())
+        records = _without(self._records_for(issues_left), record_of.values())
+        issue_of |= assign_issues(records, issues_left)
+        orphans = [issue for issue in _without(issues_left, issue_of.values()) if issue.feedback_id]
+
+        taken: set[str] = set()
+        links = [self._link(taken, entry, record_of[entry], issue_of.get(entry)) for entry in entries]
+        for record in records:
+            if record.unsettled or record in issue_of:
+                links.append(self._link(taken, None, record, issue_of.get(record)))
+        links += [self._link(taken, None, None, issue) for issue in orphans]
+        return tuple(links)
+
+    @cached_property
+    def missing(self) -> tuple[Link, ...]:
+        """The links whose issue is not in STATE.md, and has not gone to HISTORY.md."""
+        without_issue = (link for link in self.current if link.issue_id and link.issue is None)
+        return tuple(link for link in without_issue if not self._archive.has_issue(link.issue_id))
+
+    def all(self) -> list[Link]:
+        """The current links, then one for every other record."""
+        finished = _without(self._archive.records, (link.record for link in self.current))
+        return [*self.current, *(self._archived(record) for record in finished)]
+
+    def of_entry(self, entry: Entry) -> Link:
+        return self._by_entry[entry]
+
+    def by_key(self, key: str) -> Link | None:
+        if key in self._by_key:
+            return self._by_key[key]
+        holder = self._archive.holder_of(key)
+        if holder:
+            return self._archived(holder)
+        return self._all_by_key.get(key)
+
+    def by_feedback_number(self, number: int) -> Link | None:
+        """Where a number has been used twice, the current link, or else the latest."""
+        return self._by_number.get(number) or self._latest(self._archive.with_number(number))
+
+    def by_issue_id(self, issue_id: str) -> Link | None:
+        return self._by_issue_id.get(issue_id) or self._latest(self._archive.with_issue(issue_id))
+
+    @cached_property
+    def _by_entry(self) -> dict[Entry, Link]:
+        return {link.entry: link for link in self.current if link.entry}
+
+    @cached_property
+    def _by_key(self) -> dict[str, Link]:
+        return {link.key: link for link in self.current}
+
+    @cached_property
+    def _all_by_key(self) -> dict[str, Link]:
+        return {link.key: link for link in reversed(self.all())}
+
+    @cached_property
+    def _by_number(self) -> dict[int, Link]:
+        return {feedback_number(link.id): link for link in reversed(self.current) if link.id}
+
+    @cached_property
+    def _by_issue_id(self) -> dict[str, Link]:
+        return {link.issue_id: link for link in reversed(self.current) if link.issue_id}
+
+    def _latest(self, records: list[Record]) -> Link | None:
+        if not records:
+            return None
+        return self._archived(records[-1])
+
+    def _archived(self, record: Record) -> Link:
+        return Link(self._key_of_record(record), None, record, None, record.issue)
+
+    def _record_of(self, entry: Entry) -> Record | None:
+        """An entry has a record if a stale save brought it back, or `ack` was killed before it could remove it."""
+        if not entry.id or not entry.ticked:
+            return None
+        for record in self._archive.with_number(entry.number)[:MOST_CANDIDATES]:
+            if record.issue == entry.issue and same_title(record, entry):
+                return record
+        return None
+
+    def _records_for(self, issues: list[Issue]) -> list[Record]:
+        """The unsettled records, and those that may own one of these issues, in the order of the file."""
+        records = set(self._archive.unsettled())
+        for issue_id in {issue.id for issue in issues}:
+            records.update(self._archive.with_issue(issue_id))
+        return sorted(records, key=lambda record: record.start)
+
+    def _link(self, taken: set[str], entry: Entry | None, record: Record | None, issue: Issue | None) -> Link:
+        original = entry or record or issue
+        assert original is not None
+        if record and self._key_of_record(record) not in taken:
+            key = self._key_of_record(record)
+        else:
+            key = self._first_free_key(original, taken)
+        taken.add(key)
+        return Link(key, entry, record, issue, _issue_id(issue or original))
+
+    def _key_of_record(self, record: Record) -> str:
+        entry = record.as_entry()
+        if entry.stored_key and self._archive.holder_of(entry.stored_key) == record:
+            return entry.stored_key
+        return derived_key(entry.id, entry.title, entry.value("description"))
+
+    def _first_free_key(self, original: Entry | Record | Issue, taken: set[str]) -> str:
+        """A repeated key is its first holder's, and the archive comes first."""
+        feedback_id = _feedback_id(original)
+        archived = set()
+        if feedback_id:
+            namesakes = self._archive.with_number(feedback_number(feedback_id))[:MOST_CANDIDATES]
+            archived = {self._key_of_record(record) for record in namesakes}
+        return next(
+            key
+            for key in _possible_keys(original)
+            if key not in taken and key not in archived and self._archive.holder_of(key) is None
+        )
+
+
+def _possible_keys(original: Entry | Record | Issue) -> Iterator[str]:
+    """The stored key, then the derived one. The row tells apart those whose ID and words are the same as well."""
+    if original.stored_key:
+        yield original.stored_key
+    for repeat in chain([0, 1], count(original.start + 2)):
+        yield derived_key(_feedback_id(original), original.title, original.value("description"), repeat)
+
+
+def _without(items: Iterable[Item], excluded: Iterable[Item | None]) -> list[Item]:
+    excluded = set(excluded)
+    return [item for item in items if item not in excluded]
+
+
+def _issue_id(holder: Entry | Record | Issue) -> str:
+    if isinstance(holder, Issue):
+        return holder.id
+    return holder.issue
+
+
+def _feedback_id(original: Entry | Record | Issue) -> str:
+    if isinstance(original, Issue):
+        return original.feedback_id
+    return original.id

@@ -1,0 +1,137 @@
+"""A record of the feedback archive: an entry as `ack` wrote it to HISTORY.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.fields import FIELDS, Field
+from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.quoting import field_lines, quoted_lines, read_body, text_lines, unquoted
+
+WITHDRAWN = "withdrawn"
+UNSETTLED_LINE = "  - When archived: unsettled"
+HEADER = re.compile(r"^- (\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?", re.MULTILINE)
+
+_HEADER_CHOICES = ("type", "impact")
+_CHOICES = re.compile(r" ?\(Type: (\w{0,80}), Impact: (\w{0,80})\)$")
+_UNLABELLED = "Note"
+
+
+class Record(NamedTuple):
+    """An archived entry, on rows `start` up to `end`, whose text is `lines`. `issue` is empty if it was withdrawn.
+
+    Its fields are read only when they are asked for, since an archive may be long.
+    """
+
+    date: str
+    id: str
+    issue: str
+    title: str
+    type: str
+    impact: str
+    start: int
+    lines: tuple[str, ...]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.lines)
+
+    @property
+    def number(self) -> int:
+        return feedback_number(self.id)
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether it was archived before anything had settled it. Records from version 0.1 never say so."""
+        return UNSETTLED_LINE in self.lines
+
+    @property
+    def stored_key(self) -> str:
+        return self.as_entry().stored_key
+
+    @property
+    def by_agent(self) -> bool:
+        return self.as_entry().by_agent
+
+    @property
+    def deliver_to(self) -> tuple[str, ...]:
+        return self.as_entry().deliver_to
+
+    def value(self, key: str) -> str:
+        return self.as_entry().value(key)
+
+    def as_entry(self) -> Entry:
+        """The entry that was archived. Its rows are those of HISTORY.md."""
+        fields: dict[str, Field] = {}
+        other_fields = []
+        for field in read_body(self.lines[1:], self.start + 1).fields:
+            if field.key and field.key not in fields:
+                fields[field.key] = field
+            elif field.label == _UNLABELLED:
+                other_fields.append(field._replace(label=""))
+            elif self.lines[field.row - self.start] != UNSETTLED_LINE:
+                other_fields.append(field)
+        for key, value in zip(_HEADER_CHOICES, (self.type, self.impact), strict=True):
+            fields.setdefault(key, Field(key, FIELDS[key].label, value, value, self.start, self.start + 1))
+        other = tuple(other_fields)
+        return Entry(self.id, self.title, fields, other, ticked=True, issue=self.issue, start=self.start, end=self.end)
+
+
+def read_record(header: re.Match[str], start: int, lines: Sequence[str]) -> Record:
+    """The record that starts on the first of `lines`, which may run on past its end."""
+    date, feedback_id, target = header.groups()
+    lines = lines[: _length_of_item(lines)]
+    title_end = 1
+    while title_end < len(lines) and classify(lines[title_end]).form is Form.TEXT:
+        title_end += 1
+    first, newline, further = unquoted(lines[0][len(header[0]) :], lines[1:title_end]).partition("\n")
+    entry_type = impact = ""
+    choices = _CHOICES.search(first)
+    if choices:
+        first = first[: choices.start()]
+        entry_type, impact = choices.groups()
+    issue = "" if target == WITHDRAWN else target
+    return Record(date, feedback_id, issue, first + newline + further, entry_type, impact, start, tuple(lines))
+
+
+def _length_of_item(lines: Sequence[str]) -> int:
+    """How many lines are the list item: its first, those that are indented, and text that runs on from those."""
+    length = 1
+    for index, line in enumerate(lines[1:], start=1):
+        if not line.strip():
+            continue
+        if not line[0].isspace():
+            is_text = classify(line).form is Form.TEXT and not line.startswith(("#", "<!--"))
+            if index != length or not is_text:
+                break
+        length = index + 1
+    return length
+
+
+def record_lines(entry: Entry, date: str, unsettled: bool = False) -> list[str]:
+    title, *more_title = text_lines(entry.title)
+    choices = f"(Type: {_header_choice(entry, 'type')}, Impact: {_header_choice(entry, 'impact')})"
+    lines = [f"- {date} {entry.id} -> {entry.issue or WITHDRAWN}: {title} {choices}", *quoted_lines(more_title, "  ")]
+    for field in entry.all_fields:
+        header_says_it_all = field.key in _HEADER_CHOICES and field.text.strip("*_`").isalpha()
+        if not header_says_it_all:
+            lines += field_lines(_label(field), field.text)
+    if unsettled:
+        lines.append(UNSETTLED_LINE)
+    return lines
+
+
+def _header_choice(entry: Entry, key: str) -> str:
+    if entry.value(key).isalpha():
+        return entry.value(key)
+    return "unknown"
+
+
+def _label(field: Field) -> str:
+    if field.key:
+        return FIELDS[field.key].label
+    return field.label or _UNLABELLED

@@ -1,0 +1,26 @@
+"""A text's words, in a form that a markdown formatter or a change of wrapping leaves the same."""
+
+from __future__ import annotations
+
+import re
+
+from feedback_hooks.formats.wording import without_controls
+
+# The quote marks and the list number that start a line.
+_LINE_START = re.compile(r"^[ \t>]*(?:[0-9]{1,9}[.)](?!\S))?", re.MULTILINE)
+# A bullet, a quote mark, a heading's marks, a rule, a table's border or a tilde fence.
+_MARKUP_WORD = re.compile(r"[-:]+|\+|>+|#+|={3,}|~{3,}")
+# Escapes and emphasis, and what a formatter adds to code or takes from it.
+_IGNORED = str.maketrans("|", " ", "\\*_`'\";,()")
+_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": " "}
+
+
+def plain_words(text: str) -> str:
+    """The text without its markup and its spaces. It is for comparing, not for showing."""
+    text = "\n".join(without_controls(line) for line in text.splitlines())
+    text = _LINE_START.sub("", text)
+    if "&" in text:
+        for entity, character in _ENTITIES.items():
+            text = text.replace(entity, character)
+    words = text.translate(_IGNORED).split()
+    return "".join(word for word in words if word[0].isalnum() or not _MARKUP_WORD.fullmatch(word))
