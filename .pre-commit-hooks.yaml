@@ -1,9 +1,20 @@
 # always_run: `files` never sees a git-ignored .vibe/.
 # verbose: the frameworks hide a passing hook's output, warnings too.
 
+- id: check-all
+  name: Check feedback, gates and coach reports
+  description: The next three checks, in one process.
+  entry: feedback-hooks hook check-all
+  language: python
+  stages: [pre-commit, pre-merge-commit, manual]
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  minimum_pre_commit_version: "3.2.0"
+
 - id: check-feedback
   name: Check feedback
-  description: Refuse a commit while FEEDBACK.md or STATE.md is invalid.
+  description: Refuse a commit while FEEDBACK.md, STATE.md or a new event is invalid.
   entry: feedback-hooks hook check-feedback
   language: python
   stages: [pre-commit, pre-merge-commit, manual]

@@ -1,4 +1,5 @@
 # Managed by feedback-hooks. Each hook sets $hook, $python, $roots and $hooks, then reads this.
+# It runs twice in every commit, so its usual path starts no process but Python.
 
 # Not `python -m`: that would import the repository's own re.py or yaml/ in place of the real ones.
 start='import sys
@@ -9,7 +10,10 @@ except ImportError:
     sys.exit(127)
 sys.exit(main())'
 
-hooks=$(CDPATH='' cd -P -- "$hooks" && pwd)
+# The hooks that were here before ours are beside the real folder, not beside a link to it.
+if [ -L "$hooks" ] || [ "$hooks" = . ]; then
+    hooks=$(CDPATH='' cd -P -- "$hooks" && pwd)
+fi
 earlier=$hooks.before-feedback-hooks
 
 # Another hook may be a symlink to this one. It wants what was here before us.
@@ -21,17 +25,27 @@ if [ "$called" != "$hook" ]; then
 fi
 
 # Git says on stdin what it is pushing, and both hooks must hear it.
+pushed=
+remote=${1-}
+if [ "$hook" = pre-push ]; then
+    pushed=$(cat)
+fi
+
 with_stdin() {
-    if [ -n "$pushed" ]; then printf '%s\n' "$pushed" | "$@"; else "$@" </dev/null; fi
+    if [ -n "$pushed" ]; then
+        printf '%s\n' "$pushed" | "$@"
+    else
+        "$@" </dev/null
+    fi
 }
-pushed= remote=${1-}
-[ "$hook" = pre-push ] && pushed=$(cat)
 
 # A monorepo may have several roots, with // between them.
 at_each_root() {
-    status=0 rest=$roots//
+    status=0
+    rest=$roots//
     while [ -n "$rest" ]; do
-        root=${rest%%//*} rest=${rest#*//}
+        root=${rest%%//*}
+        rest=${rest#*//}
         with_stdin "$@" --repo-root "$root" hook "$hook" ${pushed:+"$remote"} || status=$?
     done
 }
@@ -41,12 +55,19 @@ if [ -x "$earlier/$hook" ]; then
     with_stdin "$earlier/$hook" "$@" || earlier_status=$?
 fi
 
-[ "$hook" != pre-push ] || [ -n "$pushed" ] || exit "$earlier_status"
+if [ "$hook" = pre-push ] && [ -z "$pushed" ]; then
+    exit "$earlier_status"
+fi
 
 # An interpreter inside the repository is pinned by a relative path, so that the two can move together.
-case $python in ../*) python=$hooks/$python ;; esac
+case $python in
+../*) python=$hooks/$python ;;
+esac
+
 status=127
-[ ! -x "$python" ] || at_each_root "$python" -c "$start"
+if [ -x "$python" ]; then
+    at_each_root "$python" -c "$start"
+fi
 
 if [ "$status" = 127 ]; then
     if [ -n "$python" ]; then

@@ -14,7 +14,7 @@ import feedback_hooks
 from feedback_hooks.commands.main import build_parser
 from feedback_hooks.commands.table import COMMANDS
 from feedback_hooks.formats.schema import load_schema
-from feedback_hooks.githooks.runners import HOOK_IDS, JOBS
+from feedback_hooks.githooks.jobs import GIT_HOOKS, HOOK_IDS
 
 PACKAGE = CHECKOUT / "feedback_hooks"
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
@@ -97,9 +97,9 @@ def test_with_nothing_new_no_library_is_imported(repo, command):
 
 def test_the_manifest_gives_each_hook_its_own_stages():
     manifest = yaml.safe_load((CHECKOUT / ".pre-commit-hooks.yaml").read_bytes())
-    assert tuple(hook["id"] for hook in manifest) == HOOK_IDS
+    assert tuple(hook["id"] for hook in manifest) == tuple(HOOK_IDS)
     for hook in manifest:
-        stages = [name for name, jobs in JOBS.items() if hook["id"] in jobs]
+        stages = [name for name, jobs in GIT_HOOKS.items() if HOOK_IDS[hook["id"]][0] in jobs]
         assert hook["stages"] == stages + ["manual"] * (hook["id"] != "inject-feedback")
 
 
@@ -122,7 +122,7 @@ def test_every_command_flag_hook_setting_and_export_is_documented():
     for name in (*load_schema("settings")["properties"], *feedback_hooks.__all__):
         assert re.search(rf"`{name}[`(]", REFERENCE), name
     hooks_page = (CHECKOUT / "docs/hooks.md").read_text(encoding="utf-8")
-    assert all(f"`{name}`" in hooks_page for name in (*HOOK_IDS, *JOBS))
+    assert all(f"`{name}`" in hooks_page for name in (*HOOK_IDS, *GIT_HOOKS))
 
 
 def test_the_documented_diagnostic_codes_are_exactly_those_in_the_code():

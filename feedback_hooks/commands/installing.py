@@ -1,11 +1,15 @@
 """install, uninstall and doctor."""
 
-from __future__ import annotations
+from dataclasses import asdict
+from itertools import zip_longest
 
+from feedback_hooks.api.installing import doctor, install, uninstall
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.githooks.doctor import examine
-from feedback_hooks.githooks.install import install, uninstall
+from feedback_hooks.githooks.doctor.clients import ClientHealth
+from feedback_hooks.githooks.doctor.examine import HookHealth
 from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
+
+_NAME_WIDTH = 17
 
 
 def define_install(parser: Parser) -> None:
@@ -13,7 +17,7 @@ def define_install(parser: Parser) -> None:
 
 
 def run_install(call: Call) -> Outcome:
-    return _by_hook(install(call.project))
+    return _outcome_by_hook(install(call.repo_root))
 
 
 def define_uninstall(parser: Parser) -> None:
@@ -21,11 +25,11 @@ def define_uninstall(parser: Parser) -> None:
 
 
 def run_uninstall(call: Call) -> Outcome:
-    return _by_hook(uninstall(call.project))
+    return _outcome_by_hook(uninstall(call.repo_root))
 
 
-def _by_hook(done: dict[str, str]) -> Outcome:
-    lines = [f"{hook:<17} {what}" for hook, what in done.items()]
+def _outcome_by_hook(done: dict[str, str]) -> Outcome:
+    lines = [f"{hook:<{_NAME_WIDTH}} {what}" for hook, what in done.items()]
     return Outcome(lines=lines or ["No hook that `feedback-hooks install` wrote is here."], data={"hooks": done})
 
 
@@ -34,11 +38,47 @@ def define_doctor(parser: Parser) -> None:
 
 
 def run_doctor(call: Call) -> Outcome:
-    hooks, warnings = examine(call.project)
+    result = doctor(call.repo_root)
+    lines = _hook_lines(result.hooks)
+    for client in result.clients:
+        lines += _client_lines(client)
+    data = {
+        "ok": result.ok,
+        "hooks": [asdict(health) for health in result.hooks],
+        "clients": [asdict(health) for health in result.clients],
+    }
+    if result.ok:
+        return Outcome(CLEAR, lines, data, result.diagnostics)
+    return Outcome(AWAITS, lines, data, result.diagnostics)
+
+
+def _hook_lines(hooks: list[HookHealth]) -> list[str]:
+    """A fix that several hooks in a row share is given once, after the last."""
     lines = []
-    for health, following in zip(hooks, [*hooks[1:], None], strict=True):
-        lines.append(f"{health.hook:<17} {'will fire' if health.fires else 'WILL NOT FIRE'}: {health.detail}")
-        if health.fix and not (following and following.fix == health.fix):
+    following_fixes = [health.fix for health in hooks[1:]]
+    for health, following_fix in zip_longest(hooks, following_fixes):
+        lines.append(f"{health.hook:<{_NAME_WIDTH}} {_verdict(health)}: {health.detail}")
+        if health.fix and health.fix != following_fix:
             lines.append(f"  fix: {health.fix}")
-    ok = all(health.fires for health in hooks)
-    return Outcome(CLEAR if ok else AWAITS, lines, {"ok": ok, "hooks": [vars(each) for each in hooks]}, warnings)
+    return lines
+
+
+def _verdict(health: HookHealth) -> str:
+    if health.fires:
+        return "will fire"
+    if health.certain:
+        return "WILL NOT FIRE"
+    return "CANNOT TELL"
+
+
+def _client_lines(health: ClientHealth) -> list[str]:
+    last_run = "its hook has not run yet"
+    if health.last_run:
+        last_run = f"its hook last ran at {health.last_run}"
+    if health.configured:
+        line = f"{health.client:<{_NAME_WIDTH}} {health.detail}; {last_run}"
+    else:
+        line = f"{health.client:<{_NAME_WIDTH}} not set up: {health.detail}"
+    if health.fix:
+        return [line, f"  fix: {health.fix}"]
+    return [line]

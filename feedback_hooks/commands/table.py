@@ -31,6 +31,7 @@ COMMANDS = (
     Command("gate", AGENTS, "ask a person a question in a YAML file", "gate"),
     Command("coach", AGENTS, "work with a reviewing agent's reports", "coach"),
     #
+    Command("setup", SET_UP, "set up the channel, the git hooks and the agents' clients", "setup"),
     Command("init", SET_UP, "create FEEDBACK.md and STATE.md", "channel"),
     Command("install", SET_UP, "install the plain git hooks", "installing"),
     Command("uninstall", SET_UP, "remove the git hooks, and restore those that were there", "installing"),

@@ -1,78 +1,136 @@
 """The checks before a commit. Tracked files are judged as they are staged."""
 
-from __future__ import annotations
+import posixpath
+from collections.abc import Callable
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, Channel, channel_paths
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
-from feedback_hooks.githooks.runners import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS
+from feedback_hooks.githooks.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
+from feedback_hooks.githooks.result import HookResult
+from feedback_hooks.githooks.runners.frameworks import is_run_by_framework
+from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.validation import ValidationResult
-from feedback_hooks.repo.sources import staged
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import literal
+from feedback_hooks.repo.passed_files import keep_passed, passed_before
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import GitSource, literal_pathspecs, staged
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
-
-    from feedback_hooks.repo.root import Project
-    from feedback_hooks.repo.sources import GitSource
+_INVALID = 2
 
 
-def check_commit(project: Project, checks: Collection[str], strict: bool = False) -> ValidationResult:
-    pathspecs = [discovery.gate_pathspec(project), discovery.report_pathspec(project)]
-    source = staged(project, [*_judged_as_staged(project), gates_folder(project)], pathspecs)
-    tracked = discovery.from_git_paths(project, source.blobs)
+def check_commit(project: Project, name: str, strict: bool) -> HookResult:
+    """Run the checks of the git hook or hook id `name`."""
+    result = _validate(project, name, strict)
+    if result.ok:
+        return HookResult(0, result, result.diagnostics)
+    return HookResult(_INVALID, result, result.diagnostics)
+
+
+def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
+    jobs = set(JOBS_BY_NAME[name]) - jobs_left_to_framework(project, name)
     result = ValidationResult(strict, project.settings.guard)
-    if CHECK_FEEDBACK in checks:
-        result.check_channel(Channel(source))
-        # Bringing unprocessed entries is what this commit is for.
-        result.diagnostics = [each for each in result.diagnostics if each.code != UNPROCESSED]
-    if CHECK_GATES in checks:
-        gates = [*yaml_paths(source), *filter(discovery.is_gate, tracked)]
-        _check_what_is_new(result, source, gates, CHECK_GATES, _check_gate)
-    if CHECK_REPORTS in checks:
-        reports = [path for path in tracked if discovery.is_report(project, path)] + discovery.reports_on_disk(project)
-        _check_what_is_new(result, source, reports, CHECK_REPORTS, ValidationResult.check_report)
+    if not jobs:
+        return result
+    pathspecs = [discovery.gate_pathspec(project), discovery.report_pathspec(project)]
+    source = staged(project, [*_channel_paths_as_staged(project), gates_folder(project)], pathspecs)
+    tracked = discovery.from_git_paths(project, source.blobs)
+    if name in HOOK_IDS and is_run_by_framework():
+        source = _with_unstaged_edits(source)
+    if CHECK_FEEDBACK in jobs:
+        _check_feedback(result, source)
+    if CHECK_GATES in jobs:
+        _check_gates(result, source, tracked)
+    if CHECK_REPORTS in jobs:
+        _check_reports(result, source, tracked)
     return result
 
 
-def _judged_as_staged(project: Project) -> list[str]:
-    """Outside a merge, HISTORY.md only informs warnings, and git might hash all of it to compare it with the index."""
+def _channel_paths_as_staged(project: Project) -> list[str]:
+    """Outside a merge, HISTORY.md only informs warnings, so it is spared the comparison with the index."""
+    paths = channel_paths(project)
     repository = project.repository
-    is_merging = repository and (repository.has("MERGE_HEAD") or repository.is_mid_operation())
-    return [path for path in channel_paths(project) if is_merging or not path.endswith(HISTORY)]
+    if repository and (repository.has("MERGE_HEAD") or repository.is_mid_operation()):
+        return paths
+    return [path for path in paths if not path.endswith(HISTORY)]
 
 
-def _distinct(source: GitSource, paths: list[str]) -> list[str]:
-    """A symlinked folder gives a file two names."""
-    return list({source.project.git_path(path) or path: path for path in paths}.values())
+def _with_unstaged_edits(source: GitSource) -> GitSource:
+    """A framework checks the work tree. It hides unstaged edits in a commit, but not under --all-files."""
+    if not source.blobs:
+        return source
+    folders = {literal(git_path.rpartition("/")[0] or git_path) for git_path in source.blobs}
+    edited = set(source.project.require_repository().git.records("diff-files", "--name-only", "--", *sorted(folders)))
+    return GitSource(source.project, {path: blob for path, blob in source.blobs.items() if path not in edited})
 
 
-def _check_gate(result: ValidationResult, source: GitSource, path: str) -> None:
-    known = len(result.diagnostics)
-    result.check_gate(source, path)
-    if source.blob_id(path) is None:  # Someone's draft must not stop another's commit.
-        result.diagnostics[known:] = [each.as_warning() for each in result.diagnostics[known:]]
+def _check_feedback(result: ValidationResult, source: GitSource) -> None:
+    result.check_channel(Channel(source))
+    # Bringing unprocessed entries is what this commit is for.
+    result.diagnostics = [diagnostic for diagnostic in result.diagnostics if diagnostic.code != UNPROCESSED]
+    _check_new_events(result, source.project)
 
 
-def _check_what_is_new(
-    result: ValidationResult,
-    source: GitSource,
-    paths: list[str],
-    job: str,
-    check: Callable[[ValidationResult, GitSource, str], None],
+def _check_new_events(result: ValidationResult, project: Project) -> None:
+    """An event never changes, so only the commit that adds it checks it."""
+    folder = f"{project.settings.channel_dir}/threads"
+    if project.repository is None or not inputs.is_dir(project.absolute(folder)):
+        return
+    changed = project.repository.git.staged_changes(literal_pathspecs(project, [folder]))
+    if not changed:
+        return
+    from feedback_hooks.channel.threads.files import check_event, event_key  # Most commits bring no event.
+
+    source = staged(project, [folder])
+    for git_path in changed:
+        if event_key(git_path) and git_path in source.blobs:
+            path = posixpath.normpath(folder + git_path.removeprefix(project.git_path(folder) or ""))
+            result.files.append(path)
+            result.diagnostics += check_event(source, path)
+
+
+def _check_gates(result: ValidationResult, source: GitSource, tracked: list[str]) -> None:
+    project = source.project
+    tracked_gates = [path for path in tracked if discovery.is_gate(path)]
+    committed = {project.git_prefix + path for path in tracked} | set(source.blobs)
+
+    def check(path: str) -> None:
+        first_new = len(result.diagnostics)
+        result.check_gate(source, path)
+        if project.git_path(path) not in committed:  # Someone's draft must not stop another's commit.
+            result.diagnostics[first_new:] = [found.as_warning() for found in result.diagnostics[first_new:]]
+
+    _check_unless_passed(result, source, [*yaml_paths(source), *tracked_gates], CHECK_GATES, check)
+
+
+def _check_reports(result: ValidationResult, source: GitSource, tracked: list[str]) -> None:
+    project = source.project
+    paths = [path for path in tracked if discovery.is_report(project, path)] + discovery.reports_on_disk(project)
+    _check_unless_passed(result, source, paths, CHECK_REPORTS, lambda path: result.check_report(source, path))
+
+
+def _check_unless_passed(
+    result: ValidationResult, source: GitSource, paths: list[str], job: str, check: Callable[[str], None]
 ) -> None:
-    """A committed file that had no diagnostic is not checked again, which spares most commits the libraries."""
+    """A staged file that had no diagnostic is not checked again, which spares most commits the libraries."""
     if not paths:
         return
-    from feedback_hooks.repo.passed_files import keep_passed, passed_before
-
-    before, passed = passed_before(job), set()
-    for path in _distinct(source, paths):
-        known, blob = len(result.diagnostics), source.blob_id(path)
+    known = passed_before(job)
+    passed = set()
+    for path in _without_aliases(source.project, paths):
+        diagnostics_before = len(result.diagnostics)
+        blob = source.blob_id(path)
         key = f"{blob} {path!a}"  # A gate's name says which rules apply.
-        if key not in before:
-            check(result, source, path)
-        if blob and len(result.diagnostics) == known:
+        if key not in known:
+            check(path)
+        if blob and len(result.diagnostics) == diagnostics_before:
             passed.add(key)
     keep_passed(job, passed)
+
+
+def _without_aliases(project: Project, paths: list[str]) -> list[str]:
+    """A symlinked folder gives a file two names."""
+    by_git_path = {project.git_path(path) or path: path for path in paths}
+    return list(by_git_path.values())

@@ -1,46 +1,111 @@
-"""Which commits a push sends."""
+"""The check before a push: no commit that it sends may hold unprocessed feedback."""
 
-from __future__ import annotations
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import os
+from feedback_hooks.channel.files import left_out_by_sparse_checkout
+from feedback_hooks.githooks.jobs import GIT_HOOKS
+from feedback_hooks.githooks.result import HookResult
+from feedback_hooks.githooks.runners.frameworks import pushed_ref
+from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
+from feedback_hooks.overview.next_step import next_step
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import Git
+from feedback_hooks.repo.root import Project
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from feedback_hooks.repo.repository import Repository
-    from feedback_hooks.repo.root import Project
+
+class _Tip(NamedTuple):
+    """A revision of None stands for the work tree."""
+
+    revision: str | None
+    name: str
 
 
-def revisions_to_judge(project: Project, stdin: str, remote: str, framework_follows: bool) -> dict[str | None, str]:
-    """Each revision, with a name for it. None stands for the work tree."""
-    branch, repository = os.environ.get("PRE_COMMIT_LOCAL_BRANCH", ""), project.repository
-    tips: dict[str | None, str] = {}
+class _PushedRef(NamedTuple):
+    """A line of what git says on stdin."""
+
+    name: str
+    tip: str
+    remote_name: str
+    remote_tip: str
+
+
+def check_push(project: Project, name: str, remote: str, min_impact: str, fail_on: Sequence[str]) -> HookResult:
+    """Run the git hook or hook id `name`. `remote` is git's first argument, and empty if git gave none."""
+    result = None
+    for tip in _tips_to_judge(project, name, remote):
+        result = next_step(project, min_impact, fail_on, tip.revision)
+        if result.exit_code == 0:
+            continue
+        left_out = left_out_by_sparse_checkout(project)
+        advice = []
+        if tip.revision and not left_out and next_step(project, min_impact, fail_on).exit_code == 0:
+            advice.append(_advice_when_work_tree_is_clear(project.require_repository().git, tip.revision, tip.name))
+        return HookResult(result.exit_code, result, [*result.diagnostics, *left_out], advice, tip.name)
+    return HookResult(details=result)
+
+
+def _tips_to_judge(project: Project, name: str, remote: str) -> list[_Tip]:
+    stdin = ""
+    if name in GIT_HOOKS and not inputs.stdin_is_terminal():
+        stdin = inputs.read_stdin().decode(errors="replace")
+    from_framework = pushed_ref()
     if stdin.strip():
-        refs = [parts for line in stdin.splitlines() if len(parts := line.rsplit(maxsplit=3)) == 4]
-        refs = [ref for ref in refs if ref[1].strip("0")]  # A deletion pushes only zeros.
-        theirs = _tip_for_framework(repository, refs, remote) if repository and framework_follows else None
-        tips = {tip: name.removeprefix("refs/heads/") for name, tip, _, _ in refs if tip != theirs}
-    elif tip := os.environ.get("PRE_COMMIT_TO_REF") or branch:  # A first push has no PRE_COMMIT_TO_REF.
-        tips = {tip: branch.removeprefix("refs/heads/") or tip}
-    elif remote:  # Someone's script may have used up stdin.
-        tips = {"HEAD": "HEAD"}
-    else:  # Run by hand or in CI.
-        tips = {None: "The work tree", "HEAD": "HEAD"}
-    # A tag may point at a blob, and HEAD may be unborn.
-    return {tip: name for tip, name in tips.items() if tip is None or (repository and repository.git.commit_id(tip))}
+        tips = _pushed_tips(project, name, remote, stdin)
+    elif from_framework:
+        tips = [_Tip(*from_framework)]
+    elif not remote:  # Run by hand, or in CI.
+        tips = [_Tip(None, "The work tree"), _Tip("HEAD", "HEAD")]
+    elif _sends_nothing(project, remote):
+        tips = []
+    else:
+        tips = [_Tip("HEAD", "HEAD")]
+    return [_Tip(tip.revision, tip.name.removeprefix("refs/heads/")) for tip in tips if _can_be_judged(project, tip)]
 
 
-def _tip_for_framework(repository: Repository, refs: list[list[str]], remote: str) -> str | None:
-    """It judges one ref: the first that moves a known commit, or that brings this remote new ones."""
-    git = repository.git
-    for _, tip, _, old_tip in refs:
-        if git.commit_id(old_tip) or git.attempt("rev-list", "-1", tip, "--not", f"--remotes={remote}"):
-            return tip
-    return None
+def _can_be_judged(project: Project, tip: _Tip) -> bool:
+    """A tag may point at a blob, and HEAD may be unborn."""
+    if tip.revision is None:
+        return True
+    return project.repository is not None and project.repository.git.is_commit(tip.revision)
 
 
-def why_refused_though_clear(project: Project, revision: str, name: str) -> str:
+def _pushed_tips(project: Project, name: str, remote: str, stdin: str) -> list[_Tip]:
+    lines = [line.rsplit(maxsplit=3) for line in stdin.splitlines()]
+    refs = [_PushedRef(*fields) for fields in lines if len(fields) == len(_PushedRef._fields)]
+    refs = [ref for ref in refs if ref.tip.strip("0")]  # A deletion pushes only zeros.
+    names_by_tip = {ref.tip: ref.name for ref in refs}
+    if jobs_left_to_framework(project, name):
+        names_by_tip.pop(_tip_for_framework(project.require_repository().git, refs, remote), None)
+    return [_Tip(tip, ref_name) for tip, ref_name in names_by_tip.items()]
+
+
+def _tip_for_framework(git: Git, refs: list[_PushedRef], remote: str) -> str:
+    """It judges one ref at most: the first that moves a known commit, or that brings this remote new ones."""
+    for ref in refs:
+        if git.is_commit(ref.remote_tip) or _is_new_to(git, ref.tip, remote):
+            return ref.tip
+    return ""
+
+
+def _is_new_to(git: Git, revision: str, remote: str) -> bool:
+    return bool(git.attempt("rev-list", "-1", revision, "--not", f"--remotes={remote}"))
+
+
+def _sends_nothing(project: Project, remote: str) -> bool:
+    """Stdin is empty if git has nothing to send, but also if a runner or an earlier command has kept it from us."""
+    # Few pushes get this far, and the others load no runner's config.
+    from feedback_hooks.githooks.hooks_folder import find_hooks_folder
+    from feedback_hooks.githooks.runners.callers import find_caller
+
+    if project.repository is None or not _is_new_to(project.repository.git, "HEAD", remote):
+        return True
+    caller = find_caller(find_hooks_folder(project), "pre-push")
+    return caller is not None and caller.passes_stdin
+
+
+def _advice_when_work_tree_is_clear(git: Git, revision: str, name: str) -> str:
     """Here, `inject` would have nothing to do."""
-    git = project.require_repository().git
     if name.startswith("refs/tags/"):
         return "The tag is on a commit from before the injection. Move it to a later one, and push again."
     if git.commit_id(revision) == git.commit_id("HEAD"):

@@ -25,11 +25,10 @@ class Call:
         self.repo_root = repo_root
         self.format = format
         self.debug = debug
-        self.root_must_exist = True
 
     @cached_property
     def project(self) -> Project:
-        return open_project(self.repo_root, self.root_must_exist)
+        return open_project(self.repo_root)
 
 
 class Outcome(NamedTuple):

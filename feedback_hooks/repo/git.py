@@ -134,6 +134,17 @@ class Git(NamedTuple):
     def config(self, key: str, *options: str) -> str | None:
         return self._text_or_none(self._ask(("config", "--get", *options, key)))
 
+    def config_matching(self, pattern: str) -> list[tuple[str, str]]:
+        """Each key that matches a regular expression, with its value, in the order that git reads them."""
+        _, output = self._ask(("config", "-z", "--get-regexp", pattern))
+        parts = [record.partition("\n") for record in _split(output)]
+        return [(key, value) for key, _, value in parts]
+
+    def hook_names(self, event: str) -> list[str]:
+        """The hooks that git lists for an event; none before git 2.54. A disabled one has a word before its name."""
+        _, output = self._ask(("hook", "list", "-z", event))
+        return _split(output)
+
     def symbolic_ref(self, name: str) -> str | None:
         """The ref that `name`, such as HEAD, points to."""
         return self._text_or_none(self._ask(("symbolic-ref", "--quiet", name)))

@@ -1,0 +1,37 @@
+"""Running a git hook. Each job's module is imported only when it runs."""
+
+from collections.abc import Iterable
+
+from feedback_hooks.api.arguments import StrPath, as_list
+from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.wording import listed, quoted
+from feedback_hooks.githooks.jobs import CHECK_PUSH, INJECT, JOBS_BY_NAME
+from feedback_hooks.githooks.result import HookResult
+from feedback_hooks.githooks.roots import open_hook_project
+
+
+def run_hook(
+    name: str,
+    git_arguments: Iterable[str] = (),
+    *,
+    strict: bool = False,
+    min_impact: str = "QUESTION",
+    fail_on: Iterable[str] = (),
+    root: StrPath | None = None,
+) -> HookResult:
+    """Run a git hook, such as pre-commit, or a hook id, such as check-all. pre-push reads git's refs from stdin."""
+    if name not in JOBS_BY_NAME:
+        hint = f"Choose {listed(JOBS_BY_NAME)}."
+        raise InvalidInputError(error("usage", f"there is no hook called {quoted(name)}", hint))
+    if INJECT in JOBS_BY_NAME[name]:
+        from feedback_hooks.githooks.after_commit import after_commit
+
+        return after_commit(root, name)
+    if CHECK_PUSH in JOBS_BY_NAME[name]:
+        from feedback_hooks.githooks.before_push import check_push
+
+        remote = next(iter(as_list(git_arguments)), "")
+        return check_push(open_hook_project(root), name, remote, min_impact, as_list(fail_on))
+    from feedback_hooks.githooks.before_commit import check_commit
+
+    return check_commit(open_hook_project(root), name, strict)

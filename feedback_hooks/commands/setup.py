@@ -1,0 +1,75 @@
+"""setup."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from feedback_hooks.agents.clients import CLIENTS
+from feedback_hooks.api.setup import setup
+from feedback_hooks.commands.parser import Parser, add_dry_run
+from feedback_hooks.formats.wording import listed
+from feedback_hooks.githooks.setup.result import SetupChange, SetupResult
+from feedback_hooks.githooks.setup.steps import RUNNERS
+from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.repo.root import open_project
+
+_DONE = {
+    "create": "Created",
+    "change": "Changed",
+    "delete": "Deleted",
+    "install": "Installed",
+    "uninstall": "Uninstalled",
+}
+
+
+def define_setup(parser: Parser) -> None:
+    parser.add_argument(
+        "--client",
+        dest="clients",
+        metavar="NAME",
+        action="append",
+        help=f"{listed(CLIENTS)}; may be repeated; default: those that the repository or PATH shows",
+    )
+    parser.add_argument("--runner", choices=RUNNERS, help="what runs the git hooks; default: plain")
+    add_dry_run(parser)
+    parser.add_argument("--remove", action="store_true", help="undo it all, but keep the feedback")
+    parser.set_handler(run_setup)
+
+
+def run_setup(
+    call: Call, clients: Sequence[str] = (), runner: str | None = None, dry_run: bool = False, remove: bool = False
+) -> Outcome:
+    result = setup(call.repo_root, clients=clients, runner=runner, dry_run=dry_run, remove=remove)
+    lines = [_change_line(change, dry_run) for change in result.changes]
+    if not lines and result.ok:
+        lines.append("Nothing to remove." if remove else "Nothing to change: all is set up.")
+    if result.left_alone:
+        lines.append(f"Left alone: {listed(result.left_alone, 'and')}. Mend what is reported, and run this again.")
+    if result.notes:
+        lines += ["", *result.notes]
+    if result.to_commit and not dry_run:
+        lines += ["", *_commit_advice(call, result, remove)]
+    data = {"ok": result.ok, **asdict(result), "dry_run": dry_run}
+    if result.ok:
+        return Outcome(CLEAR, lines, data, result.diagnostics)
+    return Outcome(INVALID, lines, data, result.diagnostics)
+
+
+def _change_line(change: SetupChange, dry_run: bool) -> str:
+    verb = _DONE[change.action]
+    if dry_run:
+        verb = f"Would {change.action}"
+    if change.action in ("install", "uninstall"):
+        return f"{verb} {change.purpose} ({change.path})"
+    return f"{verb} {change.path} ({change.purpose})"
+
+
+def _commit_advice(call: Call, result: SetupResult, remove: bool) -> list[str]:
+    project = open_project(call.repo_root)
+    paths = shlex.join(Path(os.path.relpath(project.absolute(path))).as_posix() for path in result.to_commit)
+    if remove:
+        return ["Commit this:", f"  git add -- {paths}", '  git commit -m "Remove feedback-hooks"']
+    heading = "Commit this, so that other work trees and clones get it:"
+    return [heading, f"  git add -- {paths}", '  git commit -m "Set up feedback-hooks"']

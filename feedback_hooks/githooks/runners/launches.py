@@ -1,0 +1,78 @@
+"""How a script, or a hook in git's config, starts pre-commit or prek."""
+
+import argparse
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from feedback_hooks.githooks.hooks_folder import find_hooks_folder
+from feedback_hooks.githooks.runners.calls import reachable_part
+from feedback_hooks.githooks.runners.frameworks import PRE_COMMIT, PREK
+from feedback_hooks.githooks.runners.git_config import configured_hooks
+from feedback_hooks.githooks.runners.scripts import script_text
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project
+
+OLD_STAGE_NAMES = {"commit": "pre-commit", "merge-commit": "pre-merge-commit", "push": "pre-push"}
+_LAUNCH = re.compile(r"(?m)^[^#\n]*?(?P<command>hook-impl|(?:pre[-_]commit|prek) run)\b(?P<arguments>[^;&|)<>\n]*)")
+_HARMLESS_SWITCHES = (
+    "--skip-on-missing-config",
+    "--all-files",
+    "-a",
+    "--verbose",
+    "-v",
+    "--quiet",
+    "-q",
+    "--show-diff-on-failure",
+    "--no-progress",
+)
+
+
+class Launch(NamedTuple):
+    """How a script or git's config starts a framework. Paths are from the repository's top."""
+
+    framework: str
+    config: str | None = None
+    workspace: str = "."
+    only: Sequence[str] = ()
+    skipped: Sequence[str] = ()
+    unknown_options: Sequence[str] = ()
+
+
+def find_launch(script: str, git_hook: str) -> Launch | None:
+    """How `script` starts a framework at this stage, if it does."""
+    for found in _LAUNCH.finditer(reachable_part(script)):
+        try:
+            options, others = _launch_parser().parse_known_args(shlex.split(found["arguments"]))
+        except (ValueError, argparse.ArgumentError):
+            continue
+        if OLD_STAGE_NAMES.get(options.stage, options.stage) != git_hook:
+            continue
+        framework = PREK if PREK in found[0].lower() else PRE_COMMIT
+        words = [word for word in others if word not in ("--", "$@", *_HARMLESS_SWITCHES)]
+        selectors = [word for word in words if not word.startswith("-")]
+        unknown = [word for word in words if word.startswith("-")]
+        return Launch(framework, options.config, posixpath.normpath(options.cd), selectors, options.skip, unknown)
+    return None
+
+
+def _launch_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--hook-type", "--hook-stage", "--stage", dest="stage", default="pre-commit")
+    parser.add_argument("--config", "-c")
+    parser.add_argument("--cd", "-C", default=".")
+    parser.add_argument("--skip", action="append", default=[])
+    parser.add_argument("--hook-dir", "--script-version", "--color", dest="ignored")
+    return parser
+
+
+def launches_beside_plain_hook(project: Project, git_hook: str) -> list[Launch]:
+    """Those in git's config, and that of a framework's script which is running ours as NAME.legacy."""
+    configured = configured_hooks(project.require_repository(), git_hook)
+    scripts = [hook.command for hook in configured if hook.will_run]
+    if inputs.variable("PRE_COMMIT_RUNNING_LEGACY") or inputs.variable("PREK_RUNNING_LEGACY"):
+        scripts.append(script_text(find_hooks_folder(project).script(git_hook)))
+    launches = [find_launch(script, git_hook) for script in scripts]
+    return [launch for launch in launches if launch]

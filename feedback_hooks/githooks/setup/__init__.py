@@ -1,0 +1,1 @@
+"""`setup`: everything that a repository needs, in one command, and its removal."""

@@ -1,0 +1,27 @@
+"""The commit that a command advises, or that the post-commit hook makes."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from feedback_hooks.formats.wording import listed
+from feedback_hooks.repo.root import Project
+
+_IDS_NAMED = 3
+_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
+
+
+def commit_subject(project: Project, ids: Sequence[str]) -> str:
+    """The `commit_message` setting, for the injection of these entries."""
+    names = listed(ids, "and")
+    if len(ids) > _IDS_NAMED:
+        names = f"{len(ids)} feedback entries"
+    return project.settings.commit_message.replace("{ids}", names)
+
+
+def commit_command(subject: str, paths: Sequence[str]) -> str:
+    """Double quotes are preferred, since Windows' cmd knows no others."""
+    message = f'"{subject}"'
+    if _SPECIAL_IN_DOUBLE_QUOTES.search(subject):
+        message = shlex.quote(subject)
+    return f"git commit -m {message} -- {shlex.join(paths)}"
