@@ -36,7 +36,7 @@ runs:
         REPO_ROOT: ${{ inputs.repo-root }}
       run: |
         [ -n "${GITHUB_BASE_REF:-}" ] || exit 0
-        cd -- "${REPO_ROOT:-.}"
+        cd -- "${REPO_ROOT:-.}" || exit
         tracking="refs/remotes/origin/$GITHUB_BASE_REF"
         fetch=(git fetch --quiet --no-tags --no-recurse-submodules)
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
+
 from feedback_hooks.channel.checks import top_impact, unprocessed_reason
 from feedback_hooks.channel.choices import IMPACTS, impact_rank
 from feedback_hooks.channel.files import Channel, channel_paths, left_out_by_sparse_checkout
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 FAIL_ON = ("stop", "issues", "gates")
 
 
-class NextResult:
+class NextResult(SimpleNamespace):
     """`exit_code` is 1 while feedback (or what `fail_on` names) awaits, and 2 if the feedback cannot be read."""
 
     def __init__(self) -> None:
