@@ -6,11 +6,12 @@ import shutil
 
 import pytest
 import yaml
-from support import CHECKOUT, FEEDBACK, Repo, entry
+from support import CHECKOUT, FEEDBACK, Repo, documented, entry
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
 INSTALL, FETCH, CHECK = ACTION["runs"]["steps"]
-WORKFLOW, GITLAB_JOB = re.findall(r"(?s)```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(encoding="utf-8"))
+WORKFLOW = documented("docs/ci.md", "yaml", after="## GitHub Actions")
+GITLAB_JOB = documented("docs/ci.md", "yaml", after="## GitLab CI")
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
 
@@ -153,11 +154,10 @@ def test_the_action_installs_the_package_from_its_own_checkout(topic, published,
 
 
 @pytest.mark.slow
-def test_the_documented_workflow_passes_actionlint(folder, use_tool):
+def test_the_documented_workflow_gives_the_action_inputs_that_it_has(folder, use_tool):
     use_tool("actionlint")
     folder.git("init", "-q")
     folder.write("action.yml", (CHECKOUT / "action.yml").read_bytes())
-    folder.write(".github/workflows/documented.yml", WORKFLOW)
     # actionlint checks an action's inputs only if it is local.
     folder.write(".github/workflows/local.yml", re.sub(r"OWNER/\S+", "./", WORKFLOW))
     assert folder.shell("actionlint").said == ""

@@ -4,8 +4,12 @@ from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.channel import add
 from feedback_hooks.channel.ack import AckResult
 from feedback_hooks.channel.ack import ack as archive_processed
+from feedback_hooks.channel.entry_rules import entry_violations
+from feedback_hooks.channel.files import channel_paths
 from feedback_hooks.channel.inject import InjectResult
 from feedback_hooks.channel.inject import inject as inject_entries
+from feedback_hooks.channel.new_entry import clean_values
+from feedback_hooks.formats.diagnostics import Diagnostic, error
 from feedback_hooks.repo.root import open_project
 
 
@@ -26,8 +30,28 @@ def add_entry(
     owner: str | None = None,
 ) -> str:
     """Append an entry to FEEDBACK.md, and return its ID."""
-    values = {"title": title, "impact": impact, "type": type, "description": description, "expected": expected}
-    return str(add.add(open_project(root), values | {"proposed_action": action} | ({"owner": owner} if owner else {})))
+    values = {
+        "title": title,
+        "impact": impact,
+        "type": type,
+        "description": description,
+        "expected": expected,
+        "proposed_action": action,
+    }
+    if owner:
+        values["owner"] = owner
+    return str(add.add(open_project(root), values))
+
+
+def field_problems(key: str, text: str) -> list[Diagnostic]:
+    """Why `add_entry` would refuse `text` for this one field."""
+    found = entry_violations(clean_values({key: text}))
+    return [error("bad-field", violation.message, violation.hint) for violation in found if violation.path == (key,)]
+
+
+def feedback_path(root: StrPath | None = None) -> str:
+    """The path of FEEDBACK.md from the root."""
+    return channel_paths(open_project(root))[0]
 
 
 def inject(root: StrPath | None = None, *, dry_run: bool = False) -> InjectResult:

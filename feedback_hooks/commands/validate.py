@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from feedback_hooks.api.validation import validate
 from feedback_hooks.commands.parser import Parser, add_strict
 from feedback_hooks.formats.wording import counted
-from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.output.outcome import Call, Outcome, exit_code_for
 from feedback_hooks.overview.validation import ValidationResult
 
 
@@ -22,7 +22,7 @@ def run_validate(call: Call, paths: Sequence[str] = (), strict: bool = False) ->
 def validation_outcome(result: ValidationResult, quiet: bool = False) -> Outcome:
     """With `quiet`, as in a hook, the diagnostics are all that is printed."""
     data = {"ok": result.ok, "errors": result.errors, "warnings": result.warnings, "files": result.files}
-    outcome = Outcome(CLEAR if result.ok else INVALID, data=data, diagnostics=result.diagnostics)
+    outcome = Outcome(exit_code_for(result.ok), data=data, diagnostics=result.diagnostics)
     if quiet:
         return outcome
     return outcome._replace(lines=[_summary(result)])

@@ -18,6 +18,12 @@ INTERRUPTED = 130
 FORMATS = ("text", "json", "github", "gitlab")
 
 
+def exit_code_for(is_valid: bool) -> int:
+    if is_valid:
+        return CLEAR
+    return INVALID
+
+
 class Call:
     """The options that every command takes. `format` is None unless it was given."""
 

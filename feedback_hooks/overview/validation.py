@@ -46,7 +46,7 @@ class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This 
 
     def check_channel(self, channel: Channel) -> None:
         try:
-            if channel.exists:
+            if channel.is_in_use:
                 self.files.append(channel.feedback.file.path)
                 self.diagnostics += check_channel(channel)
         except InvalidInputError as fault:
