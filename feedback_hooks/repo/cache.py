@@ -29,18 +29,13 @@ class Cache:
     def load(self, name: str) -> object:
         """What was saved under `name`, or None."""
         try:
-            descriptor = os.open(os.path.join(self._folder, name), os.O_RDONLY | _flags("O_NONBLOCK", "O_BINARY"))
+            with open(os.path.join(self._folder, name), "rb", buffering=0) as file:
+                status = os.fstat(file.fileno())
+                if not _is_ours(status) or status.st_size > _LARGEST_FILE:
+                    return None
+                data = file.read()
         except OSError:
             return None
-        try:
-            status = os.fstat(descriptor)
-            if not _is_ours(status) or status.st_size > _LARGEST_FILE:
-                return None
-            data = os.read(descriptor, status.st_size)
-        except OSError:
-            return None
-        finally:
-            os.close(descriptor)
         header_size = 2 * _CHECKSUM_BYTES
         body = data[header_size:]
         if data[:header_size] != self._installation + checksum(body):
@@ -57,7 +52,7 @@ class Cache:
         try:
             if not os.path.exists(path):
                 self._make_room()
-            with open(copy, "xb") as file:
+            with open(copy, "wb") as file:
                 file.write(self._installation + checksum(body) + body)
             os.replace(copy, path)
         except OSError:  # Agents' sandboxes often make git's folder read-only.
@@ -114,11 +109,6 @@ def _find_git_dir(start: str) -> str | None:
 def _is_ours(status: os.stat_result) -> bool:
     """Python tells no file's owner on Windows."""
     return sys.platform == "win32" or status.st_uid == os.geteuid()
-
-
-def _flags(*names: str) -> int:
-    """Those of these flags for `os.open` that this system has."""
-    return sum(getattr(os, name, 0) for name in names)
 
 
 def _installation() -> bytes:

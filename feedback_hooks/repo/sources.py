@@ -68,7 +68,8 @@ class GitSource(Source):
             on_disk = super().read(path, limit)
         except (InvalidInputError, OSError):
             on_disk = None
-        if on_disk is not None and _is_blob(on_disk, blob):
+        # Git may have given the copy on disk Windows line ends.
+        if on_disk is not None and (_is_blob(on_disk, blob) or _is_blob(on_disk.replace(b"\r\n", b"\n"), blob)):
             return on_disk
         git = self.project.require_repository().git
         inputs.check_size(path, git.blob_size(blob), limit)
