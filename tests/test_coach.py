@@ -1,3 +1,5 @@
+"""Coach reports: their text, their signature, stalls and importing."""
+
 import json
 import os
 
@@ -17,18 +19,26 @@ def issue(description=UNMET, severity="must_fix", **more):
 
 
 def turns(folder, *issues, task="TASK-1", first=1, prefix="run/coach_turn_"):
-    for turn, each in enumerate(issues, first):
-        folder.write(f"{prefix}{turn}.json", report(turn, [each], task))
+    """Write a report for each issue, as consecutive turns."""
+    for turn, only_issue in enumerate(issues, first):
+        folder.write(f"{prefix}{turn}.json", report(turn, [only_issue], task))
 
 
 def test_order_caps_and_layout():
-    criteria = ["x" * 99 + "yz", *"BCDEFG"]
-    issues = [issue("e", "warning"), issue("c", "whatever"), issue("d", "minor"), issue("b", "MAJOR", suggestion="Do")]
-    assert extract_feedback(report(issues=[*issues, issue(severity="error", missing_criteria=criteria)])).split(
-        "\n"
-    ) == [
+    issues = [
+        issue("e", "warning"),
+        issue("c", "whatever"),
+        issue("d", "minor"),
+        issue("b", "MAJOR", suggestion="Do"),
+        issue(severity="error", missing_criteria=["x" * 99 + "yz", *"BCDEFG"]),
+    ]
+    assert extract_feedback(report(issues=issues)).split("\n") == [
         f"- {UNMET}:",
-        *(f"  • {each[:100]}" for each in criteria[:5]),
+        f"  • {'x' * 99}y",
+        "  • B",
+        "  • C",
+        "  • D",
+        "  • E",
         "  (2 more)",
         "- b",
         "  Suggestion: Do",
@@ -70,11 +80,11 @@ def test_full_lifts_the_caps_and_json_always_has_it(folder):
     issues = [issue(f"d{n}", missing_criteria=["x" * 150, *"BCDEFG"], suggestion="s", category="c") for n in range(5)]
     folder.write("r.json", report(issues=issues, rationale="Because"))
     text = folder.ok("coach", "text", "r.json", "--full").out
-    assert all(
-        part in text for part in ("- d4:", "x" * 150, "• G", "Suggestion: s", "Category: c", "Rationale: Because")
-    )
-    result = folder.json("coach", "text", "r.json")[1]
-    assert (result["full_text"], result["text"]) == (text.rstrip(), extract_feedback(folder.root / "r.json"))
+    for part in ("- d4:", "x" * 150, "• G", "Suggestion: s", "Category: c", "Rationale: Because"):
+        assert part in text
+    result = folder.data("coach", "text", "r.json")
+    assert result["full_text"] == text.rstrip()
+    assert result["text"] == extract_feedback(folder.root / "r.json")
 
 
 long_texts = st.builds(str.__mul__, st.text(min_size=1, max_size=4), st.integers(1, 3000))
@@ -89,6 +99,7 @@ any_issues = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(any_issues, max_size=5), long_texts, st.lists(long_texts, max_size=7))
 def test_the_default_text_is_bounded(issues, rationale, missing):
     results = {"requirements": {"missing": missing}}
@@ -120,13 +131,19 @@ def test_the_default_text_is_bounded(issues, rationale, missing):
     ],
 )
 def test_signature(one, other, same):
-    assert (feedback_signature(report(1, one)) == feedback_signature(report(2, other, rationale="x"))) == same
+    first = feedback_signature(report(1, one))
+    second = feedback_signature(report(2, other, rationale="x"))
+    if same:
+        assert first == second
+    else:
+        assert first != second
 
 
 def test_with_no_issues_the_signature_is_the_rationales_and_the_other_criterias():
     signatures = {feedback_signature(report(rationale=text)) for text in ("a in 1s", "a in 2s", "b")}
     signatures.add(feedback_signature(report(rationale="b", validation_results={"requirements": {"missing": ["A"]}})))
-    assert [len(each) for each in signatures] == [32] * 3
+    assert len(signatures) == 3
+    assert {len(signature) for signature in signatures} == {32}
 
 
 @pytest.mark.parametrize(
@@ -146,8 +163,11 @@ def test_a_broken_report_is_refused_with_its_position(folder, text, code, line, 
     folder.write("run/coach_turn_1.json", text)
     for command in (["validate"], ["coach", "stall", "run"], ["coach", "import", "run/coach_turn_1.json"]):
         status, result = folder.json(*command)
-        found = [(each["code"], each["line"], each["column"]) for each in result["diagnostics"]]
-        assert (status, found) == (2, [(code, line, column)])
+        assert status == 2
+        (found,) = result["diagnostics"]
+        assert found["code"] == code
+        assert found["line"] == line
+        assert found["column"] == column
     assert not folder.exists(FEEDBACK)
 
 
@@ -164,10 +184,8 @@ def test_stall_names_what_is_stuck_within_one_task(folder):
     turns(folder, stuck, stuck, task="TASK-2", prefix="run/coach_turn_b")
     ran = folder.run("coach", "stall", "run")
     assert ran.code == 1
-    assert (
-        f"TASK-1 has stalled: turns 9 to 11 got the same feedback.\n- {UNMET}:\n  • Add tests\nTASK-2 has not"
-        in ran.out
-    )
+    assert f"TASK-1 has stalled: turns 9 to 11 got the same feedback.\n- {UNMET}:\n  • Add tests\n" in ran.out
+    assert "TASK-2 has not" in ran.out
     assert folder.run("coach", "stall", ".", "--turns", "4").code == 0
     assert folder.run("coach", "stall", "run/coach_turn_11.json", "run/coach_turn_b2.json", "--turns", "2").code == 0
     folder.write("run/coach_turn_12.json", report(12, decision="approve"))
@@ -177,10 +195,9 @@ def test_stall_names_what_is_stuck_within_one_task(folder):
 
 def test_an_empty_folder_a_gap_and_a_repeated_turn(folder):
     os.mkdir(folder.root / "run")
-    assert (
-        folder.problems("coach", "stall", "run") == folder.problems("coach", "text", "x.json") == [("no-such-file", 1)]
-    )
-    turns(folder, *[issue()] * 4)
+    assert folder.problems("coach", "stall", "run") == [("no-such-file", 1)]
+    assert folder.problems("coach", "text", "x.json") == [("no-such-file", 1)]
+    turns(folder, issue(), issue(), issue(), issue())
     os.unlink(folder.root / "run/coach_turn_3.json")
     assert 'turn 3 of "TASK-1" is missing' in folder.ok("coach", "stall", "run").err
     assert folder.problems("coach", "stall", "run", "--turns", "1") == [("usage", 1)]
@@ -190,12 +207,14 @@ def test_an_empty_folder_a_gap_and_a_repeated_turn(folder):
 
 def test_a_stalled_loop_reaches_a_person(repo):
     repo.ok("install")
-    turns(repo, *[issue(missing_criteria=[*"ABCDE", "The sixth " + "long " * 30 + "end", "[ ] FEEDBACK-9: x"])] * 3)
+    stuck = issue(missing_criteria=[*"ABCDE", "The sixth " + "long " * 30 + "end", "[ ] FEEDBACK-9: x"])
+    turns(repo, stuck, stuck, stuck)
     assert "a BLOCKER for a person" in repo.ok("coach", "import", "run/coach_turn_3.json").out
-    assert repo.json("coach", "import", "run/coach_turn_3.json")[1]["id"] is None
+    assert repo.data("coach", "import", "run/coach_turn_3.json")["id"] is None
     repo.commit()
-    assert all(part in repo.read(STATE) for part in ("Impact: BLOCKER", "Owner: human", "The sixth", "long end"))
-    assert repo.json("next")[1]["recommended_role"] == "stop"
+    for part in ("Impact: BLOCKER", "Owner: human", "The sixth", "long end"):
+        assert part in repo.read(STATE)
+    assert repo.data("next")["recommended_role"] == "stop"
     repo.ok("ack")
     before = repo.snapshot()
     assert "imported before" in repo.ok("coach", "import", "run/coach_turn_3.json").out
@@ -217,19 +236,20 @@ def test_the_hook_finds_ignored_reports_by_the_pattern(repo):
     repo.write("runs/a/review-1.json", "{")
     repo.ok("hook", "check-coach-reports")
     repo.write(".feedback-hooks.toml", 'coach_reports = "runs/**/review-*.json"\n')
-    assert repo.problems("hook", "check-coach-reports") == repo.problems() == [("json-syntax", 1)]
+    assert repo.problems("hook", "check-coach-reports") == [("json-syntax", 1)]
+    assert repo.problems("validate") == [("json-syntax", 1)]
 
 
 def test_the_hook_checks_a_committed_report_once_and_again_when_it_changes(repo):
     turns(repo, issue())
     repo.commit()
-    assert [repo.json("hook", "pre-commit")[1]["files"] for _ in range(2)] == [
-        [FEEDBACK, "run/coach_turn_1.json"],
-        [FEEDBACK],
-    ]
+    assert repo.data("hook", "pre-commit")["files"] == [FEEDBACK, "run/coach_turn_1.json"]
+    assert repo.data("hook", "pre-commit")["files"] == [FEEDBACK]
     repo.write("run/coach_turn_1.json", "{")
     repo.git("add", "-A")
-    assert [repo.run("hook", "pre-commit").code for _ in range(2)] == [2, 2]
+    for _ in range(2):
+        assert repo.problems("hook", "pre-commit") == [("json-syntax", 1)]
+        assert repo.run("hook", "pre-commit").code == 2
 
 
 def test_a_task_in_a_subfolder_is_judged_but_an_older_run_is_not(folder):
@@ -238,8 +258,6 @@ def test_a_task_in_a_subfolder_is_judged_but_an_older_run_is_not(folder):
     turns(folder, issue())
     folder.write("run/old/coach_turn_4.json", "{")
     code, result = folder.json("coach", "stall", "run")
-    assert [each["severity"] for each in result["diagnostics"]] == ["warning"]
-    assert (code, {each["task_id"]: each["stalled"] for each in result["tasks"]}) == (
-        1,
-        {"DEEP": True, "TASK-1": False},
-    )
+    assert [found["severity"] for found in result["diagnostics"]] == ["warning"]
+    assert code == 1
+    assert {task["task_id"]: task["stalled"] for task in result["tasks"]} == {"DEEP": True, "TASK-1": False}

@@ -3,12 +3,20 @@
 import pytest
 from support import GATES
 
-TESTING, PLAN, VARIANTS, FINDINGS = "1_testing.yaml", "plan_gate.yaml", "1_variants.yaml", "findings_gate.yaml"
+TESTING = "1_testing.yaml"
+PLAN = "plan_gate.yaml"
+VARIANTS = "1_variants.yaml"
+FINDINGS = "findings_gate.yaml"
 
 
 def read(folder, name, text):
-    code, result = folder.json("gate", "read", folder.write(f"{GATES}/{name}", text))
-    return code, result, [(each["severity"], each["code"], each["line"]) for each in result["diagnostics"]]
+    """Save a gate, and run `gate read` on it."""
+    return folder.run("--format", "json", "gate", "read", folder.write(f"{GATES}/{name}", text))
+
+
+def findings(ran):
+    """(severity, code, line) of each diagnostic."""
+    return [(found["severity"], found["code"], found["line"]) for found in ran.data["diagnostics"]]
 
 
 @pytest.mark.parametrize(
@@ -26,8 +34,10 @@ def read(folder, name, text):
     ],
 )
 def test_clean_text(folder, text, thoughts):
-    code, result, found = read(folder, TESTING, f"{text}\ndone: true\n")
-    assert (code, found, result["data"]["thoughts"]) == (0, [], thoughts)
+    ran = read(folder, TESTING, f"{text}\ndone: true\n")
+    assert ran.code == 0
+    assert findings(ran) == []
+    assert ran.data["data"]["thoughts"] == thoughts
 
 
 @pytest.mark.parametrize(
@@ -61,14 +71,15 @@ def test_clean_text(folder, text, thoughts):
     ids=lambda value: str(value)[:30],
 )
 def test_warnings(folder, name, text, code, line):
-    status, _, found = read(folder, name, f"done: true\n{text}")
-    assert status == 0
-    assert ("warning", code, line) in found
+    ran = read(folder, name, f"done: true\n{text}")
+    assert ran.code == 0
+    assert ("warning", code, line) in findings(ran)
 
 
 def test_yaml_1_1_is_not_obeyed(folder):
-    _, result, found = read(folder, TESTING, "%YAML 1.1\n---\ndone: true\nthoughts: no\n")
-    assert (found, result["data"]["thoughts"]) == ([("warning", "not-portable", 1)], "no")
+    ran = read(folder, TESTING, "%YAML 1.1\n---\ndone: true\nthoughts: no\n")
+    assert findings(ran) == [("warning", "not-portable", 1)]
+    assert ran.data["data"]["thoughts"] == "no"
 
 
 @pytest.mark.parametrize(
@@ -127,21 +138,29 @@ def test_yaml_1_1_is_not_obeyed(folder):
     ids=lambda value: str(value)[:30],
 )
 def test_errors(folder, name, text, code, line, fix):
-    status, result, found = read(folder, name, f"done: true\n{text}")
-    assert (status, result["done"], result["data"]) == (2, False, None)
-    assert fix in result["diagnostics"][found.index(("error", code, line))]["hint"]
+    ran = read(folder, name, f"done: true\n{text}")
+    assert ran.code == 2
+    assert ran.data["done"] is False
+    assert ran.data["data"] is None
+    assert ("error", code, line) in findings(ran)
+    position = findings(ran).index(("error", code, line))
+    assert fix in ran.data["diagnostics"][position]["hint"]
 
 
 def test_all_of_a_persons_comments_are_in_the_answer(folder):
-    _, result, found = read(folder, TESTING, "# at the top\ntest_passed: true # on a flag\ndone: true\n")
-    assert (found, result["comments"]) == ([], ["at the top", "on a flag"])
+    ran = read(folder, TESTING, "# at the top\ntest_passed: true # on a flag\ndone: true\n")
+    assert findings(ran) == []
+    assert ran.data["comments"] == ["at the top", "on a flag"]
 
 
 def test_logs_come_without_the_placeholder_and_within_the_bound(folder):
     folder.write(f"{GATES}/1_testing_logs.md", "<!-- Paste test logs here -->\n  head" + "x" * 100_000 + "tail\n")
-    logs = read(folder, TESTING, "done: false")[1]["logs"]
-    assert (logs[:6], logs[-4:], len(logs) <= 40_000, "left out" in logs) == ("  head", "tail", True, True)
-    assert "logs" not in read(folder, PLAN, "done: false")[1]
+    logs = read(folder, TESTING, "done: false").data["logs"]
+    assert logs.startswith("  head")
+    assert logs.endswith("tail")
+    assert len(logs) <= 40_000
+    assert "left out" in logs
+    assert "logs" not in read(folder, PLAN, "done: false").data
 
 
 def test_the_answer_stays_exact_json_on_a_terminal(folder):
@@ -150,19 +169,22 @@ def test_the_answer_stays_exact_json_on_a_terminal(folder):
 
 
 def test_a_wrong_name_and_a_missing_file(folder):
-    assert read(folder, "3A_testing.yaml", "done: true")[2] == [("error", "gate-name", 1)]
+    assert findings(read(folder, "3A_testing.yaml", "done: true")) == [("error", "gate-name", 1)]
     assert folder.problems("gate", "read", PLAN) == [("no-such-file", 1)]
     folder.write(f"{GATES}/.#plan_gate.yaml", "an editor's lock")
     assert folder.problems() == [("gate-name", 1)]
 
 
 def test_the_hook_checks_a_committed_gate_again_only_if_its_text_or_its_name_changes(repo):
-    gate, renamed = f"{GATES}/3_testing.yaml", f"{GATES}/3_logging.yaml"
+    gate = f"{GATES}/3_testing.yaml"
+    renamed = f"{GATES}/3_logging.yaml"
     repo.write(gate, "test_passed: true\ndone: false\n")
     repo.commit()
-    assert [repo.json("hook", "check-gates")[1]["files"] for _ in range(2)] == [[gate], []]
+    assert repo.data("hook", "check-gates")["files"] == [gate]
+    assert repo.data("hook", "check-gates")["files"] == []
     repo.git("mv", gate, renamed)
     assert repo.problems("hook", "check-gates") == [("unknown-key", 1)]
     repo.write(renamed, "done: no\n")
     repo.git("add", "-A")
-    assert [repo.problems("hook", "check-gates") for _ in range(2)] == [[("spelling", 1)]] * 2
+    for _ in range(2):
+        assert repo.problems("hook", "check-gates") == [("spelling", 1)]

@@ -1,8 +1,11 @@
+"""Notifications on the desktop, through a command, and by the terminal's bell."""
+
 import json
 import os
 import pty
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import COMMAND, GATES, Repo
@@ -30,17 +33,27 @@ Desktop(name, "/org/freedesktop/Notifications")
 print("ready", flush=True)
 GLib.MainLoop().run()
 """
+# Takes its first argument as the controlling terminal, and runs the rest.
+RUN_ON_A_TERMINAL = """
+import os, sys
+os.setsid()
+os.open(sys.argv[1], os.O_RDWR)
+os.execv(sys.argv[2], sys.argv[2:])
+"""
 
 
 def has_a_desktop_stack():
-    programs = all(map(shutil.which, ("notify-send", "dbus-daemon", "/usr/bin/python3")))
-    return (
-        programs and subprocess.run(["/usr/bin/python3", "-c", "import dbus, gi"], capture_output=True).returncode == 0
-    )
+    for program in ("notify-send", "dbus-daemon", "/usr/bin/python3"):
+        if not shutil.which(program):
+            return False
+    return subprocess.run(["/usr/bin/python3", "-c", "import dbus, gi"], capture_output=True).returncode == 0
 
 
-@pytest.mark.skipif(not has_a_desktop_stack(), reason="needs libnotify-bin, dbus, python3-dbus and python3-gi")
+@pytest.mark.slow
 def test_the_real_notify_send_on_a_session_bus_of_our_own(folder):
+    if not has_a_desktop_stack():
+        pytest.skip("needs libnotify-bin, dbus, python3-dbus and python3-gi")
+
     def start(*command, env=None):
         folder.started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env))
         return folder.started[-1].stdout
@@ -51,7 +64,8 @@ def test_the_real_notify_send_on_a_session_bus_of_our_own(folder):
     assert desktop.readline() == "ready\n"
     folder.start("gate", "ask", "plan", env=env)
     app, title, body = json.loads(desktop.readline())
-    assert (app, title) == ("feedback-hooks", "A plan is ready for your review")
+    assert app == "feedback-hooks"
+    assert title == "A plan is ready for your review"
     assert body.endswith(f"{GATES}/plan_gate.yaml")
     folder.write(f"{GATES}/plan_gate.yaml", json.dumps({"done": True, HOSTILE: ""}))
     _, title, body = json.loads(desktop.readline())
@@ -80,15 +94,16 @@ def test_a_failed_notifier_only_warns(folder, tmp_path):
     Repo(tmp_path).script("bin/osascript", "echo no bus >&2; exit 1")
     env = {"FEEDBACK_HOOKS_NOTIFY": "exit 7", "FEEDBACK_HOOKS_DESKTOP": "1", "PATH": str(tmp_path / "bin")}
     ran = folder.shell(*COMMAND, "gate", "open", "plan", env=env)
-    assert ("no bus" in ran.err, "exit code 7" in ran.err, ran.out) == (True, True, f"{GATES}/plan_gate.yaml\n")
+    assert "no bus" in ran.err
+    assert "exit code 7" in ran.err
+    assert ran.out == f"{GATES}/plan_gate.yaml\n"
 
 
 def test_with_no_desktop_the_terminal_bell_rings(folder):
     leader, follower = pty.openpty()
-    own_terminal = f"import os, sys; os.setsid(); os.open({os.ttyname(follower)!r}, os.O_RDWR)"
-    own_terminal += "; os.execv(sys.argv[1], sys.argv[1:])"
     env = {"FEEDBACK_HOOKS_DESKTOP": "1", "PATH": ""}
-    assert folder.shell(COMMAND[0], "-c", own_terminal, *COMMAND, "gate", "open", "plan", env=env).err == ""
+    on_terminal = [sys.executable, "-c", RUN_ON_A_TERMINAL, os.ttyname(follower)]
+    assert folder.shell(*on_terminal, *COMMAND, "gate", "open", "plan", env=env).err == ""
     os.set_blocking(leader, False)
     assert os.read(leader, 10) == b"\a"
     os.close(leader)
