@@ -11,13 +11,18 @@ from feedback_hooks.coach.stall import StallResult
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.overview import coach_import
 from feedback_hooks.overview.coach_import import ImportResult
+from feedback_hooks.overview.coach_stalls import check_for_stall
 from feedback_hooks.repo.root import open_project
 from feedback_hooks.repo.sources import Source
 
 
 def read_report(path: StrPath) -> Mapping[str, Any]:
     """A coach report, checked against its schema."""
-    project = open_project()
+    return read_report_in(None, path)
+
+
+def read_report_in(root: StrPath | None, path: StrPath) -> Mapping[str, Any]:
+    project = open_project(root)
     return read_checked_report(Source(project), project.relative(path))
 
 
@@ -34,7 +39,7 @@ def feedback_signature(report: Mapping[str, Any] | StrPath) -> str:
 def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: StrPath | None = None) -> StallResult:
     """Whether any task's last `turns` reports gave the same feedback. A path is a report or a folder of them."""
     project = open_project(root)
-    return coach_import.check_for_stall(project, map(project.relative, as_list(paths)), turns)
+    return check_for_stall(project, map(project.relative, as_list(paths)), turns)
 
 
 def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None) -> ImportResult:
@@ -44,4 +49,6 @@ def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None)
 
 
 def _loaded(report: Mapping[str, Any] | StrPath) -> Mapping[str, Any]:
-    return read_report(report) if isinstance(report, str | os.PathLike) else report
+    if isinstance(report, str | os.PathLike):
+        return read_report(report)
+    return report

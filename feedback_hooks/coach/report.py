@@ -1,8 +1,12 @@
-"""Reading a coach report."""
+"""Reading a coach report.
+
+A report that is given in Python has not been through the schema, so the accessors accept values of any type.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from enum import IntEnum
 from typing import Any
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, in_file_order
@@ -12,60 +16,121 @@ from feedback_hooks.formats.schema import violations
 from feedback_hooks.repo.sources import Source
 
 Report = Mapping[str, Any]
+ReportIssue = Mapping[str, Any]
+
 SCHEMA = "coach-report"
-_RANKS = {"must_fix": 0, "critical": 0, "error": 0, "major": 1, "minor": 3, "consider": 4, "warning": 4}
-_SHOULD_FIX_OR_UNKNOWN = 2
+# A report's decisions.
+APPROVE = "approve"
+FEEDBACK = "feedback"
+DEFERRED = "deferred"
+
+
+class Severity(IntEnum):
+    """The most severe first."""
+
+    MUST_FIX = 0
+    MAJOR = 1
+    SHOULD_FIX = 2
+    MINOR = 3
+    CONSIDER = 4
+
+
+_SEVERITY_BY_WORD = {
+    "must_fix": Severity.MUST_FIX,
+    "critical": Severity.MUST_FIX,
+    "error": Severity.MUST_FIX,
+    "major": Severity.MAJOR,
+    "minor": Severity.MINOR,
+    "consider": Severity.CONSIDER,
+    "warning": Severity.CONSIDER,
+}
 
 
 def read_report(source: Source, path: str) -> Report:
-    """A valid report. Otherwise InvalidInputError says all that is wrong with it."""
+    """Read a valid report. Otherwise InvalidInputError says all that is wrong with it."""
     file = source.text_file(path, REPORT_BYTES)
     if not file.exists:
         raise InvalidInputError(error("no-such-file", "there is no such report", "Check the path.", path))
     document = parse_json(file)
-    found = violations(SCHEMA, document.value)
-    if found:
-        faults = (file.error(each.code, *document.locate(each.path), each.message, each.hint) for each in found)
-        raise InvalidInputError(*in_file_order(faults))
+    errors = []
+    for violation in violations(SCHEMA, document.value):
+        row, column = document.locate(violation.path)
+        errors.append(file.error(violation.code, row, column, violation.message, violation.hint))
+    if errors:
+        raise InvalidInputError(*in_file_order(errors))
     report: Report = document.value
     return report
 
 
-def severity_rank(issue: Report) -> int:
-    """0 for the most severe."""
-    return _RANKS.get(text_of(issue, "severity").lower(), _SHOULD_FIX_OR_UNKNOWN)
+def turn_of(report: Report) -> int:
+    """JSON Schema counts `3.0` as a whole number too."""
+    return int(report["turn"])
 
 
-def ranked_issues(report: Report) -> list[Report]:
-    """Most severe first, and ties in file order."""
-    issues = (each if isinstance(each, Mapping) else {"description": each} for each in _as_list(report.get("issues")))
-    return sorted(issues, key=severity_rank)
+def severity_of(issue: ReportIssue) -> Severity:
+    """An unknown word counts as `should_fix`."""
+    return _SEVERITY_BY_WORD.get(text_of(issue, "severity").lower(), Severity.SHOULD_FIX)
 
 
-def text_of(holder: Report, key: str) -> str:
+def ranked_issues(report: Report) -> list[ReportIssue]:
+    """The issues, most severe first. Those of one severity keep the file's order."""
+    issues: list[ReportIssue] = []
+    for issue in _as_list(report.get("issues")):
+        if isinstance(issue, Mapping):
+            issues.append(issue)
+        else:
+            issues.append({"description": issue})
+    return sorted(issues, key=severity_of)
+
+
+def text_of(holder: Mapping[str, Any], key: str) -> str:
     value = holder.get(key)
-    return "" if value is None else str(value).strip()
+    if value is None:
+        return ""
+    return str(value).strip()
 
 
-def criteria_of(issue: Report) -> list[str]:
-    return [str(each) for each in _as_list(issue.get("missing_criteria")) if str(each).strip()]
+def criteria_of(issue: ReportIssue) -> list[str]:
+    return _texts(issue.get("missing_criteria"))
+
+
+def failures_of(issue: ReportIssue) -> Mapping[str, Any]:
+    """Why each of the issue's criteria is not met, where the report says."""
+    failures = issue.get("failures")
+    if isinstance(failures, Mapping):
+        return failures
+    return {}
 
 
 def other_criteria(report: Report) -> list[str]:
-    """Those that only `validation_results.requirements.missing` names."""
+    """The criteria that only `validation_results.requirements.missing` names."""
     section: Any = report
     for key in ("validation_results", "requirements", "missing"):
-        section = section.get(key) if isinstance(section, Mapping) else None
-    in_issues = {criterion for issue in ranked_issues(report) for criterion in criteria_of(issue)}
-    listed = criteria_of({"missing_criteria": section}) if isinstance(section, list) else []
-    return [each for each in listed if each not in in_issues]
+        if not isinstance(section, Mapping):
+            return []
+        section = section.get(key)
+    if not isinstance(section, list):
+        return []
+    in_issues = set(_criteria_in_issues(report))
+    return [criterion for criterion in _texts(section) if criterion not in in_issues]
 
 
 def all_criteria(report: Report) -> list[str]:
-    in_issues = (criterion for issue in ranked_issues(report) for criterion in criteria_of(issue))
-    return list(dict.fromkeys([*in_issues, *other_criteria(report)]))
+    """Every criterion that is not met, once."""
+    return list(dict.fromkeys(_criteria_in_issues(report) + other_criteria(report)))
+
+
+def _criteria_in_issues(report: Report) -> list[str]:
+    return [criterion for issue in ranked_issues(report) for criterion in criteria_of(issue)]
+
+
+def _texts(value: object) -> list[str]:
+    return [str(item) for item in _as_list(value) if str(item).strip()]
 
 
 def _as_list(value: object) -> list[Any]:
-    # A report given in Python has not been through the schema.
-    return list(value) if isinstance(value, list | tuple) else [value] if value else []
+    if isinstance(value, list | tuple):
+        return list(value)
+    if value:
+        return [value]
+    return []

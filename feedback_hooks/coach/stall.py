@@ -1,11 +1,11 @@
-"""Telling when a loop is stuck."""
+"""Detecting a stall: consecutive turns of one task that got the same feedback."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from feedback_hooks.coach.report import Report, all_criteria
+from feedback_hooks.coach.report import APPROVE, FEEDBACK, Report, all_criteria, turn_of
 from feedback_hooks.coach.signature import signature
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
@@ -16,7 +16,7 @@ DEFAULT_TURNS = 3
 
 @dataclass(frozen=True)
 class TaskProgress:
-    """`turns` are the last ones that share a signature; `feedback` and `missing_criteria` are the latest turn's."""
+    """`turns` are the last ones that share a signature. `feedback` and `missing_criteria` are the latest turn's."""
 
     task_id: str
     stalled: bool
@@ -39,32 +39,60 @@ class StallResult:
 
 
 def find_stalls(reports: Mapping[str, Report], turns: int = DEFAULT_TURNS) -> StallResult:
-    """Compare valid reports, given by path, within each task."""
+    """Judge each task by its reports, which are valid and are given by path."""
     if turns < 2:
         raise InvalidInputError(error("usage", "a stall takes at least two turns", "Give --turns 2 or more."))
+    tasks = []
+    warnings = []
+    for paths_by_turn in _paths_by_task_and_turn(reports):
+        progress = _progress({turn: reports[path] for turn, path in paths_by_turn.items()}, turns)
+        tasks.append(progress)
+        warnings += _missing_turn(progress, paths_by_turn)
+    return StallResult(tasks, warnings)
+
+
+def _paths_by_task_and_turn(reports: Mapping[str, Report]) -> list[dict[int, str]]:
     tasks: dict[str, dict[int, str]] = {}
     for path, report in reports.items():
-        task_id, turn = report["task_id"], int(report["turn"])
-        if (first := tasks.setdefault(task_id, {}).setdefault(turn, path)) != path:
-            message = f"turn {turn} of {quoted(task_id)} is also in {first}"
+        paths_by_turn = tasks.setdefault(report["task_id"], {})
+        turn = turn_of(report)
+        if turn in paths_by_turn:
+            message = f"turn {turn} of {quoted(report['task_id'])} is also in {paths_by_turn[turn]}"
             raise InvalidInputError(error("repeated-turn", message, "Give one run of a task at a time.", path))
-    result = StallResult([])
-    for task_id, paths in sorted(tasks.items()):
-        last = max(paths)
-        latest = reports[paths[last]]
-        latest_signature = signature(latest)
-        turn = last
-        while turn in paths and _says(reports[paths[turn]], latest_signature):
-            turn -= 1
-        same = list(range(turn + 1, last + 1))
-        if turn not in paths and turn > min(paths) and len(same) < turns:
-            message = f"turn {turn} of {quoted(task_id)} is missing, so the turns before it were not compared"
-            result.diagnostics.append(warning("missing-turn", message, "Add its report.", paths[turn + 1]))
-        approved = latest["decision"] == "approve"
-        summary = latest_signature, feedback_text(latest), all_criteria(latest)
-        result.tasks.append(TaskProgress(task_id, len(same) >= turns, last, approved, same, *summary))
-    return result
+        paths_by_turn[turn] = path
+    return [tasks[task_id] for task_id in sorted(tasks)]
 
 
-def _says(report: Report, wanted_signature: str) -> bool:
-    return report["decision"] == "feedback" and signature(report) == wanted_signature
+def _progress(reports_by_turn: Mapping[int, Report], turns: int) -> TaskProgress:
+    last_turn = max(reports_by_turn)
+    latest = reports_by_turn[last_turn]
+    latest_signature = signature(latest)
+    first_turn = last_turn + 1
+    while _gives_feedback(reports_by_turn.get(first_turn - 1), latest_signature):
+        first_turn -= 1
+    same_turns = list(range(first_turn, last_turn + 1))
+    return TaskProgress(
+        task_id=latest["task_id"],
+        stalled=len(same_turns) >= turns,
+        last_turn=last_turn,
+        approved=latest["decision"] == APPROVE,
+        turns=same_turns,
+        signature=latest_signature,
+        feedback=feedback_text(latest),
+        missing_criteria=all_criteria(latest),
+    )
+
+
+def _gives_feedback(report: Report | None, wanted_signature: str) -> bool:
+    return report is not None and report["decision"] == FEEDBACK and signature(report) == wanted_signature
+
+
+def _missing_turn(progress: TaskProgress, paths_by_turn: Mapping[int, str]) -> list[Diagnostic]:
+    """A warning if a gap in the turns may be hiding a stall."""
+    if progress.stalled or not progress.turns:
+        return []
+    previous = progress.turns[0] - 1
+    if previous in paths_by_turn or previous < min(paths_by_turn):
+        return []
+    message = f"turn {previous} of {quoted(progress.task_id)} is missing, so the turns before it were not compared"
+    return [warning("missing-turn", message, "Add its report.", paths_by_turn[previous + 1])]
