@@ -77,7 +77,15 @@ class Project(NamedTuple):
         branch = DETACHED
         if self.repository:
             branch = self.repository.branch()
-        return pattern.replace("{branch}", re.sub(r"[^A-Za-z0-9_-]", "-", branch))
+        folder = pattern.replace("{branch}", re.sub(r"[^A-Za-z0-9_-]", "-", branch))
+        # envoy counts in UTF-16, so it writes two dashes for a character such as an emoji.
+        envoys_branch = re.sub("[\U00010000-\U0010ffff]", "--", branch)
+        envoys_folder = pattern.replace("{branch}", re.sub(r"[^A-Za-z0-9_-]", "-", envoys_branch))
+        if envoys_folder == folder or inputs.is_dir(self.absolute(folder)):
+            return folder
+        if inputs.is_dir(self.absolute(envoys_folder)):
+            return envoys_folder
+        return folder
 
     def holds(self, real_path: Path) -> bool:
         """Whether a path without symlinks is in the work tree, and not among git's own files."""
