@@ -1,4 +1,5 @@
 from feedback_hooks.api.agents import brief as brief
+from feedback_hooks.api.answer import answer as answer
 from feedback_hooks.api.channel import ack as ack
 from feedback_hooks.api.channel import add_entry as add_entry
 from feedback_hooks.api.channel import init as init
@@ -21,6 +22,7 @@ from feedback_hooks.api.hooks import run_hook as run_hook
 from feedback_hooks.api.installing import doctor as doctor
 from feedback_hooks.api.installing import install as install
 from feedback_hooks.api.installing import uninstall as uninstall
+from feedback_hooks.api.junit import coach_junit as coach_junit
 from feedback_hooks.api.next_step import has_unprocessed_feedback as has_unprocessed_feedback
 from feedback_hooks.api.next_step import next_step as next_step
 from feedback_hooks.api.schemas import export_schemas as export_schemas
@@ -33,6 +35,7 @@ from feedback_hooks.api.validation import validate_channel as validate_channel
 from feedback_hooks.channel.ack import AckResult as AckResult
 from feedback_hooks.channel.inject import Delivery as Delivery
 from feedback_hooks.channel.inject import InjectResult as InjectResult
+from feedback_hooks.coach.next_turn import JunitResult as JunitResult
 from feedback_hooks.coach.stall import StallResult as StallResult
 from feedback_hooks.coach.stall import TaskProgress as TaskProgress
 from feedback_hooks.formats.diagnostics import Diagnostic as Diagnostic

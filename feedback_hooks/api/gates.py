@@ -12,9 +12,11 @@ from feedback_hooks.gates.open import open_or_resume
 from feedback_hooks.gates.paths import gate_path
 from feedback_hooks.gates.request import gate_request
 from feedback_hooks.gates.summary import GateSummary
+from feedback_hooks.gates.trees import other_projects
 from feedback_hooks.gates.wait import WaitProgress
 from feedback_hooks.repo.root import Project, find_root, open_project
 from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.trees import this_tree
 
 
 def open_gate(
@@ -91,6 +93,15 @@ def list_gates(root: StrPath | None = None) -> list[Gate]:
 
 def summarise_gates(root: StrPath | None) -> list[GateSummary]:
     return listing.gate_summaries(Source(open_project(root)))
+
+
+def summarise_gates_elsewhere(root: StrPath | None) -> list[tuple[str, GateSummary]]:
+    """The other trees' gates, each after the name of its tree."""
+    return [
+        (this_tree(project).name, summary)
+        for project in other_projects(open_project(root))
+        for summary in listing.gate_summaries(Source(project))
+    ]
 
 
 def _project_of(path: StrPath, root: StrPath | None) -> Project:

@@ -2,13 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from feedback_hooks.api import gates
 from feedback_hooks.commands.parser import Parser
+from feedback_hooks.commands.stdin import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.json_file import parse_json
@@ -23,7 +23,6 @@ from feedback_hooks.gates.wait import timeout_or_default
 from feedback_hooks.output.outcome import AWAITS, CLEAR, INVALID, Call, Outcome
 from feedback_hooks.output.printing import show_diagnostics
 from feedback_hooks.output.wait_progress import printed_progress
-from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.sources import Source
 
 _EXIT_CODE_BY_STATE = {"answered": CLEAR, "open": AWAITS, "invalid": INVALID}
@@ -135,7 +134,12 @@ def run_ask(
 def run_list(call: Call) -> Outcome:
     here = gates.summarise_gates(call.repo_root)
     lines = [line for gate in here for line in _listed_lines(gate, gate.path)]
-    data = {"gates": [_listed_json(gate) for gate in here]}
+    elsewhere = gates.summarise_gates_elsewhere(call.repo_root)
+    lines += [line for tree, gate in elsewhere for line in _listed_lines(gate, f"{tree}:{gate.path}")]
+    data = {
+        "gates": [_listed_json(gate) for gate in here],
+        "elsewhere": [_listed_json(gate) | {"tree": tree} for tree, gate in elsewhere],
+    }
     diagnostics = [diagnostic for gate in here for diagnostic in gate.diagnostics]
     return Outcome(CLEAR, lines or ["No gate is open."], data, diagnostics)
 
@@ -162,9 +166,7 @@ def _read_fields(call: Call, name: str | None) -> dict[str, Any] | None:
     if name is None:
         return None
     if name == "-":
-        data = sys.stdin.buffer.read(GATE_BYTES + 1)
-        check_size("stdin", len(data), GATE_BYTES)
-        file = TextFile("stdin", data)
+        file = TextFile("stdin", read_piped_text(GATE_BYTES).encode())
     else:
         file = Source(call.project).text_file(call.project.relative(name), GATE_BYTES)
     if not file.exists:

@@ -6,6 +6,7 @@ shell. Not every terminal marks a paste, so Enter ends an answer only if nothing
 
 import asyncio
 import sys
+from collections.abc import Sequence
 
 import questionary
 from prompt_toolkit.input import Input, create_input
@@ -29,13 +30,24 @@ def ask_paragraphs(label: str, default: str = "") -> str:
     return _ask(f"{label} (end with an empty line)", default, ends_with_empty_line=True)
 
 
+def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -> str:
+    """The arrow keys move between the choices, and Enter takes one."""
+    question = questionary.select(label, list(choices), default=default, output=create_output(sys.stderr))
+    try:
+        return str(question.unsafe_ask())
+    except EOFError:
+        raise _input_ended() from None
+
+
 def _ask(label: str, default: str, ends_with_empty_line: bool) -> str:
     terminal = create_input(sys.stdin)
     is_typed_ahead = _has_keys_waiting(terminal)
     if terminal.closed and not is_typed_ahead:
         raise _input_ended()
+    if not label.endswith("?"):
+        label += ":"
     question = questionary.text(
-        f"{label}:",
+        label,
         default=default,
         multiline=True,
         instruction="\n ",

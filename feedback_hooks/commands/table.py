@@ -25,6 +25,7 @@ class Command(NamedTuple):
 COMMANDS = (
     Command("status", PEOPLE, "show what became of each entry", "status"),
     Command("add", PEOPLE, "append an entry to FEEDBACK.md; asks for what is missing", "add"),
+    Command("answer", PEOPLE, "answer a gate, in any work tree", "answer"),
     #
     Command("brief", AGENTS, "print what an agent must know now", "brief"),
     Command("next", AGENTS, "say who acts next; fail while feedback is unprocessed", "next_step"),

@@ -10,6 +10,7 @@ import re
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
+_LIKE_A_KEY = re.compile(r" *[a-z_]+:(?!//)")
 _VARIANT_ID = re.compile(r"[0-9]+_[A-DF-Z]")  # Not E, which some readers take for an exponent.
 # Python does not count these as printable, but they are part of ordinary writing.
 _JOINERS_AND_SPACES = "\xa0\u200c\u200d\u3000"
@@ -43,6 +44,8 @@ def _fits_a_block(text: str) -> bool:
     """Whether `|-` holds this text exactly, even after an editor has trimmed the ends of its lines."""
     lines = text.split("\n")
     if text != text.strip() or any(line != line.rstrip() for line in lines):
+        return False
+    if any(_LIKE_A_KEY.match(line) for line in lines):  # It would read as a key that was indented by mistake.
         return False
     return all(_is_literal(character) for line in lines for character in line)
 

@@ -104,8 +104,13 @@ def typed_as_comments(document: YamlDocument, comments: GateComments) -> list[Di
     return [
         document.warning("comment", comment.start, IN_A_COMMENT, hint)
         for comment in comments.own
-        if not comment.text.lstrip("# ").startswith(_FOR_TOOLS)
+        if not is_for_a_tool(comment.text)
     ]
+
+
+def is_for_a_tool(comment: str) -> bool:
+    """Whether the comment is a directive to an editor or a linter."""
+    return comment.lstrip("# ").startswith(_FOR_TOOLS)
 
 
 def _guidance_at_start(comment: str) -> str:

@@ -13,9 +13,9 @@ from feedback_hooks.gates.notifications import announce
 from feedback_hooks.gates.parse import parse_gate, read_gate
 from feedback_hooks.gates.paths import gates_folder
 from feedback_hooks.gates.request import GateRequest, usage_error
-from feedback_hooks.gates.stamp import check_not_outdated, opened_at, stamp_line
+from feedback_hooks.gates.stamp import check_not_outdated, opened_at, time_now
 from feedback_hooks.gates.store import GateStore, blank_path, gate_store, new_ticket
-from feedback_hooks.gates.template import gate_text
+from feedback_hooks.gates.template import template_text
 from feedback_hooks.gates.user_input import USER_INPUT, record_files, unanswered_lines
 from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.root import Project
@@ -57,7 +57,7 @@ def open_or_resume(project: Project, request: GateRequest, replace: bool = False
 
 def _template(store: GateStore, request: GateRequest) -> TextFile:
     """The new gate's file. One that would not read back as it was asked is refused."""
-    text = gate_text(request.type, request.fields, request.instructions, stamp_line())
+    text = template_text(request.type, request.fields, request.instructions, time_now())
     data = text.encode(errors="replace")
     check_size(store.path, len(data), GATE_BYTES)
     template = TextFile(store.path, data)

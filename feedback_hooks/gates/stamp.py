@@ -15,8 +15,12 @@ from feedback_hooks.formats.textfile import TextFile
 STAMP = re.compile(r"# Opened at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}) UTC\.")
 
 
-def stamp_line() -> str:
-    return f"# Opened at {datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S.%f} UTC."
+def time_now() -> str:
+    return f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S.%f}"
+
+
+def stamp_line(time: str) -> str:
+    return f"# Opened at {time} UTC."
 
 
 def opened_at(file: TextFile) -> str:

@@ -8,16 +8,17 @@ from feedback_hooks.formats.yaml_writer import key_text, one_line_scalar, scalar
 from feedback_hooks.gates.comments import ABOVE_FIELD, HOW_TO_TYPE, instruction_lines
 from feedback_hooks.gates.fields import Fields
 from feedback_hooks.gates.gate_types import GateType
+from feedback_hooks.gates.stamp import stamp_line
 
 # `done` comes last, so that half a save is never a finished answer.
 _LAST_FIELDS = ("thoughts", "done")
 
 
-def gate_text(gate_type: GateType, fields: Fields, instructions: Sequence[str], stamp: str) -> str:
-    """The whole file. `stamp` is the comment that says when the gate was opened, and may be empty."""
+def template_text(gate_type: GateType, fields: Fields, instructions: Sequence[str], opened_at: str) -> str:
+    """The whole file. `opened_at` is the time for its stamp, or empty for none."""
     heading = [gate_type.introduction, *HOW_TO_TYPE]
-    if stamp:
-        heading.append(stamp)
+    if opened_at:
+        heading.append(stamp_line(opened_at))
     paragraphs = [heading]
     if instructions:
         paragraphs.append(instruction_lines(instructions))
@@ -27,6 +28,12 @@ def gate_text(gate_type: GateType, fields: Fields, instructions: Sequence[str], 
             lines.insert(0, ABOVE_FIELD[name])
         paragraphs.append(lines)
     return "\n\n".join("\n".join(lines).rstrip("\n") for lines in paragraphs) + "\n"
+
+
+def bare_text(fields: Fields, comments: Sequence[str]) -> str:
+    """The whole file, under the given comments and with none of ours."""
+    lines = [line for name in in_written_order(fields) for line in _member_lines(name, fields[name])]
+    return "\n".join([*comments, *lines]) + "\n"
 
 
 def in_written_order(fields: Fields) -> list[str]:

@@ -27,7 +27,7 @@ def answer_lines(gate: Gate) -> list[str]:
     lines = []
     if gate_type.has_instructions:
         for instruction in gate.questions:
-            lines += _text_lines("To test", instruction)
+            lines += text_lines("To test", instruction)
     for name, value in fields.items():
         if gate_type.items and name == gate_type.items.field:
             lines += _item_lines(gate_type.items, value)
@@ -35,7 +35,7 @@ def answer_lines(gate: Gate) -> list[str]:
             lines += _field_lines(name, value)
     lines += _field_lines("thoughts", thoughts)
     if gate.comments:
-        lines += _text_lines("Comments in the file", "\n".join(gate.comments))
+        lines += text_lines("Comments in the file", "\n".join(gate.comments))
     return lines or ["- Done, with nothing to add."]
 
 
@@ -43,7 +43,7 @@ def unanswered_lines(file: TextFile) -> list[str]:
     """The text of a gate that will never be closed, as a markdown list."""
     if not file.text.strip():
         return []
-    return _text_lines("The file as it stood", file.text)
+    return text_lines("The file as it stood", file.text)
 
 
 def record_files(source: Source, store: GateStore, key: str, outcome: str, lines: list[str]) -> list[TextFile]:
@@ -97,16 +97,16 @@ def _field_lines(name: str, value: object) -> list[str]:
     if not isinstance(value, str):
         return [f"- {label}: {str(value).lower()}"]
     if value.strip():
-        return _text_lines(label, value)
+        return text_lines(label, value)
     return []
 
 
 def _question_lines(asked: Fields) -> list[str]:
     answer = asked["answer"].strip() or "(none given)"
-    return [*_text_lines("Question", asked["question"]), *_indented(_text_lines("Answer", answer))]
+    return [*text_lines("Question", asked["question"]), *_indented(text_lines("Answer", answer))]
 
 
-def _text_lines(label: str, text: str) -> list[str]:
+def text_lines(label: str, text: str) -> list[str]:
     """Text of several lines is quoted, so that none of them can pass for a heading or a field of the record."""
     lines = [without_controls(line) for line in text.strip("\r\n").splitlines()]
     if len(lines) == 1:
