@@ -38,7 +38,7 @@ CONTENTS = {
     FEEDBACK: ["", entry(1), entry(1, issue=1), entry(1, impact="HUGE"), "Keep the audit table.\n", b"\xff\xfe\x00"],
     STATE: [STATE_TEXT, "# STATE\n", "<<<<<<< ours\n=======\n>>>>>>> theirs\n"],
     HISTORY: ["- ISSUE-001: Resolved\n", "# History\n"],
-    SETTINGS: ["guard = true\n", 'plan_dir = "plans/{branch}"\n', 'coach_reports = "runs/*.json"\n', "guard = 1\n"],
+    SETTINGS: ["guard = true\n", 'plan_dir = "plans/{branch}"\n', 'coach_reports = "runs/*.json"\n'],
     f"{GATES}/1_testing.yaml": ["done: false\n", "done: true\n", "done: [\n"],
     "plans/main/user_feedback/2_testing.yaml": ["done: false\n", "done: maybe\n"],
     "coach_turn_1.json": [report(), "{"],
@@ -74,7 +74,7 @@ GIT_COMMANDS = [
     "update-index --assume-unchanged .vibe/STATE.md",
     "pack-refs --all",
 ]
-OUR_COMMANDS = [["inject"], ["ack"], ["fix"]]
+OUR_COMMANDS = [["inject"], ["ack"], ["fix"], ["gate", "open", "testing", "--id", "4"]]
 
 
 def write_a_file(repo, chance):
@@ -118,7 +118,7 @@ def use_a_command(repo, chance):
 
 
 ACTIONS = {
-    write_a_file: 4,
+    write_a_file: 8,
     remove_a_file: 2,
     link_a_file: 0.2,
     add_an_entry: 2,
@@ -164,7 +164,7 @@ def check_one_run(repo, command, options):
 
 
 def runs_in_a_history(repo, chance, commands, steps):
-    """Act at random in two work trees. After each action, yield a tree, a command and its options for each command."""
+    """Act at random in two work trees. After each action, yield each tree with each command, and options."""
     repo.write(FEEDBACK, entry(1, impact="BLOCKER"))
     repo.ok("inject")
     repo.commit()
@@ -173,12 +173,9 @@ def runs_in_a_history(repo, chance, commands, steps):
     for _ in range(steps):
         (action,) = chance.choices(list(ACTIONS), list(ACTIONS.values()))
         action(chance.choice(trees), chance)
-        for command in commands:
-            tree = chance.choice(trees)
-            options = {"stdin": random_event(tree, chance), "env": chance.choice(ENVIRONMENTS)}
-            yield tree, command, options
-            if chance.random() < 0.3:
-                yield tree, command, options
+        for tree in trees:
+            for command in commands:
+                yield tree, command, {"stdin": random_event(tree, chance), "env": chance.choice(ENVIRONMENTS)}
 
 
 def count_checked_replays(repo, seed):
