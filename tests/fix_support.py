@@ -3,7 +3,7 @@
 import re
 from contextlib import contextmanager
 
-from support import FEEDBACK, HISTORY, STATE, entry, issues_by_lines
+from support import FEEDBACK, HISTORY, STATE, STATE_TEXT, entry, issues_by_lines
 
 import feedback_hooks
 
@@ -95,3 +95,21 @@ def rebase(repo, branch, onto="main"):
         step = repo.git("rebase", "--continue", check=False)
         if step.code:
             assert conflicted_paths(repo), step.said
+
+
+def inject_alone(repo, title):
+    """The entry and the issue that a channel gets when this is its only feedback."""
+    repo.write(FEEDBACK, entry(1, title))
+    repo.write(STATE, STATE_TEXT)
+    repo.ok("inject")
+    (issue,) = issues_by_lines(repo.read(STATE))
+    return repo.read(FEEDBACK), issue.rstrip() + "\n"
+
+
+def merge_by_hand(repo, first_title, second_title):
+    """Keep both of two entries with the same IDs, their issues in the other order. Returns the second entry."""
+    first_entry, first_issue = inject_alone(repo, first_title)
+    second_entry, second_issue = inject_alone(repo, second_title)
+    repo.write(FEEDBACK, first_entry + second_entry)
+    repo.write(STATE, STATE_TEXT.replace("- None.\n", second_issue + first_issue))
+    return second_entry

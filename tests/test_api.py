@@ -16,7 +16,8 @@ def test_the_channel_from_init_to_ack(folder, monkeypatch, capsys):
     monkeypatch.chdir(folder.root / ".vibe")
     assert hooks.add_entry(None, "Title", impact="minor", owner="human", **FIELDS) == "FEEDBACK-001"
     assert hooks.validate(paths=["FEEDBACK.md"], strict=True).ok
-    assert (hooks.next_step().exit_code, hooks.next_step(min_impact="MAJOR").exit_code) == (1, 0)
+    assert hooks.next_step().exit_code == 1
+    assert hooks.next_step(min_impact="MAJOR").exit_code == 0
     assert hooks.inject().injected == [hooks.Delivery("FEEDBACK-001", "ISSUE-001", "Title", "MINOR")]
     assert hooks.ack(dry_run=True).files == [".vibe/HISTORY.md", FEEDBACK]
     assert hooks.fix() == hooks.FixResult()
@@ -39,7 +40,8 @@ def test_gates_from_threads(folder):
         assert [gate.state for gate in hooks.list_gates(folder.root)] == ["open"]
         waited = pool.submit(hooks.wait_for_gate, path, timeout=60)
         path.write_text("thoughts: Here\ndone: true\n")
-        assert asked.result().data == waited.result().data == {"thoughts": "Here", "done": True}
+        for future in (asked, waited):
+            assert future.result().data == {"thoughts": "Here", "done": True}
     assert hooks.close_gate(path).done
 
 

@@ -23,12 +23,12 @@ ISSUE = """\
 
 def test_init_gives_a_clean_channel_and_never_overwrites(folder):
     folder.write(STATE, "mine")
-    assert folder.json("init")[1]["created"] == [FEEDBACK]
+    assert folder.data("init")["created"] == [FEEDBACK]
     assert folder.read(STATE) == "mine"
     assert not re.search(r"FEEDBACK-\d", folder.read(FEEDBACK))
     folder.ok("validate", "--strict")
     folder.ok("next")
-    assert folder.json("init")[1]["created"] == []
+    assert folder.data("init")["created"] == []
 
 
 @pytest.mark.parametrize("command", ["validate", "inject", "ack", "next", "fix", "status", "brief", "ci"])
@@ -56,10 +56,14 @@ def test_add_refuses_and_writes_nothing(channel):
     flags = ["--type", "bug", "--description", "a", "--expected", "b", "--action", "c"]
     assert "Did you mean MAJOR?" in channel.run("add", "Title", "--impact", "MAJR", *flags).err
     assert channel.read(FEEDBACK) == ""
-    for text in ("<!-- left open\n", entry(more="    ```\n    left open\n")):
-        channel.write(FEEDBACK, text)
-        assert channel.problems("add", "Title", "--impact", "MAJOR", *flags)[0][0] == "left-open"
-        assert channel.read(FEEDBACK) == text
+
+
+@pytest.mark.parametrize(("text", "line"), [("<!-- left open\n", 1), (entry(more="    ```\n    left open\n"), 7)])
+def test_add_never_writes_into_a_comment_or_a_fence_that_was_left_open(channel, text, line):
+    channel.write(FEEDBACK, text)
+    flags = ["--impact", "MAJOR", "--type", "bug", "--description", "a", "--expected", "b", "--action", "c"]
+    assert channel.problems("add", "Title", *flags) == [("left-open", line)]
+    assert channel.read(FEEDBACK) == text
 
 
 def test_inject_writes_the_issue_and_the_marker_and_nothing_else(channel):
@@ -77,17 +81,17 @@ def test_inject_writes_the_issue_and_the_marker_and_nothing_else(channel):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (None, "# STATE\n\n## Active issues\n\n@"),
-        ("# S", "# S\n\n## Active issues\n\n@"),
-        ("## Active issues", "## Active issues\n\n@"),
-        ("## Active issues\n(None)\n## Next\n", "## Active issues\n\n@\n## Next\n"),
-        ("## Active issues\n\n(No active issues)\n\n---\n\n# Next\n", "## Active issues\n\n@\n---\n\n# Next\n"),
-        ("## Active issues\n\nProse.\n### Sub\n", "## Active issues\n\nProse.\n### Sub\n\n@"),
-        ("- a\n  ```\n  open\n\n## Active issues\n", "- a\n  ```\n  open\n\n## Active issues\n\n@"),
-        ("## Active issues\n\n## Log\n```\nopen\n", "## Active issues\n\n@\n## Log\n```\nopen\n"),
+        (None, f"# STATE\n\n## Active issues\n\n{ISSUE}"),
+        ("# S", f"# S\n\n## Active issues\n\n{ISSUE}"),
+        ("## Active issues", f"## Active issues\n\n{ISSUE}"),
+        ("## Active issues\n(None)\n## Next\n", f"## Active issues\n\n{ISSUE}\n## Next\n"),
+        ("## Active issues\n\n(No active issues)\n\n---\n\n# Next\n", f"## Active issues\n\n{ISSUE}\n---\n\n# Next\n"),
+        ("## Active issues\n\nProse.\n### Sub\n", f"## Active issues\n\nProse.\n### Sub\n\n{ISSUE}"),
+        ("- a\n  ```\n  open\n\n## Active issues\n", f"- a\n  ```\n  open\n\n## Active issues\n\n{ISSUE}"),
+        ("## Active issues\n\n## Log\n```\nopen\n", f"## Active issues\n\n{ISSUE}\n## Log\n```\nopen\n"),
         (
             "## Active issues\n\n- [ ] ISSUE-47.5-R1: Odd\n  - None.\n",
-            "## Active issues\n\n- [ ] ISSUE-47.5-R1: Odd\n  - None.\n@",
+            f"## Active issues\n\n- [ ] ISSUE-47.5-R1: Odd\n  - None.\n{ISSUE}",
         ),
     ],
 )
@@ -96,7 +100,7 @@ def test_where_the_issue_goes(folder, before, after):
     if before is not None:
         folder.write(STATE, before)
     assert folder.problems("inject") == []
-    assert folder.read(STATE) == after.replace("@", ISSUE)
+    assert folder.read(STATE) == after
 
 
 @pytest.mark.parametrize(
@@ -111,25 +115,26 @@ def test_where_the_issue_goes(folder, before, after):
 def test_a_warning_when_agentctl_would_not_see_the_issue(channel, state, line):
     channel.write(STATE, state)
     channel.write(FEEDBACK, entry())
-    assert channel.problems("inject") == channel.problems() == [("agentctl-blind", line)]
+    assert channel.problems("inject") == [("agentctl-blind", line)]
+    assert channel.problems("validate") == [("agentctl-blind", line)]
 
 
 @pytest.mark.parametrize(
-    ("state", "code"),
+    ("state", "code", "line"),
     [
-        ("```\n## Active issues\n", "left-open"),
-        ("## Active issues\n<!-- open\n", "left-open"),
-        ("<<<<<<< HEAD\n", "conflict"),
-        ("a\0b", "nul-bytes"),
-        ("## Active issues\n- [ ] ISSUE-1: a\n- [ ] ISSUE-1: b\n", "repeated-issue"),
-        ("café".encode("cp1252"), "cannot-encode"),
+        ("```\n## Active issues\n", "left-open", 1),
+        ("## Active issues\n<!-- open\n", "left-open", 2),
+        ("<<<<<<< HEAD\n", "conflict", 1),
+        ("a\0b", "nul-bytes", 1),
+        ("## Active issues\n- [ ] ISSUE-1: a\n- [ ] ISSUE-1: b\n", "repeated-issue", 3),
+        ("café".encode("cp1252"), "cannot-encode", 1),
     ],
 )
-def test_a_fault_of_state_md_means_nothing_is_written(channel, state, code):
+def test_a_fault_of_state_md_means_nothing_is_written(channel, state, code, line):
     channel.write(STATE, state)
     channel.write(FEEDBACK, entry(title="日本語"))
     before = channel.snapshot()
-    assert code in dict(channel.problems("inject"))
+    assert (code, line) in channel.problems("inject")
     assert channel.run("inject").code == 2
     assert channel.snapshot() == before
 
@@ -164,7 +169,7 @@ def test_a_stale_save_heals_but_a_shortened_entry_is_sent_again(channel):
     channel.ok("inject")
     assert channel.read(STATE) == state
     channel.write(FEEDBACK, entry(description="drop the table"))
-    assert channel.json("inject")[1]["injected"][0]["issue_id"] == "ISSUE-002"
+    assert channel.data("inject")["injected"][0]["issue_id"] == "ISSUE-002"
 
 
 @pytest.mark.parametrize(
@@ -178,12 +183,13 @@ def test_an_edited_entry_that_is_sent_again_makes_a_new_issue(channel, old, new)
     assert "ISSUE-002: FEEDBACK-001" in channel.read(STATE)
 
 
-def test_an_entry_that_is_sent_again_into_its_resolved_issue_is_spoken_of(channel):
-    for _ in range(2):
-        channel.write(FEEDBACK, entry())
-        problems = channel.problems("inject")
-        channel.write(STATE, channel.read(STATE).replace("OPEN", "RESOLVED"))
-    assert (problems, channel.read(STATE).count("FEEDBACK-001")) == ([("not-delivered", 1)], 1)
+def test_an_entry_that_is_sent_again_into_its_resolved_issue_gets_a_warning(channel):
+    channel.write(FEEDBACK, entry())
+    channel.ok("inject")
+    channel.replace(STATE, "OPEN", "RESOLVED")
+    channel.write(FEEDBACK, entry())
+    assert channel.problems("inject") == [("not-delivered", 1)]
+    assert channel.read(STATE).count("FEEDBACK-001") == 1
 
 
 @pytest.mark.parametrize(
@@ -207,17 +213,20 @@ def state_hash(channel):
     return hashlib.sha256(channel.read(STATE).replace("\r\n", "\n").encode()).hexdigest()
 
 
-@pytest.mark.parametrize("first", [False, True])
-def test_a_loop_result_that_matched_is_kept_in_step(channel, first):
+@pytest.mark.parametrize("dropped_key_comes_first", [False, True])
+def test_a_loop_result_that_matched_is_kept_in_step(channel, dropped_key_comes_first):
     channel.write(STATE, "\ufeff" + STATE_TEXT.replace("\n", "\r\n"))
     channel.write(FEEDBACK, entry())
     kept = {"report": {"result": "resolved", "note": "é"}, "result": "resolved", "state_sha256": state_hash(channel)}
     dropped = {"triage_acknowledged_for_state": True}
-    channel.write(LOOP_RESULT, json.dumps(dropped | kept if first else kept | dropped, indent=3))
+    record = kept | dropped
+    if dropped_key_comes_first:
+        record = dropped | kept
+    channel.write(LOOP_RESULT, json.dumps(record, indent=3))
     channel.ok("inject")
     expected = kept | {"result": "feedback_injected", "state_sha256": state_hash(channel)}
     assert channel.read(LOOP_RESULT) == json.dumps(expected, indent=3)
-    assert channel.json("next")[1]["recommended_role"] == "issues_triage"
+    assert channel.data("next")["recommended_role"] == "issues_triage"
 
 
 @pytest.mark.parametrize("record", ['{"state_sha256": "other"}', "{broken", "[]"])
@@ -226,7 +235,7 @@ def test_a_loop_result_that_did_not_match_is_left_alone(channel, record):
     channel.write(LOOP_RESULT, record)
     channel.ok("inject")
     assert channel.read(LOOP_RESULT) == record
-    assert channel.json("next")[1]["recommended_role"] == "stop"
+    assert channel.data("next")["recommended_role"] == "stop"
 
 
 def test_ack_moves_whole_entries_and_keeps_the_rest(channel):
@@ -257,13 +266,15 @@ def test_ack_never_archives_an_entry_that_hides_another(channel):
 
 def test_ack_never_joins_stray_text_to_another_entry(channel):
     channel.write(FEEDBACK, entry(1) + entry(2, issue=1, more="  - Owner: agent\n") + "\nStray\n  - Owner: human\n")
-    assert (channel.run("ack").code, channel.exists(HISTORY)) == (2, False)
+    assert channel.run("ack").code == 2
+    assert not channel.exists(HISTORY)
 
 
 def test_ack_leaves_a_conflicted_history_alone(channel):
     channel.write(FEEDBACK, entry(issue=1))
     channel.write(HISTORY, "<<<<<<< HEAD\n")
-    assert channel.problems("ack") == channel.problems() == [("conflict", 1)]
+    assert channel.problems("ack") == [("conflict", 1)]
+    assert channel.problems("validate") == [("conflict", 1)]
     assert channel.read(FEEDBACK) == entry(issue=1)
 
 

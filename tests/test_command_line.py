@@ -7,7 +7,7 @@ import subprocess
 
 import jsonschema
 import pytest
-from support import COMMAND, FEEDBACK, GATES, STATE, Repo, entry, report
+from support import CHECKOUT, COMMAND, FEEDBACK, GATES, STATE, Ran, Repo, entry, report
 
 from feedback_hooks.cli import main
 from feedback_hooks.commands import next_step
@@ -59,14 +59,16 @@ def test_an_unusable_folder_is_the_environments_fault(folder):
 
 def test_without_git_the_hook_says_so(repo):
     ran = repo.shell(*COMMAND, "hook", "pre-commit", env={"PATH": "/nowhere"}, check=False)
-    assert (ran.code, "git could not be started" in ran.err) == (3, True)
+    assert ran.code == 3
+    assert "git could not be started" in ran.err
 
 
 def test_a_reader_that_leaves_early_is_no_fault(channel):
     channel.write(FEEDBACK, entry())
     process = channel.start("next")
     process.stdout.close()
-    assert (process.wait(), process.stderr.read()) == (1, "")
+    assert process.wait() == 1
+    assert process.stderr.read() == ""
 
 
 def test_the_root_is_found_from_a_subfolder(channel):
@@ -90,11 +92,10 @@ def test_annotations_are_escaped_and_text_is_never_a_workflow_command(folder):
     assert project.run("coach", "text", "r.json", "--format", "github").out == "> ::error::injected\n"
 
 
-def test_ci_on_a_shallow_detached_checkout(repo, tmp_path):
+def test_ci_on_a_shallow_detached_checkout(repo):
     repo.write(FEEDBACK, entry())
     repo.commit()
-    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), tmp_path / "ci")
-    clone = Repo(tmp_path / "ci")
+    clone = repo.clone("ci", "--depth=1")
     clone.git("checkout", "-q", "--detach")
     ran = clone.shell(*COMMAND, "ci", env={"GITHUB_ACTIONS": "true"}, check=False)
     assert ran.code == 1
@@ -113,35 +114,37 @@ def on_a_terminal(repo, *arguments, typed="", env=None):
     os.write(leader, typed.encode())
     shown = b""
     try:
-        while chunk := os.read(leader, 4096):
+        for chunk in iter(lambda: os.read(leader, 4096), b""):
             shown += chunk
     except OSError:  # Linux's way of saying that the terminal has closed.
         pass
     os.close(leader)
-    return process.wait(), shown.decode()
+    return Ran(process.wait(), shown.decode(), "")
 
 
 def test_colour_only_on_a_terminal_and_never_the_users_escape_codes(channel):
     channel.write(FEEDBACK, entry(impact="\x1b[2J\u202e"))
-    assert "\x1b[1;31merror" in on_a_terminal(channel, "validate", env={"TERM": "xterm"})[1]
-    for shown in (on_a_terminal(channel, "validate", env={"NO_COLOR": "1"})[1], channel.run("validate").said):
+    assert "\x1b[1;31merror" in on_a_terminal(channel, "validate", env={"TERM": "xterm"}).out
+    for shown in (on_a_terminal(channel, "validate", env={"NO_COLOR": "1"}).out, channel.run("validate").said):
         assert "\x1b" not in shown
         assert "[U+001B][2J[U+202E]" in shown
 
 
 def test_add_asks_for_what_is_missing(folder):
     typed = "Title 1\nhuge\nmajor\nAbout\nTitle 1.\n\nIt works.\n\nMend it.\n\n"
-    code, shown = on_a_terminal(folder, "add", "--type", "bug", "--impact", "slip", typed=typed)
-    assert (code, 'Impact cannot be "HUGE"' in shown) == (0, True)
+    ran = on_a_terminal(folder, "add", "--type", "bug", "--impact", "slip", typed=typed)
+    assert ran.code == 0
+    assert 'Impact cannot be "HUGE"' in ran.out
     assert folder.read(FEEDBACK).endswith(entry(description="About\n    Title 1."))
-    assert on_a_terminal(folder, "add", typed="\x04")[0] == 2
+    assert on_a_terminal(folder, "add", typed="\x04").code == 2
 
 
+@pytest.mark.slow
 def test_waiting_shows_for_how_long_on_a_terminal(folder):
-    code, shown = on_a_terminal(folder, "gate", "ask", "plan", "--timeout", "1s")
-    assert code == 1
-    assert f"Waiting for a person to answer {GATES}/plan_gate.yaml" in shown
-    assert "0:00:00 of 0:00:01" in shown
+    ran = on_a_terminal(folder, "gate", "ask", "plan", "--timeout", "1s")
+    assert ran.code == 1
+    assert f"Waiting for a person to answer {GATES}/plan_gate.yaml" in ran.out
+    assert "0:00:00 of 0:00:01" in ran.out
 
 
 def test_validate_with_paths(repo):
@@ -171,7 +174,7 @@ def test_validate_with_paths(repo):
 )
 def test_settings_move_the_channel_and_the_plan(folder, name, text):
     folder.write(name, text)
-    assert folder.json("init")[1]["created"] == ["notes/STATE.md", "notes/FEEDBACK.md"]
+    assert folder.data("init")["created"] == ["notes/STATE.md", "notes/FEEDBACK.md"]
     assert folder.ok("gate", "open", "plan").out == "notes/plan/user_feedback/plan_gate.yaml\n"
 
 
@@ -212,9 +215,11 @@ def test_only_an_untracked_symlink_leads_out_of_the_work_tree(folder, link, targ
     (folder.root / link).symlink_to(target)
     folder.write(FEEDBACK, entry())
     folder.git("add", link)
-    before = outside.snapshot(), folder.read(".git/config")
+    files_outside = outside.snapshot()
+    git_config = folder.read(".git/config")
     assert folder.problems("inject") == [("unsafe-path", 1)]
-    assert (outside.snapshot(), folder.read(".git/config")) == before
+    assert outside.snapshot() == files_outside
+    assert folder.read(".git/config") == git_config
     if "outside" in target:
         folder.git("rm", "-q", "--cached", link)
         folder.ok("inject")
@@ -222,19 +227,21 @@ def test_only_an_untracked_symlink_leads_out_of_the_work_tree(folder, link, targ
         assert (folder.root / link).is_symlink()
 
 
-def described(schema):
-    inner = [*schema.get("properties", {}).values(), schema.get("items"), schema.get("additionalProperties")]
-    return "description" in schema and all(described(each) for each in inner if isinstance(each, dict))
+def assert_described(schema):
+    assert "description" in schema
+    for inner in [*schema.get("properties", {}).values(), schema.get("items"), schema.get("additionalProperties")]:
+        if isinstance(inner, dict):
+            assert_described(inner)
 
 
 def test_the_schemas_stand_alone_and_describe_every_field(folder):
-    names = folder.json("schema", "list")[1]["schemas"]
-    assert len(names) == 10
+    names = folder.data("schema", "list")["schemas"]
+    assert sorted(names) == sorted(path.name.split(".")[0] for path in CHECKOUT.glob("schemas/*.json"))
     folder.ok("schema", "export", "out")
     for name in names:
         schema = json.loads(folder.read(f"out/{name}.schema.json"))
         jsonschema.Draft202012Validator.check_schema(schema)
-        assert described(schema)
+        assert_described(schema)
         assert "$ref" not in folder.read(f"out/{name}.schema.json")
         assert json.loads(folder.ok("schema", "show", name).out) == schema
-    assert folder.json("schema", "show", "audit_questions")[1]["name"] == "gate-audit-questions"
+    assert folder.data("schema", "show", "audit_questions")["name"] == "gate-audit-questions"

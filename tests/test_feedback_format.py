@@ -9,6 +9,7 @@ from feedback_hooks.channel.templates import FEEDBACK_TEMPLATE
 from feedback_hooks.formats.schema import load_schema
 
 CLEAN = entry()
+FIELD_LINES = CLEAN.partition("\n")[2]
 
 
 def changed(old, new, text=CLEAN):
@@ -88,7 +89,7 @@ TAILS = [
 def test_text_under_a_field_is_delivered_whole(channel, field, tail):
     channel.write(FEEDBACK, changed(field, "Like this:" + tail) + "\n" + entry(2))
     assert channel.problems() == []
-    assert len(channel.json("inject")[1]["injected"]) == 2
+    assert len(channel.data("inject")["injected"]) == 2
     assert words(tail) <= words(channel.read(STATE))
     assert "\x1b" not in channel.read(STATE)
     assert channel.problems() == []
@@ -121,8 +122,8 @@ def test_a_wrapped_title_and_unknown_fields_are_carried(channel):
         (changed("- [ ]", "> - [ ]"), "no-checkbox", 1, 1),
         (changed("[ ] FEEDBACK-001: ", ""), "no-checkbox", 1, 1),
         (CLEAN + changed("- [ ] FEEDBACK-001: ", "- "), "no-checkbox", 7, 1),
-        (CLEAN.partition("\n")[2].replace("  -", "-"), "no-checkbox", 1, 1),
-        ("- [x] FEEDBACK-9: Bare\n\n## Later\n\nNo header\n" + CLEAN.partition("\n")[2], "no-checkbox", 5, 1),
+        (FIELD_LINES.replace("  -", "-"), "no-checkbox", 1, 1),
+        ("- [x] FEEDBACK-9: Bare\n\n## Later\n\nNo header\n" + FIELD_LINES, "no-checkbox", 5, 1),
         (changed("Title 1\n", "\n"), "missing-title", 1, 7),
         (changed("MAJOR", "MAYOR"), "bad-field", 2, 13),
         (changed("MAJOR", "MAJOR, or worse"), "bad-field", 2, 13),
@@ -151,12 +152,12 @@ def test_a_wrapped_title_and_unknown_fields_are_carried(channel):
         ("".join(changed("Mend it.", "Run\n```\nmake```", entry(n)) for n in (1, 2)), "left-open", 7, 1),
         ("".join(changed("Mend it.", "Run\n    it ```\nmake\n\n```", entry(n)) for n in (1, 2)), "left-open", 10, 1),
         (
-            "- Feedback 2: Export\n" + changed("MAJOR", "Critical").partition("\n")[2] + "\n" + CLEAN,
+            "- Feedback 2: Export\n" + changed("MAJOR", "Critical", FIELD_LINES) + "\n" + CLEAN,
             "no-checkbox",
             1,
             1,
         ),
-        ("Export\n" + changed("  - ", "").partition("\n")[2] + "\n" + CLEAN, "no-checkbox", 1, 1),
+        ("Export\n" + changed("  - ", "", FIELD_LINES) + "\n" + CLEAN, "no-checkbox", 1, 1),
         (CLEAN + ">>>>>>> topic\n", "conflict", 7, 1),
         (CLEAN.encode("utf-16-le"), "nul-bytes", 1, 2),
         (CLEAN.encode("utf-16")[:-1], "nul-bytes", 1, 4),
@@ -166,10 +167,11 @@ def test_a_wrapped_title_and_unknown_fields_are_carried(channel):
 def test_refused_with_position_and_fix(channel, text, code, line, column):
     channel.write(FEEDBACK, text)
     status, result = channel.json("validate")
-    errors = [each for each in result["diagnostics"] if each["severity"] == "error"]
+    errors = [found for found in result["diagnostics"] if found["severity"] == "error"]
     assert status == 2
-    assert (code, line, column) in [(each["code"], each["line"], each["column"]) for each in errors]
-    assert all(each["hint"] for each in errors)
+    assert (code, line, column) in [(error["code"], error["line"], error["column"]) for error in errors]
+    for error in errors:
+        assert error["hint"]
     assert channel.run("next").code != 0
     assert channel.run("inject").code == 2
 
@@ -177,21 +179,24 @@ def test_refused_with_position_and_fix(channel, text, code, line, column):
 @pytest.mark.parametrize("choice", ["MINOR", "MINOR <!-- or MAJOR -->"])
 def test_a_remark_after_a_choice_is_carried(channel, choice):
     channel.write(FEEDBACK, entry(impact=f"{choice} # but worse in production"))
-    assert channel.json("inject")[1]["injected"][0]["impact"] == "MINOR"
+    assert channel.data("inject")["injected"][0]["impact"] == "MINOR"
     assert "but worse in production" in channel.read(STATE)
 
 
 def test_two_entries_that_each_open_a_fence_beside_a_label_stay_two(channel):
     channel.write(FEEDBACK, "\n".join(changed("Mend it.", f"```\nmake {n}\n\n```", entry(n)) for n in (1, 2)))
-    assert (channel.problems("inject"), channel.problems()) == ([], [])
+    assert channel.problems("inject") == []
+    assert channel.problems() == []
     assert [issue.count("> make") for issue in issues_by_lines(channel.read(STATE))] == [1, 1]
 
 
 def test_an_unindented_checklist_holds_its_entry_back_and_is_not_numbered(channel):
     channel.write(FEEDBACK, changed("Mend it.", "Steps:\n- [ ] one\n- [ ] two"))
     before = channel.snapshot()
-    assert channel.problems("inject") == channel.problems("fix") == [("missing-id", 7), ("missing-id", 8)]
-    assert (channel.snapshot(), "indent it" in channel.run("next").err) == (before, True)
+    for command in ("inject", "fix"):
+        assert channel.problems(command) == [("missing-id", 7), ("missing-id", 8)]
+    assert channel.snapshot() == before
+    assert "indent it" in channel.run("next").err
 
 
 def test_every_error_is_reported(channel):
@@ -227,7 +232,10 @@ def test_warnings(channel, text, problems):
     channel.write(FEEDBACK, text)
     assert channel.problems() == problems
     assert channel.run("validate").code == 0
-    assert channel.run("validate", "--strict").code == (2 if problems else 0)
+    if problems:
+        assert channel.run("validate", "--strict").code == 2
+    else:
+        channel.ok("validate", "--strict")
 
 
 @pytest.mark.parametrize(
@@ -241,15 +249,23 @@ def test_warnings(channel, text, problems):
         (FEEDBACK, "MAJOR", "MAJOR # now losing data", 2),
         (FEEDBACK, "Mend it.\n", "Mend it.\n  - Owner: human\n", 7),
         (STATE, "Impact: MAJOR", "Impact: MINOR", 2),
-        (STATE, "Status: OPEN", "Status: IN_PROGRESS", None),
-        (STATE, "About Title 1.", "About\n    Title 1. Triage agrees.", None),
     ],
 )
 def test_an_entry_that_differs_from_its_issue(channel, path, old, new, line):
     channel.write(FEEDBACK, CLEAN)
     channel.ok("inject")
     channel.replace(path, old, new)
-    assert channel.problems() == ([("not-delivered", line)] if line else [])
+    assert channel.problems() == [("not-delivered", line)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("Status: OPEN", "Status: IN_PROGRESS"), ("About Title 1.", "About\n    Title 1. Triage agrees.")]
+)
+def test_triage_of_an_issue_is_no_difference(channel, old, new):
+    channel.write(FEEDBACK, CLEAN)
+    channel.ok("inject")
+    channel.replace(STATE, old, new)
+    assert channel.problems() == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -271,6 +287,6 @@ def test_of_an_issue_from_agentctl_only_first_lines_are_compared(channel):
 def test_the_scanner_and_the_schema_know_the_same_names():
     properties = load_schema("feedback-entry")["properties"]
     assert list(IMPACTS) == properties["impact"]["enum"]
-    assert {key: properties[key]["title"] for key in properties.keys() - {"id", "title", "other_fields"}} == {
-        key: spec.label for key, spec in FIELDS.items()
-    }
+    assert properties.keys() - {"id", "title", "other_fields"} == FIELDS.keys()
+    for key, field in FIELDS.items():
+        assert properties[key]["title"] == field.label

@@ -1,8 +1,8 @@
 """`fix` outside a merge: missing and repeated IDs."""
 
 import pytest
-from fix_support import assert_sound, deliver, ids
-from support import FEEDBACK, LOOP_RESULT, STATE, STATE_TEXT, entry, issues_by_lines
+from fix_support import assert_sound, deliver, ids, merge_by_hand
+from support import FEEDBACK, LOOP_RESULT, STATE, entry
 
 from feedback_hooks.channel.loop_result import state_hash
 from feedback_hooks.formats.textfile import TextFile
@@ -41,24 +41,6 @@ def test_missing_ids_are_numbered_above_the_others(missing_ids):
         "Kept": (7, None),
     }
     assert missing_ids.read(FEEDBACK).count("\r\n") == len(HEADERS)
-
-
-def inject_alone(repo, title):
-    """The entry and the issue that a channel gets when this is its only feedback."""
-    repo.write(FEEDBACK, entry(1, title))
-    repo.write(STATE, STATE_TEXT)
-    repo.ok("inject")
-    (issue,) = issues_by_lines(repo.read(STATE))
-    return repo.read(FEEDBACK), issue.rstrip() + "\n"
-
-
-def merge_by_hand(repo, first_title, second_title):
-    """Keep both of two entries with the same IDs, their issues in the other order. Returns the second entry."""
-    first_entry, first_issue = inject_alone(repo, first_title)
-    second_entry, second_issue = inject_alone(repo, second_title)
-    repo.write(FEEDBACK, first_entry + second_entry)
-    repo.write(STATE, STATE_TEXT.replace("- None.\n", second_issue + first_issue))
-    return second_entry
 
 
 def test_repeated_ids_keep_their_links_and_the_published_side_its_numbers(repo):

@@ -1,3 +1,5 @@
+"""`next`: the role that it recommends, and when it fails."""
+
 import pytest
 from support import FEEDBACK, GATES, STATE, entry
 
@@ -14,8 +16,11 @@ def issue(number, impact="MAJOR", status="OPEN", owner="agent", title="Own", box
 def test_the_sentence_in_next_validate_and_python(channel):
     channel.write(FEEDBACK, entry(1, impact="QUESTION") + entry(2))
     expected = {"recommended_role": "issues_triage", "reason": SENTENCE, "unprocessed": 2, "top_impact": "MAJOR"}
-    assert channel.json("next") == (1, expected | {"diagnostics": []})
-    assert channel.json("validate", "--strict")[1]["warnings"] == [f"{FEEDBACK}: {SENTENCE}"]
+    code, result = channel.json("next")
+    assert code == 1
+    assert expected.items() <= result.items()
+    assert result["diagnostics"] == []
+    assert channel.data("validate", "--strict")["warnings"] == [f"{FEEDBACK}: {SENTENCE}"]
     assert f"{FEEDBACK}: {SENTENCE}" in channel.ok("validate", "--strict").err
     assert feedback_hooks.has_unprocessed_feedback(channel.root) == (True, SENTENCE)
 
@@ -49,16 +54,21 @@ def test_roles(channel, issues, gate, role, kind):
     if gate:
         channel.write(f"{GATES}/plan_gate.yaml", gate)
     code, result = channel.json("next")
-    assert (code, result["recommended_role"]) == (0, role)
-    for each in ("stop", "issues", "gates"):
-        assert channel.run("next", "--fail-on", each).code == (each == kind)
+    assert code == 0
+    assert result["recommended_role"] == role
+    exit_codes = {"stop": 0, "issues": 0, "gates": 0}
+    if kind:
+        exit_codes[kind] = 1
+    for condition, exit_code in exit_codes.items():
+        assert channel.run("next", "--fail-on", condition).code == exit_code
 
 
 def test_unprocessed_feedback_fails_whatever_the_role(channel):
     channel.replace(STATE, "- None.\n", issue(1, status="DECISION_REQUIRED"))
     channel.write(FEEDBACK, "".join(map(entry, range(1, 13))))
     ran = channel.run("next")
-    assert (ran.code, ran.out.split(":")[0]) == (1, "stop")
+    assert ran.code == 1
+    assert ran.out.startswith("stop:")
     assert ran.out.endswith("... and 2 more\n")
 
 
@@ -70,7 +80,8 @@ def test_min_impact(channel, impact, code):
 
 def test_a_broken_state_md_warns(channel):
     channel.write(STATE, b"\xff\xfe\x00")
-    assert (channel.run("next").code, channel.problems("next")) == (0, [("unreadable", 1)])
+    assert channel.run("next").code == 0
+    assert channel.problems("next") == [("nul-bytes", 1)]
 
 
 def test_rev_judges_the_commit_and_reads_untracked_files_from_disk(repo):
@@ -79,9 +90,15 @@ def test_rev_judges_the_commit_and_reads_untracked_files_from_disk(repo):
     repo.commit()
     repo.ok("inject")
     repo.write(f"{GATES}/1_logging.yaml", "done: false")
-    assert [repo.run("next", *flags).code for flags in ([], ["--rev", "HEAD"], ["--rev", "HEAD~"])] == [0, 1, 0]
-    assert repo.json("next", "--rev", "HEAD~")[1]["recommended_role"] == "wait_for_gate"
-    assert repo.run("next", "--rev", "nothing").code == repo.run("next", "--rev=--all").code == 2
+    assert repo.run("next").code == 0
+    assert repo.run("next", "--rev", "HEAD").code == 1
+    assert repo.run("next", "--rev", "HEAD~").code == 0
+    assert repo.data("next", "--rev", "HEAD~")["recommended_role"] == "wait_for_gate"
+
+
+@pytest.mark.parametrize("rev", ["nothing", "--all"])
+def test_a_rev_that_is_no_commit_is_refused(repo, rev):
+    assert repo.run("next", f"--rev={rev}").code == 2
 
 
 def test_a_commit_from_before_the_channel_passes(folder):

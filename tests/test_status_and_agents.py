@@ -1,3 +1,5 @@
+"""`status`, `brief`, and `agent-hook` with no client."""
+
 import json
 
 import pytest
@@ -30,7 +32,7 @@ def busy(channel):
 
 
 def test_status_follows_each_entry_highest_impact_first(busy):
-    result = busy.json("status")[1]
+    result = busy.data("status")
     assert [(row["id"][-1], row["stage"], row["issue_status"]) for row in result["entries"]] == [
         ("9", "written", None),
         ("7", "lost", None),
@@ -49,7 +51,8 @@ def test_status_follows_each_entry_highest_impact_first(busy):
 def test_the_table_fits_the_terminal(busy, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     lines = busy.ok("status").out.splitlines()
-    assert (len(lines), max(map(width, lines)) in (columns - 1, columns)) == (11, True)
+    assert len(lines) == 11
+    assert max(map(width, lines)) in (columns - 1, columns)
     assert columns < 60 or lines[0].index("TITLE") == lines[1].index("日") == lines[2].index("Lost")
     assert [width(text) for text in ("日本", "e\u0301", "✅", "❤\ufe0f")] == [4, 1, 2, 2]
 
@@ -66,10 +69,13 @@ def test_the_brief_has_the_words_of_what_is_new_and_nothing_settled(busy):
     text = feedback_hooks.brief(busy.root)
     heads = [line.split(" (")[0] for line in text.splitlines()[1:] if not line.startswith(" ")]
     assert heads[:4] == ["BLOCKER FEEDBACK-009", "MAJOR ISSUE-002", "MAJOR ISSUE-005", "MAJOR ISSUE-006"]
-    assert ("gate close" in heads[4], heads[5:]) == (True, ["MINOR ISSUE-001"])
-    assert ("About Injected." in text, "About Triaged." in text) == (True, False)
+    assert "gate close" in heads[4]
+    assert heads[5:] == ["MINOR ISSUE-001"]
+    assert "About Injected." in text
+    assert "About Triaged." not in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [200, 1000, 8000])
 def test_the_brief_keeps_its_bound_and_leads_with_the_blocker(channel, limit):
     many = "".join(entry(number, impact="MINOR") for number in range(1, 10_000))
@@ -87,7 +93,8 @@ def hook(repo, event, *flags, **more):
 
 
 def test_a_blocker_holds_the_agent_until_it_is_triaged_and_never_twice(channel):
-    assert [hook(channel, event) for event in ("SessionStart", "UserPromptSubmit", "Stop")] == [""] * 3
+    for event in ("SessionStart", "UserPromptSubmit", "Stop"):
+        assert hook(channel, event) == ""
     channel.add("Minor", "MINOR")
     assert json.loads(hook(channel, "Stop"))["decision"] == "block"
     channel.ok("inject")
@@ -98,8 +105,10 @@ def test_a_blocker_holds_the_agent_until_it_is_triaged_and_never_twice(channel):
     channel.add("Billing", "BLOCKER")
     channel.ok("inject")
     assert "About Billing." in json.loads(hook(channel, "Stop"))["reason"]
-    assert hook(channel, "Stop", stop_hook_active=True) == hook(channel, "PreToolUse") == ""
-    assert hook(channel, "SessionStart") == hook(channel, "UserPromptSubmit", "--bad") == channel.ok("brief").out
+    assert hook(channel, "Stop", stop_hook_active=True) == ""
+    assert hook(channel, "PreToolUse") == ""
+    assert hook(channel, "SessionStart") == channel.ok("brief").out
+    assert hook(channel, "UserPromptSubmit", "--bad") == channel.ok("brief").out
     assert len(hook(channel, "SessionStart", "--max-chars=300")) <= 300
     channel.write(STATE, channel.read(STATE).replace("OPEN", "IN_PROGRESS"))
     assert hook(channel, "Stop") == ""
