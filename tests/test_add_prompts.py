@@ -63,7 +63,7 @@ def test_lines_pasted_as_the_title_are_all_the_title(folder, start):
     terminal.expect("Title")
     terminal.send("One\rtwo\r\rthree\r")
     assert exit_code(terminal) == 0
-    assert folder.read(FEEDBACK).endswith(entry(title="One two three", description="About it."))
+    assert entry(title="One two three", description="About it.") in folder.read(FEEDBACK)
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import re
 
 import jsonschema
 import pytest
-from support import FEEDBACK, SETTINGS, Repo, entry
+from support import FEEDBACK, SETTINGS, THREADS, Repo, entry
 
 import feedback_hooks
 
@@ -139,3 +139,29 @@ def test_a_new_warning_fails_strict_only_with_guard(sparse):
     assert sparse.run("validate", "--strict").code == 0
     sparse.write(SETTINGS, "guard = true\n")
     assert sparse.run("validate", "--strict").code == 2
+
+
+EVENT = f"{THREADS}/3f9a1c2e/20260101T000000Z-aaaa.json"
+
+
+def event(**changed):
+    fields = {"version": 1, "kind": "reply", "entry": {"id": "FEEDBACK-001", "title": "Title 1"}, "text": "Noted."}
+    fields |= {"role": "person", "author": "Test", "tree": "main", "time": "2026-01-01T00:00:00Z"}
+    return fields | {"head": None, "after": [], "evidence": None} | changed
+
+
+@pytest.mark.parametrize("command", [["validate"], ["validate", EVENT], ["validate", ".vibe"], ["ci"]], ids=" ".join)
+def test_a_damaged_event_is_an_error_once(repo, command):
+    repo.write(FEEDBACK, entry(more="  - Owner: agent <!-- key: 3f9a1c2e -->\n"))
+    repo.ok("inject")
+    repo.write(EVENT, event(role="robot"))
+    assert repo.problems(*command) == [("bad-event", 1)]
+    assert repo.run(*command).code == 2
+
+
+def test_an_event_of_a_later_release_fails_strict_only_with_guard(repo):
+    repo.write(EVENT, event(version=2))
+    assert repo.problems("validate") == [("unknown-event", 1)]
+    assert repo.run("validate", "--strict").code == 0
+    repo.write(SETTINGS, "guard = true\n")
+    assert repo.run("validate", "--strict").code == 2

@@ -59,7 +59,8 @@ def test_imports_point_down():
     ("library", "home"),
     [
         ("git", "repo/git.py"),
-        ("filelock", "repo/writing.py"),
+        ("filelock", ("repo/writing.py", "repo/store.py")),
+        ("questionary", "commands/prompts.py"),
         ("jsonschema", "formats/schema.py"),
         ("yaml", "formats/yaml_"),
     ],

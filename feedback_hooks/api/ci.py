@@ -1,12 +1,14 @@
 """The checks of a CI job."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.api.next_step import next_step
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import left_out_by_sparse_checkout
+from feedback_hooks.channel.threads.event import Event
+from feedback_hooks.overview.added_events import persons_events_since
 from feedback_hooks.overview.next_step import NextResult
 from feedback_hooks.overview.validation import ValidationResult, validate_all
 from feedback_hooks.repo.base import find_base
@@ -17,10 +19,14 @@ _INVALID = 2
 
 @dataclass(frozen=True)
 class CiResult:
-    """`validation` has the guard's findings too. `next` is what `next_step` says."""
+    """`validation` has the guard's findings too. `next` is what `next_step` says.
+
+    `persons_events` are those that HEAD adds to the base in a person's name.
+    """
 
     validation: ValidationResult
     next: NextResult
+    persons_events: list[Event] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
@@ -44,6 +50,8 @@ def ci(
     replaced = (UNPROCESSED, "sparse-checkout")
     validation.diagnostics = [found for found in validation.diagnostics if found.code not in replaced]
     validation.diagnostics += left_out_by_sparse_checkout(project)
+    persons_events = []
     if base is not None:
-        find_base(project, base)  # The guard's findings are added to validation.diagnostics here.
-    return CiResult(validation, next_step(project.root, min_impact=min_impact, fail_on=fail_on))
+        found_base = find_base(project, base)  # The guard's findings are added to validation.diagnostics here.
+        persons_events = persons_events_since(project, found_base)
+    return CiResult(validation, next_step(project.root, min_impact=min_impact, fail_on=fail_on), persons_events)

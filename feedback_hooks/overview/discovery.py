@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from feedback_hooks.channel.threads.files import event_key, threads_folder
 from feedback_hooks.gates.gate_types import identify
 from feedback_hooks.gates.paths import GATES_FOLDER
 from feedback_hooks.repo import inputs
@@ -55,6 +56,11 @@ def reports_on_disk(project: Project) -> list[str]:
     if _reports_may_be_anywhere(project):
         return [path for path in files_under(project, project.settings.channel_dir) if is_report(project, path)]
     return list(inputs.glob(project.root, project.settings.coach_reports))
+
+
+def events_on_disk(project: Project) -> list[str]:
+    folder = threads_folder(project.settings.channel_dir)
+    return [path for path in files_under(project, folder) if event_key(path)]
 
 
 def files_under(project: Project, folder: str) -> Iterator[str]:

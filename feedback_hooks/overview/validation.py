@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from feedback_hooks.channel.checks import UNPROCESSED, check_channel
 from feedback_hooks.channel.files import FEEDBACK, NAMES, Channel, left_out_by_sparse_checkout
+from feedback_hooks.channel.threads.files import check_event, event_key
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError, error, warning
 from feedback_hooks.gates.gate_types import identify, names_hint
 from feedback_hooks.gates.paths import yaml_paths
@@ -47,10 +48,15 @@ class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This 
     def check_channel(self, channel: Channel) -> None:
         try:
             if channel.is_in_use:
-                self.files.append(channel.feedback.file.path)
+                self.files.append(_main_file(channel))
                 self.diagnostics += check_channel(channel)
         except InvalidInputError as fault:
             self.diagnostics += fault.diagnostics
+
+    def check_event(self, source: Source, path: str) -> None:
+        self.files.append(path)
+        # The check of the channel reads the open threads too.
+        self.diagnostics += [found for found in check_event(source, path) if found not in self.diagnostics]
 
     def check_gate(self, source: Source, path: str) -> None:
         from feedback_hooks.gates.parse import read_gate  # Most commits have no gate to check.
@@ -75,6 +81,12 @@ class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This 
             self.diagnostics += fault.diagnostics
 
 
+def _main_file(channel: Channel) -> str:
+    if channel.exists:
+        return channel.feedback.file.path
+    return channel.state.file.path
+
+
 def _sentence(diagnostic: Diagnostic) -> str:
     if not diagnostic.path:
         return diagnostic.message
@@ -87,6 +99,8 @@ def validate_channel(project: Project, strict: bool = False) -> ValidationResult
     result = ValidationResult(strict, project.settings.guard)
     result.diagnostics += [missing.as_warning() for missing in left_out_by_sparse_checkout(project)]
     result.check_channel(Channel(Source(project)))
+    for path in discovery.events_on_disk(project):
+        result.check_event(Source(project), path)
     return result
 
 
@@ -120,6 +134,8 @@ def validate_paths(project: Project, paths: Iterable[str], strict: bool = False)
             if file.parent not in checked_channels:
                 checked_channels.add(file.parent)
                 result.check_channel(Channel(source, str(file.parent)))
+        elif event_key(path):
+            result.check_event(Source(project), path)
         elif identify(path) or path in in_gates_folder:
             result.check_gate(source, path)
         elif file.suffix == ".json" or discovery.is_report(project, path):
@@ -135,7 +151,7 @@ def _files_among(project: Project, paths: Iterable[str], in_gates_folder: list[s
 
     def is_ours(path: str) -> bool:
         is_gate = identify(path) is not None or path in in_gates_folder
-        return is_gate or discovery.is_report(project, path) or path.endswith(FEEDBACK)
+        return is_gate or event_key(path) is not None or discovery.is_report(project, path) or path.endswith(FEEDBACK)
 
     files: list[str] = []
     for path in paths:
