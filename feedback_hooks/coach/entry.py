@@ -1,10 +1,8 @@
-"""A coach report as the values of a feedback entry, and the field that says which report an entry came from."""
+"""A coach report as the values of a feedback entry."""
 
 from __future__ import annotations
 
-import re
-from typing import NamedTuple
-
+from feedback_hooks.coach.origin import Origin
 from feedback_hooks.coach.report import (
     FEEDBACK,
     Report,
@@ -19,36 +17,15 @@ from feedback_hooks.coach.signature import signature
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.formats.wording import one_line, printable, shorten
 
-ORIGIN_LABEL = "Coach report"
-
-_ORIGIN = re.compile(r"(?P<task>.*) turn (?P<turn>[0-9]{1,100}) \((?P<signature>[0-9a-f]{12})\)")
 _TASK_CHARACTERS = 100
 _GIST_CHARACTERS = 80
 _CRITERIA = 50
 _CRITERION_CHARACTERS = 1000
 
 
-class Origin(NamedTuple):
-    """The report that an entry came from. The task's ID and the signature are shortened."""
-
-    task: str
-    turn: int
-    signature: str
-
-    def __str__(self) -> str:
-        return f"{self.task} turn {self.turn} ({self.signature})"
-
-
 def origin_of(report: Report) -> Origin:
     task = shorten(printable(one_line(report["task_id"])), _TASK_CHARACTERS)
     return Origin(_encodable(task), turn_of(report), signature(report)[:12])
-
-
-def parse_origin(field_text: str) -> Origin | None:
-    parts = _ORIGIN.fullmatch(one_line(field_text))
-    if parts is None:
-        return None
-    return Origin(parts["task"], int(parts["turn"]), parts["signature"])
 
 
 def entry_values(report: Report, path: str) -> dict[str, str]:

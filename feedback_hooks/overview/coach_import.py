@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from feedback_hooks.channel.add import add
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.coach.entry import ORIGIN_LABEL, entry_values, origin_of, stall_entry_values
+from feedback_hooks.coach.entry import entry_values, origin_of, stall_entry_values
+from feedback_hooks.coach.origin import ORIGIN_LABEL
 from feedback_hooks.coach.report import APPROVE, DEFERRED, Report, all_criteria, ranked_issues, read_report
 from feedback_hooks.coach.stall import StallResult, find_stalls
 from feedback_hooks.formats.diagnostics import Diagnostic
