@@ -54,4 +54,6 @@ def ci(
     if base is not None:
         found_base = find_base(project, base)  # The guard's findings are added to validation.diagnostics here.
         persons_events = persons_events_since(project, found_base)
-    return CiResult(validation, next_step(project.root, min_impact=min_impact, fail_on=fail_on), persons_events)
+    return CiResult(
+        validation, next_step(project.root, min_impact=min_impact, fail_on=fail_on, base=base), persons_events
+    )

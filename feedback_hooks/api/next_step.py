@@ -9,10 +9,15 @@ from feedback_hooks.repo.root import open_project
 
 
 def next_step(
-    root: StrPath | None = None, *, min_impact: str = "QUESTION", fail_on: Iterable[str] = (), rev: str | None = None
+    root: StrPath | None = None,
+    *,
+    min_impact: str = "QUESTION",
+    fail_on: Iterable[str] = (),
+    rev: str | None = None,
+    base: str | None = None,
 ) -> NextResult:
-    """Who should act now, and whether anything awaits."""
-    return advice.next_step(open_project(root), min_impact, as_list(fail_on), rev)
+    """Who should act now, and whether anything awaits. `base` stands for home, as in a pull request."""
+    return advice.next_step(open_project(root), min_impact, as_list(fail_on), rev, base)
 
 
 def has_unprocessed_feedback(root: StrPath | None = None) -> tuple[bool, str]:

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from feedback_hooks.channel.threads.event import QUESTION_PREFIX, Event, event_from_json
+from feedback_hooks.channel.threads.event import QUESTION_PREFIX, Event, Kind, event_from_json
 from feedback_hooks.channel.threads.files import SUFFIX, THREADS, event_path, is_event_name, parse_event
+from feedback_hooks.channel.threads.rules import CLOSING_KINDS
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
@@ -21,6 +22,7 @@ from feedback_hooks.repo.writing import PRIVATE_FOLDER
 
 _ENTRIES = "entries.json"
 _RECENT = "recent.json"
+_ANSWERED = "answered.json"
 # Hooks read these threads even when their entries are archived, so that a person's last words are delivered.
 _RECENT_THREADS = 10
 _RECENT_QUESTIONS = 50
@@ -91,12 +93,21 @@ def kept_thread_keys(project: Project) -> list[str]:
     return store.names(THREADS)
 
 
-def recent_keys(project: Project) -> list[str]:
-    """The threads that a person last wrote in, and the latest questions."""
+def recent_keys(project: Project) -> dict[str, str]:
+    """The threads that a person last wrote in, and the latest questions. Each key has its entry's ID."""
+    return _index(project, _RECENT)
+
+
+def answered_keys(project: Project) -> dict[str, str]:
+    """The threads in which an agent wrote last, or that no person has closed since."""
+    return _index(project, _ANSWERED)
+
+
+def _index(project: Project, name: str) -> dict[str, str]:
     store = local_store(project)
     if store is None:
-        return []
-    return list(store.read(_RECENT))
+        return {}
+    return {key: str(entry_id) for key, entry_id in store.read(name).items()}
 
 
 def keep_waiting_copies(project: Project) -> None:
@@ -136,13 +147,22 @@ def _put_in_store(store: LocalStore, copy: Document) -> bool:
     if not store.write(event_path(THREADS, event), copy["event"]):
         return False
     if event.is_persons or event.key.startswith(QUESTION_PREFIX):
-        return store.update(_RECENT, lambda document: _with_recent(document, event))
-    return True
+        store.update(_RECENT, lambda document: _with_recent(document, event))
+    return store.update(_ANSWERED, lambda document: _with_answered(document, event))
+
+
+def _with_answered(document: Document, event: Event) -> Document | None:
+    is_question = event.key.startswith(QUESTION_PREFIX)
+    if not event.is_persons:
+        return {**document, event.key: event.entry_id}
+    if event.key in document and (is_question or event.kind in (*CLOSING_KINDS, Kind.RESOLVE)):
+        return {key: entry_id for key, entry_id in document.items() if key != event.key}
+    return None
 
 
 def _with_recent(document: Document, event: Event) -> Document:
     document.pop(event.key, None)
-    document[event.key] = event.time
+    document[event.key] = event.entry_id
     questions = [key for key in document if key.startswith(QUESTION_PREFIX)]
     others = [key for key in document if not key.startswith(QUESTION_PREFIX)]
     return {key: document[key] for key in others[-_RECENT_THREADS:] + questions[-_RECENT_QUESTIONS:]}

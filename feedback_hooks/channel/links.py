@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, count
@@ -11,7 +12,7 @@ from feedback_hooks.channel.archive import Archive
 from feedback_hooks.channel.choices import Impact, Owner, read_impact
 from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.feedback import Feedback
-from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.ids import feedback_number, id_pattern
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.keys import derived_key
 from feedback_hooks.channel.matching import MOST_CANDIDATES, assign_issues, same_title
@@ -121,13 +122,22 @@ class Links:
     def of_entry(self, entry: Entry) -> Link:
         return self._by_entry[entry]
 
-    def by_key(self, key: str) -> Link | None:
+    def by_key(self, key: str, feedback_id: str | None = None) -> Link | None:
+        """A derived key comes from the entry's ID. Given that ID, the rest of the archive is left unread."""
         if key in self._by_key:
             return self._by_key[key]
         holder = self._archive.holder_of(key)
         if holder:
             return self._archived(holder)
-        return self._all_by_key.get(key)
+        if feedback_id is None:
+            return self._all_by_key.get(key)
+        if not re.fullmatch(id_pattern("FEEDBACK"), feedback_id):
+            return None
+        namesakes = map(self._archived, self._archive.with_number(feedback_number(feedback_id))[:MOST_CANDIDATES])
+        return next((link for link in namesakes if link.key == key), None)
+
+    def of_record(self, record: Record) -> Link:
+        return self._by_record.get(record) or self._archived(record)
 
     def by_feedback_number(self, number: int) -> Link | None:
         """Where a number has been used twice, the current link, or else the latest."""
@@ -139,6 +149,10 @@ class Links:
     @cached_property
     def _by_entry(self) -> dict[Entry, Link]:
         return {link.entry: link for link in self.current if link.entry}
+
+    @cached_property
+    def _by_record(self) -> dict[Record, Link]:
+        return {link.record: link for link in self.current if link.record}
 
     @cached_property
     def _by_key(self) -> dict[str, Link]:

@@ -13,11 +13,18 @@ _ENTRIES_LISTED = 10
 def define_next(parser: Parser) -> None:
     add_thresholds(parser)
     parser.add_argument("--rev", metavar="REV", help="judge this commit, not the work tree")
+    parser.add_argument("--base", metavar="REV", help="take this commit for home, as in a pull request")
     parser.set_handler(run_next)
 
 
-def run_next(call: Call, min_impact: str = "QUESTION", fail_on: Sequence[str] = (), rev: str | None = None) -> Outcome:
-    return next_outcome(next_step(call.repo_root, min_impact=min_impact, fail_on=fail_on, rev=rev))
+def run_next(
+    call: Call,
+    min_impact: str = "QUESTION",
+    fail_on: Sequence[str] = (),
+    rev: str | None = None,
+    base: str | None = None,
+) -> Outcome:
+    return next_outcome(next_step(call.repo_root, min_impact=min_impact, fail_on=fail_on, rev=rev, base=base))
 
 
 def next_outcome(result: NextResult) -> Outcome:

@@ -67,7 +67,11 @@ def add_thresholds(parser: Parser) -> None:
         "--min-impact", metavar="IMPACT", help="ignore lesser entries: BLOCKER, MAJOR, MINOR or QUESTION"
     )
     parser.add_argument(
-        "--fail-on", metavar="KINDS", action="extend", type=_split_list, help="also fail on any of stop,issues,gates"
+        "--fail-on",
+        metavar="KINDS",
+        action="extend",
+        type=_split_list,
+        help="also fail on any of stop,issues,gates,blockers",
     )
 
 

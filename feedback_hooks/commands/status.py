@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import sys
+from dataclasses import asdict
 
 from feedback_hooks.api.status import status
 from feedback_hooks.commands.parser import Parser
@@ -11,7 +12,7 @@ from feedback_hooks.formats.columns import fitted, width
 from feedback_hooks.formats.diagnostics import errors_in
 from feedback_hooks.formats.wording import counted, printable
 from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
-from feedback_hooks.overview.status import EntryStatus
+from feedback_hooks.overview.rows import EntryStatus
 
 _FINISHED_SHOWN = 10
 _NARROWEST_TITLE = 20
@@ -23,7 +24,7 @@ def define_status(parser: Parser) -> None:
 
 
 def run_status(call: Call, all: bool = False) -> Outcome:
-    result = status(call.repo_root)
+    result = status(call.repo_root, all_threads=all)
     columns = shutil.get_terminal_size((80, 24) if sys.stdout.isatty() else (120, 24)).columns
     finished = sorted((row for row in result.entries if row.is_finished), key=lambda row: (len(row.id), row.id))
     hidden = set() if all else set(map(id, finished[:-_FINISHED_SHOWN]))
@@ -31,7 +32,12 @@ def run_status(call: Call, all: bool = False) -> Outcome:
     if hidden:
         lines.append(f"{counted(len(hidden), 'older archived entry', 'older archived entries')}: see --all.")
     lines += [f"Gate {gate.state}: {printable(gate.path)}" for gate in result.gates]
-    data = {"entries": [vars(row) for row in result.entries], "gates": [vars(gate) for gate in result.gates]}
+    data = {
+        "entries": list(map(asdict, result.entries)),
+        "gates": [{"path": gate.path, "type": gate.type, "state": gate.state} for gate in result.gates],
+        "elsewhere": list(map(asdict, result.elsewhere)),
+        "gates_elsewhere": list(map(asdict, result.gates_elsewhere)),
+    }
     code = INVALID if errors_in(result.diagnostics) else CLEAR
     return Outcome(code, [fitted(line, columns) for line in lines], data, result.diagnostics)
 

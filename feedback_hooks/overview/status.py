@@ -1,38 +1,22 @@
 """What became of each entry."""
 
-from __future__ import annotations
+from dataclasses import dataclass, field
 
-from dataclasses import dataclass
-
-from feedback_hooks.channel.checks import check_processed, lost_issues
-from feedback_hooks.channel.choices import IMPACTS, impact_rank
-from feedback_hooks.channel.entry import Entry
-from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.choices import impact_rank
+from feedback_hooks.channel.threads.rules import State
 from feedback_hooks.formats.diagnostics import Diagnostic, in_file_order
-from feedback_hooks.formats.wording import one_line
-from feedback_hooks.gates.listing import list_gates
+from feedback_hooks.gates.listing import gate_summaries
+from feedback_hooks.overview.item import Stage
+from feedback_hooks.overview.item_checks import item_warnings
+from feedback_hooks.overview.rows import EntryStatus, archived_row, entry_row, row_after_answer
+from feedback_hooks.overview.survey import Survey, Topic
+from feedback_hooks.overview.versions import UNREADABLE, Version
+from feedback_hooks.overview.viewpoint import Holding
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.sources import Source
 
-STAGES = ("written", "lost", "injected", "triaged", "resolved", "withdrawn", "archived")
-
-
-@dataclass(frozen=True)
-class EntryStatus:
-    """`stage` is one of STAGES. `issue_status` and `owner` are those of its active issue, if it has one."""
-
-    id: str
-    title: str
-    impact: str
-    stage: str
-    issue: str | None
-    issue_status: str | None
-    owner: str | None
-
-    @property
-    def is_finished(self) -> bool:
-        return self.stage == "archived" and self.issue_status in (None, "RESOLVED")
+# The threads of older finished entries are read only on request, so that time does not grow with the archive.
+RECENTLY_FINISHED = 10
+_STAGES = [stage.value for stage in Stage]
 
 
 @dataclass(frozen=True)
@@ -42,56 +26,91 @@ class GateStatus:
     path: str
     type: str
     state: str
+    tree: str = field(default="", compare=False)
+    question: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class Status:
-    """`entries` come highest impact first."""
+    """`entries` are this tree's, highest impact first.
+
+    `elsewhere` has the entries that only other trees hold, and a row for each answer that another tree has given.
+    `hidden` counts the older finished entries that were left out.
+    """
 
     entries: list[EntryStatus]
     gates: list[GateStatus]
     diagnostics: list[Diagnostic]
+    elsewhere: list[EntryStatus] = field(default_factory=list)
+    gates_elsewhere: list[GateStatus] = field(default_factory=list)
+    hidden: int = 0
 
 
-def status(project: Project) -> Status:
-    source = Source(project)
-    channel = Channel(source)
-    gates = [GateStatus(gate.path, gate.type, gate.state) for gate in list_gates(source)]
-    if not channel.exists:
-        return Status([], gates, [])
-    feedback, issues = channel.feedback, channel.state.by_id
-    warnings = check_processed(channel, feedback.processed) + lost_issues(channel, channel.links.missing)
-    lost = {link.entry for link in channel.links.missing}
-    rows = []
-    for entry in feedback.entries:
-        issue = issues.get(entry.issue) if entry.ticked else None
-        stage = "lost" if entry in lost else _stage(entry, issue)
-        rows.append(_row(entry.id, entry.title, entry.impact, stage, entry.issue, issue))
-    for record in channel.archive.records:
-        impact = record.impact if record.impact in IMPACTS else IMPACTS[0]
-        rows.append(_row(record.id, record.title, impact, "archived", record.issue, issues.get(record.issue)))
-    # An entry that was deleted by hand lives on in its issue.
-    known = {row.issue for row in rows}
-    for issue in issues.values():
-        if issue.feedback_id and issue.id not in known:
-            rows.append(_row(issue.feedback_id, issue.title, issue.impact_text, _issue_stage(issue), issue.id, issue))
-    rows.sort(key=lambda row: (impact_rank(row.impact), STAGES.index(row.stage)))
-    return Status(rows, gates, in_file_order(feedback.diagnostics + channel.state.problems() + warnings))
+def status(project: Project, hide_old: bool = False, all_threads: bool = False) -> Status:
+    survey = Survey(project)
+    own = survey.viewpoint.own
+    diagnostics = _diagnostics(survey)
+    entries, elsewhere = [], []
+    for topic in survey.topics:
+        row = entry_row(survey, topic)
+        if topic.is_here:
+            entries.append(row)
+        elif row.open or row.waiting_for:
+            elsewhere.append(row)
+        elsewhere += _rows_of_other_trees(topic, row, own.name)
+    finished, hidden = _finished_rows(survey, hide_old, all_threads)
+    gates_elsewhere = [
+        gate for version in survey.trees.values() if version is not own for gate in _other_gates(version)
+    ]
+    return Status(
+        _worst_first(entries + finished), _gates(own), diagnostics, _worst_first(elsewhere), gates_elsewhere, hidden
+    )
 
 
-def _stage(entry: Entry, issue: Issue | None) -> str:
-    if not entry.ticked:
-        return "written"
-    if not entry.issue:
-        return "withdrawn"
-    return _issue_stage(issue) if issue else "resolved"
+def _diagnostics(survey: Survey) -> list[Diagnostic]:
+    channel = survey.viewpoint.own.channel
+    found = [*channel.feedback.diagnostics]
+    if channel.exists:
+        found += channel.state.problems()
+    found += item_warnings(survey.viewpoint)
+    found += [problem for topic in survey.topics if topic.is_here for problem in topic.item.problems]
+    return in_file_order(found)
 
 
-def _issue_stage(issue: Issue) -> str:
-    return {"OPEN": "injected", "RESOLVED": "resolved"}.get(issue.status, "triaged")
+def _rows_of_other_trees(topic: Topic, row: EntryStatus, this_tree: str) -> list[EntryStatus]:
+    if topic.item.state is State.CLOSED:
+        return []
+    answers = [answer for answer in row.answers if answer.tree not in (this_tree, row.tree) and not answer.merged]
+    return [row_after_answer(row, answer) for answer in answers]
 
 
-def _row(entry_id: str, title: str, impact: str, stage: str, issue_id: str, issue: Issue | None) -> EntryStatus:
-    impact = issue.impact.value if issue and issue.impact else str(impact)
-    of_issue = (issue.status.value, issue.owner) if issue else (None, None)
-    return EntryStatus(entry_id, one_line(title), impact, stage, issue_id or None, *of_issue)
+def _finished_rows(survey: Survey, hide_old: bool, all_threads: bool) -> tuple[list[EntryStatus], int]:
+    """The rows of the archived entries that are not among the topics, and how many were left out."""
+    own = survey.viewpoint.own
+    links = own.channel.links
+    listed = {topic.item.link.record for topic in survey.topics if topic.is_here}
+    records = [record for record in own.channel.archive.records if record not in listed]
+    old, recent = records[:-RECENTLY_FINISHED], records[-RECENTLY_FINISHED:]
+    if all_threads:
+        old, recent = [], records
+    topics = survey.archived_topics([Holding(own, links.of_record(record)) for record in recent])
+    rows = [entry_row(survey, topic) for topic in topics]
+    if hide_old:
+        return rows, len(old)
+    return [archived_row(record, own.name) for record in old] + rows, 0
+
+
+def _gates(version: Version) -> list[GateStatus]:
+    summaries = gate_summaries(version.channel.source)
+    return [GateStatus(gate.path, gate.type, gate.state, version.name, gate.text) for gate in summaries]
+
+
+def _other_gates(version: Version) -> list[GateStatus]:
+    try:
+        return _gates(version)
+    except UNREADABLE:
+        return []
+
+
+def _worst_first(rows: list[EntryStatus]) -> list[EntryStatus]:
+    return sorted(rows, key=lambda row: (impact_rank(row.impact), _STAGES.index(row.stage)))

@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from types import SimpleNamespace
 
-from feedback_hooks.channel.checks import UNPROCESSED, check_channel
+from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import FEEDBACK, NAMES, Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.threads.files import check_event, event_key
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError, error, warning
 from feedback_hooks.gates.gate_types import identify, names_hint
 from feedback_hooks.gates.paths import yaml_paths
 from feedback_hooks.overview import discovery
+from feedback_hooks.overview.item_checks import channel_diagnostics
 from feedback_hooks.overview.strictness import fails_when_strict
+from feedback_hooks.overview.viewpoint import viewpoint_of_channel
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import SETTINGS_FILES
@@ -49,7 +51,7 @@ class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This 
         try:
             if channel.is_in_use:
                 self.files.append(_main_file(channel))
-                self.diagnostics += check_channel(channel)
+            self.diagnostics += channel_diagnostics(viewpoint_of_channel(channel))
         except InvalidInputError as fault:
             self.diagnostics += fault.diagnostics
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.settings import SETTINGS_FILES, Settings, settings_from
+from feedback_hooks.repo.sources import committed
 
 _FETCH_HISTORY = (
     "Fetch the history: set `fetch-depth: 0` for actions/checkout, or `GIT_DEPTH: 0` on GitLab, or run "
@@ -18,6 +20,12 @@ class Base(NamedTuple):
     name: str
     commit: str
     merge_base: str
+
+
+def settings_at(project: Project, base: Base) -> Settings:
+    source = committed(project, base.commit, list(SETTINGS_FILES))
+    assert source is not None
+    return settings_from(source.read)
 
 
 def find_base(project: Project, name: str) -> Base:

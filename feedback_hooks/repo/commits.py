@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.settings import Settings
 
 _IDS_NAMED = 3
 _SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
@@ -17,6 +18,13 @@ def commit_subject(project: Project, ids: Sequence[str]) -> str:
     if len(ids) > _IDS_NAMED:
         names = f"{len(ids)} feedback entries"
     return project.settings.commit_message.replace("{ids}", names)
+
+
+def subject_for(project: Project, action: str, entry_id: str) -> str:
+    """Such as "Resolve FEEDBACK-003". A project that sets `commit_message` has rules for subjects, so it gets that."""
+    if project.settings.commit_message == Settings._field_defaults["commit_message"]:
+        return f"{action} {entry_id}"
+    return commit_subject(project, [entry_id])
 
 
 def commit_command(subject: str, paths: Sequence[str]) -> str:

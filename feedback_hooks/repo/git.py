@@ -301,29 +301,35 @@ class ObjectReader:
         self._environment = environment
         self._process: Any = None
         self._contents: dict[str, bytes | None] = {}
+        self._trees: dict[str, dict[str, tuple[bytes, str]]] = {}
 
     def read(self, object_id: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
         """None if this clone lacks the object."""
         if object_id not in self._contents:
-            self._contents[object_id] = self._request(object_id, shown_path, limit)
+            self._contents[object_id] = self.read_once(object_id, shown_path, limit)
         return self._contents[object_id]
 
     def tree_entries(self, tree: str) -> dict[str, tuple[bytes, str]]:
         """The mode and object id of each name in a tree."""
+        if tree not in self._trees:
+            self._trees[tree] = self._read_tree(tree)
+        return self._trees[tree]
+
+    def _read_tree(self, tree: str) -> dict[str, tuple[bytes, str]]:
         id_bytes = len(tree) // 2
-        records = re.findall(rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % id_bytes, self.read(tree) or b"")
+        records = re.findall(rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % id_bytes, self.read_once(tree) or b"")
         return {os.fsdecode(name): (mode, raw_id.hex()) for mode, name, raw_id in records}
 
-    def _request(self, object_id: str, shown_path: str, limit: int) -> bytes | None:
+    def read_once(self, name: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
+        """As `read`, but it keeps no copy. `name` may also be a commit's id, a colon and a path."""
         if self._process is None:
             self._start()
-        self._process.stdin.write(f"{object_id}\n".encode())
+        self._process.stdin.write(os.fsencode(f"{name}\n"))
         self._process.stdin.flush()
         header = self._process.stdout.readline().split()
-        if len(header) != 3:  # "ID missing"
-            inputs.not_replayable()
+        if not header or header[-1] == b"missing":
             return None
-        size = int(header[2])
+        size = int(header[-1])
         if size > limit:
             self._stop()
             self._process = None

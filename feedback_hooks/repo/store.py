@@ -19,7 +19,9 @@ from feedback_hooks.repo.writing import give_to_owner
 Document = dict[str, Any]
 
 _FOLDER = "feedback-hooks/store"
+# A hook would rather do without the store than hold up an agent. A person's command can wait.
 _LOCK_SECONDS = 5
+_PATIENT_LOCK_SECONDS = 60
 
 
 class LocalStore(NamedTuple):
@@ -83,16 +85,19 @@ class LocalStore(NamedTuple):
             return changed is None or self.write(name, changed)
 
     @contextmanager
-    def locked(self) -> Iterator[bool]:
+    def locked(self, patient: bool = False) -> Iterator[bool]:
         """Hold the store's lock, and say whether that worked. One process may take it again while it holds it."""
         from filelock import FileLock
 
         inputs.not_replayable()
+        seconds = _LOCK_SECONDS
+        if patient:
+            seconds = _PATIENT_LOCK_SECONDS
         lock_file = self.folder / ".lock"
         try:
             _make_folder(self.folder)
             lock = FileLock(lock_file, is_singleton=True)
-            lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.005)
+            lock.acquire(timeout=seconds, poll_interval=0.005)
         except (OSError, NotImplementedError):  # A time-out is an OSError too.
             yield False
             return

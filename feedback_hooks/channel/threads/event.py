@@ -45,6 +45,8 @@ class Event(NamedTuple):
     evidence: str | None = None
     impact: str | None = None
     options: tuple[str, ...] = ()
+    # An `amend` whose text is the whole entry, as it has been edited.
+    restates_entry: bool = False
     # The store's id for the tree that it was written in. Only the store's copy has it.
     origin: str = ""
 
@@ -70,6 +72,8 @@ class Event(NamedTuple):
             document["impact"] = self.impact
         if self.options:
             document["options"] = list(self.options)
+        if self.restates_entry:
+            document["restates_entry"] = True
         return document
 
     def as_bytes(self) -> bytes:
@@ -97,6 +101,7 @@ def event_from_json(key: str, name: str, document: Any) -> Event | None:
             evidence=_text_or_none(document["evidence"]),
             impact=_text_or_none(document.get("impact")),
             options=_texts(document.get("options", [])),
+            restates_entry=document.get("restates_entry") is True,
             origin=str(document.get("origin", "")),
         )
     except (KeyError, TypeError, ValueError):

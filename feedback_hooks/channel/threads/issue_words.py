@@ -1,0 +1,29 @@
+"""A person's later words at the end of an issue, for an agent that reads only STATE.md."""
+
+from collections.abc import Iterable
+
+from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.issue_edits import append_to_issue
+from feedback_hooks.channel.quoting import field_lines
+from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.words import plain_words
+
+_LABELS = {
+    Kind.REPLY: "A person replied",
+    Kind.REOPEN: "A person reopened it",
+    Kind.AMEND: "A person added",
+    Kind.WITHDRAW: "A person withdrew it",
+}
+
+
+def with_words_in_issue(channel: Channel, key: str, events: Iterable[Event]) -> Channel:
+    """Words that the issue ends with already are not added again, so a rerun changes nothing."""
+    for event in events:
+        issue = channel.link(key).issue
+        if issue is None or event.kind not in _LABELS or not event.is_persons or not event.text or event.restates_entry:
+            continue
+        label = _LABELS[event.kind]
+        held = plain_words("\n".join(channel.state.lines_of(issue)))
+        if not held.endswith(plain_words("\n".join(field_lines(label, event.text)))):
+            channel = append_to_issue(channel, key, label, event.text)
+    return channel

@@ -1,0 +1,33 @@
+"""The notes in force in a tree: home's, and those that the tree has added itself."""
+
+from feedback_hooks.channel.notes import notes
+from feedback_hooks.overview.versions import UNREADABLE, Version
+from feedback_hooks.overview.viewpoint import Viewpoint
+
+
+def notes_in_force(viewpoint: Viewpoint) -> str:
+    """Home's notes replace those that a branch inherited, paragraph by paragraph."""
+    home = viewpoint.home
+    speaker = next((version for version in home.versions if version.has_feedback_file()), viewpoint.own)
+    paragraphs = _paragraphs(speaker)
+    if home.tree and home.tree is not speaker:  # What was fetched speaks first, but cannot know these yet.
+        paragraphs += _without(_paragraphs(home.tree), paragraphs + _paragraphs(home.tip))
+    own = _without(_paragraphs(viewpoint.own), paragraphs)
+    if own:
+        paragraphs += _without(own, _paragraphs(viewpoint.merge_base))
+    return "\n\n".join(paragraphs)
+
+
+def _paragraphs(version: Version | None) -> list[str]:
+    if version is None:
+        return []
+    try:
+        text = notes(version.channel.feedback)
+    except UNREADABLE:
+        return []
+    return [paragraph for paragraph in text.split("\n\n") if paragraph]
+
+
+def _without(paragraphs: list[str], others: list[str]) -> list[str]:
+    excluded = set(others)
+    return [paragraph for paragraph in paragraphs if paragraph not in excluded]
