@@ -27,6 +27,7 @@ LAYERS = [
     {"api"},
     {"githooks"},
     {"agents"},
+    {"conversation"},
     {"overview"},
     {"merge"},
     {"channel", "gates", "coach"},

@@ -8,8 +8,12 @@ from feedback_hooks.channel.entry_rules import entry_violations
 from feedback_hooks.channel.files import channel_paths
 from feedback_hooks.channel.inject import InjectResult
 from feedback_hooks.channel.inject import inject as inject_entries
-from feedback_hooks.channel.new_entry import clean_values
+from feedback_hooks.channel.keys import new_key
+from feedback_hooks.channel.new_entry import NewEntry, clean_values
+from feedback_hooks.conversation import adding
 from feedback_hooks.formats.diagnostics import Diagnostic, error
+from feedback_hooks.overview.repairs import open_keys
+from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import open_project
 
 
@@ -40,7 +44,8 @@ def add_entry(
     }
     if owner:
         values["owner"] = owner
-    return str(add.add(open_project(root), values))
+    entry = NewEntry(values, new_key(), by_agent=current_role() is Role.AGENT)
+    return adding.add_entry(open_project(root), entry).id
 
 
 def field_problems(key: str, text: str) -> list[Diagnostic]:
@@ -61,4 +66,4 @@ def inject(root: StrPath | None = None, *, dry_run: bool = False) -> InjectResul
 
 def ack(root: StrPath | None = None, *, dry_run: bool = False) -> AckResult:
     """Move processed entries to HISTORY.md."""
-    return archive_processed(open_project(root), dry_run)
+    return archive_processed(open_project(root), dry_run, open_keys)

@@ -23,11 +23,20 @@ class Command(NamedTuple):
 
 
 COMMANDS = (
+    Command("say", PEOPLE, "say something to the agents", "say"),
+    Command("inbox", PEOPLE, "list what awaits you, each with the command to type", "inbox"),
+    Command("show", PEOPLE, "show an entry, who was given it, and its thread", "inbox"),
     Command("status", PEOPLE, "show what became of each entry", "status"),
+    Command("accept", PEOPLE, "close an entry that is done, and archive it", "threads"),
+    Command("reopen", PEOPLE, "open an entry again, and say why", "threads"),
+    Command("amend", PEOPLE, "add to an entry, or change its impact", "threads"),
+    Command("withdraw", PEOPLE, "take an entry back", "threads"),
     Command("add", PEOPLE, "append an entry to FEEDBACK.md; asks for what is missing", "add"),
     Command("answer", PEOPLE, "answer a gate, in any work tree", "answer"),
     #
     Command("brief", AGENTS, "print what an agent must know now", "brief"),
+    Command("reply", AGENTS, "answer an entry, or (as a person) an agent's question", "threads"),
+    Command("resolve", AGENTS, "say that an entry is done, with evidence", "threads"),
     Command("next", AGENTS, "say who acts next; fail while feedback is unprocessed", "next_step"),
     Command("gate", AGENTS, "ask a person a question in a YAML file", "gate"),
     Command("coach", AGENTS, "work with a reviewing agent's reports", "coach"),

@@ -1,0 +1,1 @@
+"""What people and agents say to each other: `say`, the commands of a thread, `show` and `inbox`."""

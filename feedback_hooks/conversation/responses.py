@@ -1,0 +1,211 @@
+"""`reply`, `resolve`, `reopen`, `amend`, `withdraw` and `accept`: each writes one event, in this tree."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from feedback_hooks.channel.choices import Impact
+from feedback_hooks.channel.entry_edits import store_keys
+from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
+from feedback_hooks.channel.kept import keep_event
+from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.questions import Question
+from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.threads.files import read_thread, threads_folder
+from feedback_hooks.channel.threads.rules import OPENING_KINDS, State, in_order, verdict
+from feedback_hooks.channel.threads.writing import event_file, new_event
+from feedback_hooks.conversation.effects import with_effect
+from feedback_hooks.conversation.keeping import keep_opened_entry
+from feedback_hooks.conversation.lookup import find
+from feedback_hooks.conversation.staging import stage_new_files
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, raise_errors, warning
+from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.wording import listed
+from feedback_hooks.overview.item import written_fields
+from feedback_hooks.overview.progress import resolutions_to_accept, trees_reached
+from feedback_hooks.overview.rows import ThreadEvent, thread_event
+from feedback_hooks.overview.survey import Survey, Topic, survey_of_branches
+from feedback_hooks.repo.commits import subject_for
+from feedback_hooks.repo.roles import Role, current_role, require_person
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.writing import update
+
+_FOR_EITHER_ROLE = (Kind.REPLY, Kind.RESOLVE)
+_NEED_TEXT = (Kind.REPLY, Kind.RESOLVE, Kind.REOPEN)
+
+
+@dataclass(frozen=True)
+class ThreadResult:
+    """`open` is how the entry now stands in this tree, and `reaches` names the work trees where it is in force.
+
+    `files` are the paths that were written. `commit` is the command that commits them, or None where there is nothing
+    to commit.
+    """
+
+    id: str
+    title: str
+    event: ThreadEvent
+    open: bool
+    reaches: list[str]
+    files: list[str]
+    commit: str | None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+class Response(NamedTuple):
+    """What a command has to say. An `amend` with neither text nor impact sends the entry as it has been edited."""
+
+    kind: Kind
+    text: str = ""
+    evidence: str | None = None
+    impact: str | None = None
+
+
+class _Written(NamedTuple):
+    event: Event
+    link: Link | None
+    paths: list[str]
+    problems: list[Diagnostic]
+
+
+def respond(project: Project, typed_id: str, response: Response) -> ThreadResult:
+    kind = response.kind
+    if kind not in _FOR_EITHER_ROLE:
+        require_person(kind.value)
+    if kind in _NEED_TEXT and not response.text:
+        hint = f'Give the text after the ID: feedback-hooks {kind.value} {typed_id} "..."'
+        raise InvalidInputError(error("empty-text", f"`{kind.value}` needs some text", hint))
+    raise_errors(left_out_by_sparse_checkout(project))
+    survey = survey_of_branches(project)
+    found = find(survey, typed_id)
+    if isinstance(found, Question):
+        return _respond_to_question(project, found, response)
+    return _respond_to_entry(survey, found, response)
+
+
+def _respond_to_question(project: Project, question: Question, response: Response) -> ThreadResult:
+    if response.kind is Kind.AMEND:
+        hint = f'To add to your answer, run `feedback-hooks reply {question.id} "..."`.'
+        raise InvalidInputError(error("usage", f"{question.id} is a question, and has no entry to amend", hint))
+    event = _event(project, question.id, question.id, question.asked.title, response, question.events)
+    written = _write(project, event, None, question.events)
+    is_open = question._replace(events=in_order([*question.events, event])).awaits_person
+    return _result(project, written, is_open, [question.asked.tree], [])
+
+
+def _respond_to_entry(survey: Survey, topic: Topic, response: Response) -> ThreadResult:
+    project, item = survey.project, topic.item
+    # An agent has seen what counts in its own tree. A person sees every tree.
+    seen = topic.events
+    if current_role() is Role.AGENT:
+        seen = survey.viewpoint.conversation(item.keys).events
+    own_link = None
+    if topic.is_here and not item.is_only_in_store:
+        own_link = item.link
+    event = _event(project, item.key, item.id, item.title, response, seen)
+    if response == Response(Kind.AMEND):
+        event = _restatement(project, event, own_link or item.speaker, seen)
+    written = _write(project, event, own_link, seen)
+    if event.kind in OPENING_KINDS:
+        keep_opened_entry(project, item, written.link or item.speaker, event.impact)
+
+    events = in_order([*item.events, written.event])
+    is_open = verdict(events, settled_by_hand=not item.is_open).state is State.OPEN
+    if event.impact:
+        topic = topic._replace(item=item._replace(impact=Impact(event.impact)))
+    reached = [tree.name for tree in trees_reached(survey, topic, is_kept=event.kind in OPENING_KINDS)]
+    return _result(project, written, is_open, reached, _warnings(survey, topic, event))
+
+
+def _event(project: Project, key: str, entry_id: str, title: str, response: Response, seen: tuple[Event, ...]) -> Event:
+    return new_event(
+        project, key, response.kind, entry_id, title, response.text, seen, response.evidence, response.impact
+    )
+
+
+def _restatement(project: Project, event: Event, link: Link, seen: tuple[Event, ...]) -> Event:
+    """The event carries the edited words, since other trees may still hold the old ones."""
+    text = "\n".join([link.title, *(f"{label}: {text}" for label, text in written_fields(link))])
+    response = Response(Kind.AMEND, text, impact=link.impact.value)
+    return _event(project, event.key, event.entry_id, link.title, response, seen)._replace(restates_entry=True)
+
+
+def _write(project: Project, event: Event, link: Link | None, seen: tuple[Event, ...]) -> _Written:
+    """The event goes first, since it is the record. If the run is killed after that, a rerun finishes the files."""
+
+    def plan(source: Source) -> tuple[_Written, list[TextFile]]:
+        raise_errors(read_thread(source, threads_folder(project.settings.channel_dir), event.key).problems)
+        channel, problems = _with_changes(Channel(source), link, event)
+        files = channel.planned_files()
+        said = event
+        if files and seen and _says_the_same(seen[-1], event):
+            said = seen[-1]
+        files.insert(0, event_file(project, said))
+        changed_link = link and channel.links.by_key(link.key, link.id)
+        return _Written(said, changed_link, [file.path for file in files], problems), files
+
+    written = update(project, project.settings.channel_dir, plan)
+    keep_event(project, written.event)
+    return written
+
+
+def _with_changes(channel: Channel, link: Link | None, event: Event) -> tuple[Channel, list[Diagnostic]]:
+    """Files that cannot be changed, as in a conflict, do not stop an answer. `fix` brings them into step later."""
+    if link is None or channel.links.by_key(link.key, link.id) is None:
+        return channel, []
+    try:
+        if link.key == event.key:
+            channel = store_keys(channel, [link.key])
+        return with_effect(channel, link.key, event), []
+    except InvalidInputError as fault:
+        if event.restates_entry:  # The entry is all that it has to say.
+            raise
+        return channel, [problem.as_warning() for problem in fault.diagnostics]
+
+
+def _says_the_same(earlier: Event, event: Event) -> bool:
+    return all(
+        getattr(earlier, name) == getattr(event, name)
+        for name in ("key", "kind", "text", "role", "tree", "evidence", "impact")
+    )
+
+
+def _warnings(survey: Survey, topic: Topic, event: Event) -> list[Diagnostic]:
+    item = topic.item
+    if event.kind is Kind.ACCEPT:
+        return _acceptance_warnings(survey, topic)
+    if event.kind is Kind.REPLY and event.is_persons and not item.is_open:
+        message = f"{item.id} is {item.state.value}, and a reply does not open it again"
+        return [warning("not-open", message, f'If there is more to do, run `feedback-hooks reopen {item.ref} "..."`.')]
+    if item.state is State.CLOSED and not event.is_persons:
+        return [warning("not-open", f"a person has closed {item.id} already", "Nothing more is needed.")]
+    return []
+
+
+def _acceptance_warnings(survey: Survey, topic: Topic) -> list[Diagnostic]:
+    home = survey.viewpoint.home.name
+    resolutions = resolutions_to_accept(topic)
+    if not home or not resolutions or any(event.name in topic.merged or event.tree == home for event in resolutions):
+        return []
+    trees = listed([event.tree for event in resolutions], "and")
+    message = f"{topic.item.id} was resolved in {trees}, and that is not merged into {home}"
+    return [warning("not-merged", message, "Merge it, or the fix will not be there.")]
+
+
+def _result(
+    project: Project, written: _Written, is_open: bool, reached: list[str], warnings: list[Diagnostic]
+) -> ThreadResult:
+    event = written.event
+    action = event.kind.value.capitalize()
+    if event.kind is Kind.REPLY:
+        action = "Reply to"
+    return ThreadResult(
+        id=event.entry_id,
+        title=event.title,
+        event=thread_event(event, merged=False),
+        open=is_open,
+        reaches=reached,
+        files=written.paths,
+        commit=stage_new_files(project, written.paths, subject_for(project, action, event.entry_id)),
+        diagnostics=written.problems + warnings,
+    )
