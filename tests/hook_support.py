@@ -39,7 +39,8 @@ def injects(repo, **options):
     unused_number = len(repo.read(FEEDBACK)) + 1
     repo.append(FEEDBACK, entry(unused_number))
     repo.git("add", "-A")
-    return "Injected" in repo.git("commit", "-m", "Feedback", **options).said
+    repo.git("commit", "-m", "Feedback", **options)
+    return f"[x] FEEDBACK-{unused_number:03d}:" in repo.read(FEEDBACK)
 
 
 def refused(repo, *git_arguments, **options):

@@ -352,6 +352,52 @@ def pull_rebase(repo):
 
 
 @situation
+def pull_rebase_that_brings_an_entry(repo):
+    repo.begin()
+    repo.diverge()
+    repo.git("checkout", "-q", "main")
+    repo.write("notes.txt", "a second commit\n")
+    repo.commit_unhooked()
+    said = repo.git("pull", "--rebase", ".", "topic").said
+    assert said.count("2 entries wait") == 1
+    assert repo.status() == []
+
+
+@situation
+def autostashed_merge(repo):
+    repo.begin()
+    repo.diverge()
+    repo.git("checkout", "-q", "main")
+    repo.leave_unstaged(STATE, "- None.", "- None, I think.")
+    repo.git("merge", "--autostash", "--no-edit", "topic")
+    assert repo.status() == [f" M {STATE}"]
+
+
+@situation
+def revert_with_reflogs_off(repo):
+    repo.begin(commit=False)
+    repo.git("config", "core.logAllRefUpdates", "false")
+    repo.write_entry()
+    repo.commit()
+    repo.commit("Inject")
+    assert "this commit is a revert" in repo.git("revert", "--edit", "HEAD").said
+    assert repo.injected == 0
+
+
+@situation
+def commit_message_for_a_commit_msg_hook(repo):
+    repo.write(SETTINGS, 'commit_message = "chore($scope): take \\"{ids}\\""\n')
+    repo.begin()
+    repo.script(".git/hooks/commit-msg", 'grep -q -e ^chore -e ^Feedback "$1"')
+    repo.shell("sh", "-c", advised_commit(commit_an_entry(repo)))
+    repo.append(SETTINGS, 'post_commit = "commit"\n')
+    repo.write_entry(2)
+    repo.git("commit", "-m", "Feedback", FEEDBACK, SETTINGS)
+    subjects = repo.git("log", "-3", "--format=%s").out.splitlines()
+    assert subjects == ['chore($scope): take "FEEDBACK-002"', "Feedback", 'chore($scope): take "FEEDBACK-001"']
+
+
+@situation
 def cherry_pick_one(repo):
     repo.begin()
     repo.diverge()

@@ -15,16 +15,15 @@ def why_husky_cannot_start(folder: HooksFolder, git_hook: str) -> Verdict | None
     """husky's own files are ignored by git, so a new work tree or clone lacks them."""
     if folder.has_husky_wrappers:
         own_file, fix = folder.script(git_hook), "npx husky"
-        init_script = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "husky/init.sh")
     elif "husky.sh" in script_text(folder.script(git_hook)):
         own_file, fix = folder.script("_/husky.sh"), "npx husky install"
-        init_script = Path.home() / ".huskyrc"
     else:
         return None
     if not own_file.exists():
         return does_not_fire(f"husky is not set up in this work tree: there is no {folder.shown(own_file)}", fix)
     if os.environ.get("HUSKY") == "0":
         return does_not_fire("HUSKY=0 turns husky off", "unset HUSKY")
-    if _TURNS_OFF.search(script_text(init_script)):
+    init_script = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "husky/init.sh")
+    if folder.has_husky_wrappers and _TURNS_OFF.search(script_text(init_script)):
         return does_not_fire(f"{init_script} turns husky off", f"take HUSKY=0 out of {init_script}")
     return None

@@ -92,8 +92,8 @@ def hooks_to_install(project: Project, framework: str) -> list[str]:
 
 
 def hooks_to_uninstall(old: TextFile, new: TextFile) -> list[str]:
-    """Those that were there for our block alone. With no config left, a framework's hook would fail every commit."""
-    if not new.text:
+    """Those that were there for our block alone. A framework with no hooks at all may fail every commit."""
+    if not parse_config(new).get("repos"):
         return list(GIT_HOOKS)
     dropped = set(parse_framework_config(old).install_types) - set(parse_framework_config(new).install_types)
     short_names = {git_hook: short_name for short_name, git_hook in OLD_STAGE_NAMES.items()}
