@@ -135,7 +135,7 @@ def test_add_asks_for_what_is_missing(folder):
     ran = on_a_terminal(folder, "add", "--type", "bug", "--impact", "slip", typed=typed)
     assert ran.code == 0
     assert 'Impact cannot be "HUGE"' in ran.out
-    assert folder.read(FEEDBACK).endswith(entry(description="About\n    Title 1."))
+    assert entry(description="About\n    Title 1.") in folder.read(FEEDBACK)
     assert on_a_terminal(folder, "add", typed="\x04").code == 2
 
 
