@@ -49,6 +49,12 @@ def development_tools():
     return programs(folder)
 
 
+def rerun_with_development_tools():
+    """Unless this script was started by the checkout's .venv, hand over to a run of it that is."""
+    if Path(sys.prefix) != CHECKOUT / ".venv":
+        sys.exit(subprocess.call([development_tools() / "python", *sys.argv]))
+
+
 def publish(folder):
     """This checkout as it stands, uncommitted changes included, as a git repository with the tag v0.1.0."""
     for name in ("feedback_hooks", "hooks", "schemas"):
