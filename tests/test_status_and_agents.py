@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from rich.cells import cell_len
 from support import COMMAND, FEEDBACK, GATES, HISTORY, STATE, UNMEASURED, entry
 
 import feedback_hooks
-from feedback_hooks.formats.columns import width
 
 
 @pytest.fixture
@@ -52,9 +52,8 @@ def test_the_table_fits_the_terminal(busy, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     lines = busy.ok("status").out.splitlines()
     assert len(lines) == 11
-    assert max(map(width, lines)) in (columns - 1, columns)
+    assert max(map(cell_len, lines)) in (columns - 1, columns)
     assert columns < 60 or lines[0].index("TITLE") == lines[1].index("日") == lines[2].index("Lost")
-    assert [width(text) for text in ("日本", "e\u0301", "✅", "❤\ufe0f")] == [4, 1, 2, 2]
 
 
 def test_old_finished_entries_are_hidden_unless_asked_for(channel):

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.api.ci import ci
+from feedback_hooks.api.ci import CiResult, ci
+from feedback_hooks.api.status import status
 from feedback_hooks.commands.next_step import next_outcome
 from feedback_hooks.commands.parser import Parser, add_base, add_strict, add_thresholds
 from feedback_hooks.commands.validate import validation_outcome
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, system_error
+from feedback_hooks.output.job_summary import job_summary
 from feedback_hooks.output.outcome import Call, Outcome
 from feedback_hooks.repo import inputs
 
@@ -25,10 +28,29 @@ def run_ci(
     result = ci(call.repo_root, strict=strict, min_impact=min_impact, fail_on=fail_on, base=base)
     checked = validation_outcome(result.validation)
     advised = next_outcome(result.next)
+    summary_path = inputs.variable("GITHUB_STEP_SUMMARY")
+    problems = []
+    if summary_path:
+        problems = _append_summary(call, result, summary_path)
+    events = [event.as_json() for event in result.persons_events]
     return Outcome(
         code=result.exit_code,
         lines=[*checked.lines, *advised.lines],
-        data={**checked.data, **advised.data},
-        diagnostics=checked.diagnostics,
+        data={**checked.data, **advised.data, "persons_events": events},
+        diagnostics=[*checked.diagnostics, *problems],
         annotations=advised.annotations,
     )
+
+
+def _append_summary(call: Call, result: CiResult, path: str) -> list[Diagnostic]:
+    """A summary that cannot be written is a warning, and leaves the verdict as it is."""
+    try:
+        entries = status(call.repo_root, hide_old=True).entries
+    except InvalidInputError:  # The job's errors say why.
+        entries = []
+    try:
+        with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(job_summary(result, entries))
+    except OSError as fault:
+        return [system_error(fault).as_warning()]
+    return []

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
+from feedback_hooks.channel.choices import Impact
 from feedback_hooks.formats.diagnostics import ERROR
 from feedback_hooks.formats.wording import printable
 from feedback_hooks.overview.findings import Finding
@@ -41,6 +42,6 @@ def _description(finding: Finding) -> str:
 def _severity(finding: Finding) -> str:
     if finding.diagnostic.severity != ERROR:
         return "minor"
-    if finding.impact == "BLOCKER":
+    if finding.impact is Impact.BLOCKER:
         return "blocker"
     return "major"

@@ -1,12 +1,15 @@
 """What a command is given, and what it hands back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.repo.root import Project, open_project
+
+if TYPE_CHECKING:  # Hooks do not load rich.
+    from rich.text import Text
 
 # Exit codes.
 CLEAR = 0
@@ -46,3 +49,4 @@ class Outcome(NamedTuple):
     diagnostics: Sequence[Diagnostic] = ()
     annotations: Sequence[Diagnostic] = ()  # Shown in a forge's format alone, since `lines` say the same.
     verbatim: str = ""  # For another program. It is printed as it is, whatever the format.
+    page: Callable[[], Sequence["Text"]] | None = None  # Makes styled lines, which take the place of `lines`.

@@ -23,9 +23,14 @@ def show(call: Call, outcome: Outcome) -> None:
         _show_for_github(call, outcome)
     elif call.format == "gitlab":
         _show_for_gitlab(call, outcome)
+    elif outcome.page and has_colour(sys.stdout):
+        from feedback_hooks.output.page import print_in_colour  # Hooks do not load rich.
+
+        show_diagnostics(outcome.diagnostics)
+        print_in_colour(outcome.page())
     else:
         show_diagnostics(outcome.diagnostics)
-        _write(sys.stdout, _as_plain_text(outcome.lines))
+        _write(sys.stdout, _text_of(outcome))
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
@@ -54,7 +59,7 @@ def _show_for_github(call: Call, outcome: Outcome) -> None:
 
     for finding in findings_of([*outcome.diagnostics, *outcome.annotations], root=call.repo_root):
         print(annotation(finding))
-    _write(sys.stdout, [_without_workflow_commands(line) for line in _as_plain_text(outcome.lines)])
+    _write(sys.stdout, [_without_workflow_commands(line) for line in _text_of(outcome)])
 
 
 def _show_for_gitlab(call: Call, outcome: Outcome) -> None:
@@ -63,9 +68,15 @@ def _show_for_gitlab(call: Call, outcome: Outcome) -> None:
     from feedback_hooks.output.gitlab import code_quality_report
 
     show_diagnostics(outcome.diagnostics)
-    _write(sys.stderr, _as_plain_text(outcome.lines))
+    _write(sys.stderr, _text_of(outcome))
     findings = findings_of([*outcome.diagnostics, *outcome.annotations], root=call.repo_root)
     print(json.dumps(code_quality_report(findings), indent=2), flush=True)
+
+
+def _text_of(outcome: Outcome) -> list[str]:
+    if outcome.page:
+        return _as_plain_text(line.plain for line in outcome.page())
+    return _as_plain_text(outcome.lines)
 
 
 def _as_plain_text(texts: Iterable[str]) -> list[str]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.choices import Impact
+from feedback_hooks.channel.files import Channel, channel_paths
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
 # A diagnostic that is about no one entry, such as a broken file, may hide feedback of any impact.
-_WORST_FIRST = ("BLOCKER", None, "MAJOR", "MINOR", "QUESTION")
+_WORST_FIRST = (Impact.BLOCKER, None, Impact.MAJOR, Impact.MINOR, Impact.QUESTION)
 
 
 class Finding(NamedTuple):
@@ -20,7 +21,7 @@ class Finding(NamedTuple):
 
     diagnostic: Diagnostic
     git_path: str
-    impact: str | None = None
+    impact: Impact | None = None
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -33,24 +34,21 @@ def locate(project: Project, diagnostics: Iterable[Diagnostic]) -> list[Finding]
     prefix = project.git_prefix
     findings = []
     for diagnostic in diagnostics:
-        path = diagnostic.path or f"{project.settings.channel_dir}/FEEDBACK.md".removeprefix("./")
-        findings.append(Finding(diagnostic, prefix + path, impacts.get((diagnostic.path, diagnostic.line))))
+        path = diagnostic.path or channel_paths(project)[0]
+        impact = impacts.get((diagnostic.path, diagnostic.line))
+        if diagnostic.code == "unanswered-blocker":  # Its entry may be on another branch, with no line here.
+            impact = Impact.BLOCKER
+        findings.append(Finding(diagnostic, prefix + path, impact))
     return findings
 
 
-def _impacts_by_line(channel: Channel) -> dict[tuple[str, int], str]:
-    try:
-        spans = [
-            (channel.feedback.file.path, entry.start, entry.end, str(entry.impact))
-            for entry in channel.feedback.entries
-        ]
-        spans += [
-            (channel.state.file.path, issue.start, issue.end, issue.impact_text) for issue in channel.state.issues
-        ]
-    except InvalidInputError:  # One of the diagnostics says why.
-        return {}
+def _impacts_by_line(channel: Channel) -> dict[tuple[str, int], Impact | None]:
+    """The impact at each path and line of an entry or an issue."""
     impacts = {}
-    for path, start, end, impact in spans:
-        if impact and impact in _WORST_FIRST:
-            impacts.update({(path, row + 1): impact for row in range(start, end)})
+    try:
+        for scan, parts in ((channel.feedback, channel.feedback.entries), (channel.state, channel.state.issues)):
+            for part in parts:
+                impacts.update({(scan.file.path, row + 1): part.impact for row in range(part.start, part.end)})
+    except InvalidInputError:  # One of the diagnostics says why.
+        pass
     return impacts

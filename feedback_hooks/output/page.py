@@ -1,0 +1,104 @@
+"""The parts of the pages that people read: `status`, `show` and `inbox`. No hook loads this, since it needs rich."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timezone
+
+from rich.text import Text
+
+from feedback_hooks.channel.threads.event import Kind, parse_time
+from feedback_hooks.formats.wording import one_line, printable
+from feedback_hooks.output.phrases import PAST_TENSE
+from feedback_hooks.overview.rows import ThreadEvent
+from feedback_hooks.repo.roles import Role
+
+IMPACT_STYLES = {"BLOCKER": "bold red", "MAJOR": "yellow", "QUESTION": "cyan"}
+STAGE_STYLES = {"lost": "bold red", "written": "yellow", "resolved": "green", "withdrawn": "dim", "archived": "dim"}
+
+_KIND_STYLES = {"resolve": "green", "accept": "green", "reopen": "yellow", "amend": "yellow"}
+_WIDEST_NAME = 40
+_SECONDS_IN = {"d": 86400, "h": 3600, "m": 60}
+_WIDTH_OF_A_PIPE = 400
+_ELLIPSIS = "..."
+
+
+def page_width() -> int:
+    """What is piped is cut only if it is very long, or if COLUMNS says so."""
+    columns = shutil.get_terminal_size((80, 24)).columns
+    if sys.stdout.isatty() or "COLUMNS" in os.environ:
+        return columns
+    return _WIDTH_OF_A_PIPE
+
+
+def words(text: str, style: str = "") -> Text:
+    """Someone's text on one line. Markup and control characters in it are shown, never obeyed."""
+    return Text(printable(one_line(text)), style=style)
+
+
+def paragraphs(text: str, indent: str, style: str = "") -> list[Text]:
+    """Someone's text in full, a line for each of its own. The indent keeps it from passing for ours."""
+    lines = printable(text.replace("\r\n", "\n").strip("\n")).expandtabs(4).split("\n")
+    return [Text(f"{indent}{line}".rstrip(), style=style) for line in lines]
+
+
+def fitted(line: Text, width: int) -> Text:
+    if line.cell_len <= width:
+        return line
+    cut = line.copy()
+    cut.truncate(max(width - len(_ELLIPSIS), 0))
+    return cut.append(_ELLIPSIS[:width])
+
+
+def aligned(rows: Sequence[Sequence[Text]]) -> list[Text]:
+    """Rows as a table. rich's own Table takes seconds over the thousands of rows that an archive can have."""
+    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        line = Text()
+        for cell, width in zip(row, widths, strict=True):
+            line.append(cell).append(" " * (width - cell.cell_len + 2))
+        line.rstrip()
+        lines.append(line)
+    return lines
+
+
+def age(time: str | None) -> str:
+    """The time since then in its largest unit, such as `3h`; empty if it is not known."""
+    then = parse_time(time or "")
+    if then is None:
+        return ""
+    seconds = (datetime.now(timezone.utc) - then).total_seconds()
+    for unit, length in _SECONDS_IN.items():
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return "now"
+
+
+def ago(time: str | None) -> str:
+    elapsed = age(time)
+    if elapsed == "now":
+        return "just now"
+    return elapsed and f"{elapsed} ago"
+
+
+def event_heading(event: ThreadEvent) -> Text:
+    """Who did what, and when. An agent goes by its tree."""
+    speaker = words(event.tree or "an agent", "bold")
+    if event.role == Role.PERSON:
+        speaker = words(event.author or "a person", "bold cyan")
+    heading = Text.assemble(
+        fitted(speaker, _WIDEST_NAME), " ", (PAST_TENSE[event.kind], _KIND_STYLES.get(event.kind, ""))
+    )
+    heading.append(f" {ago(event.time)}", style="dim")
+    if event.kind == Kind.RESOLVE and not event.merged:
+        heading.append(" (not merged)", style="yellow")
+    return heading
+
+
+def print_in_colour(lines: Iterable[Text]) -> None:
+    """The terminal wraps long lines itself, so that a command can be copied whole."""
+    from rich.console import Console  # It is slow to load, and a pipe does not need it.
+
+    Console(file=sys.stdout, soft_wrap=True, highlight=False).print(Text("\n").join(lines))

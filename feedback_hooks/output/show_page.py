@@ -1,0 +1,77 @@
+"""The text of `show`. Nothing that was said is cut, since a brief that had to cut it sends the agent here."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from feedback_hooks.channel.deliveries import Receipt
+from feedback_hooks.channel.threads.event import QUESTION_PREFIX, Kind
+from feedback_hooks.conversation.show import ShowResult
+from feedback_hooks.formats.wording import listed
+from feedback_hooks.output.page import IMPACT_STYLES, STAGE_STYLES, ago, aligned, event_heading, paragraphs, words
+from feedback_hooks.output.phrases import waited_for
+from feedback_hooks.overview.rows import EntryStatus, ThreadEvent
+from feedback_hooks.repo.roles import Role
+
+_SHORT_COMMIT_ID = 7
+
+
+def show_page(shown: ShowResult) -> list[Text]:
+    entry = shown.entry
+    lines = [words(f"{entry.id or '(no ID)'}: {entry.title}", "bold"), _facts(entry, shown.by_agent)]
+    if entry.waiting_for:
+        lines.append(words(f"Waiting for {listed(waited_for(entry.waiting_for), 'and')}."))
+    lines.append(Text())
+    for label, text in shown.fields.items():
+        lines += [words(f"{label}:", "bold"), *paragraphs(text, "  ")]
+    lines += [Text(), *_deliveries(shown.deliveries)]
+    # The question itself is among the fields.
+    lines += _thread([event for event in shown.events if event.kind != Kind.ASK])
+    return lines
+
+
+def _facts(entry: EntryStatus, by_agent: bool) -> Text:
+    if entry.id.startswith(QUESTION_PREFIX):
+        return words(f"Asked in {entry.tree} {ago(entry.written)}.")
+    facts = [
+        words(entry.impact, IMPACT_STYLES.get(entry.impact, "")),
+        words(entry.stage, STAGE_STYLES.get(entry.stage, "")),
+    ]
+    if entry.issue and entry.issue_status:
+        facts.append(words(f"{entry.issue} is {entry.issue_status}"))
+    elif entry.issue:
+        facts.append(words(entry.issue))
+    if entry.tree:
+        facts.append(words(f"in {entry.tree}"))
+    if entry.written:
+        facts.append(words(f"written {ago(entry.written)}"))
+    if by_agent:
+        facts.append(words("an agent's words", "yellow"))
+    return Text(", ").join(facts)
+
+
+def _deliveries(receipts: Sequence[Receipt]) -> list[Text]:
+    if not receipts:
+        return [Text("No agent's hook has delivered it in this clone.", style="dim")]
+    rows = [
+        [Text(), words(receipt.tree), words(receipt.client), words(ago(receipt.time), "dim")] for receipt in receipts
+    ]
+    return [Text("Given to:", style="bold"), *aligned(rows)]
+
+
+def _thread(events: Sequence[ThreadEvent]) -> list[Text]:
+    lines = []
+    for event in events:
+        heading = event_heading(event)
+        if event.kind == Kind.RESOLVE and event.head:
+            heading.append(", at ", "dim").append(words(event.head[:_SHORT_COMMIT_ID], "dim"))
+        if event.impact:
+            heading.append(", to ").append(words(event.impact, IMPACT_STYLES.get(event.impact, "")))
+        lines += [Text(), heading]
+        if event.text:
+            lines += paragraphs(event.text, "  ")
+        if event.evidence:
+            lines += [Text("  Evidence:", style="bold"), *paragraphs(event.evidence, "  | ", "dim")]
+        elif event.kind == Kind.RESOLVE and event.role == Role.AGENT:
+            lines.append(Text("  No evidence was given.", style="yellow"))
+    return lines

@@ -1,0 +1,143 @@
+"""The text of `status`: a line for each entry, and under it what was last said."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from feedback_hooks.formats.wording import counted, listed
+from feedback_hooks.output.page import (
+    IMPACT_STYLES,
+    STAGE_STYLES,
+    age,
+    aligned,
+    event_heading,
+    fitted,
+    page_width,
+    words,
+)
+from feedback_hooks.output.phrases import waited_for
+from feedback_hooks.overview.rows import EntryStatus, ThreadEvent
+from feedback_hooks.overview.status import GateStatus, Status
+
+_DROPPED_WHEN_NARROW = ("STATUS", "ISSUE", "AGE", "WAITING FOR")
+_LEFT_OUT_WHEN_EMPTY = ("AGE", "WAITING FOR")
+_WIDEST_CELL = 24
+_NARROWEST_TITLE = 24
+_LONGEST_TEXT = 1000
+_EMPTY = "-"
+
+
+def status_page(status: Status) -> list[Text]:
+    width = page_width()
+    elsewhere = _only_elsewhere(status)
+    if status.entries:
+        lines = _table(status.entries, width, with_tree=False)
+    elif elsewhere:
+        lines = [Text("No feedback in this tree.")]
+    else:
+        lines = [Text("No feedback.")]
+    if status.hidden:
+        lines.append(Text(f"{counted(status.hidden, 'older archived entry', 'older archived entries')}: see --all."))
+    lines += [_gate_line(gate, gate.path) for gate in status.gates]
+
+    if elsewhere or status.gates_elsewhere:
+        lines += [Text(), Text("Elsewhere:", style="bold")]
+    if elsewhere:
+        lines += _table(elsewhere, width, with_tree=True)
+    lines += [_gate_line(gate, f"{gate.tree}:{gate.path}") for gate in status.gates_elsewhere]
+    return [fitted(line, width) for line in lines]
+
+
+def _only_elsewhere(status: Status) -> list[EntryStatus]:
+    """Each entry once. Other trees' answers are shown under their entry, and need no row."""
+    listed_here = {row.key for row in status.entries}
+    rows: dict[str, EntryStatus] = {}
+    for row in status.elsewhere:
+        if row.key not in listed_here:
+            rows.setdefault(row.key, row)
+    return list(rows.values())
+
+
+def _table(entries: Sequence[EntryStatus], width: int, with_tree: bool) -> list[Text]:
+    cells = [_cells(entry, with_tree) for entry in entries]
+    headings = _headings_that_fit(cells, width)
+    rows = [[Text(heading, style="bold") for heading in [*headings, "TITLE"]]]
+    for entry, row in zip(entries, cells, strict=True):
+        rows.append([*(row[heading] for heading in headings), words(entry.title[:_LONGEST_TEXT])])
+    heading_line, *entry_lines = aligned(rows)
+
+    lines = [heading_line]
+    for entry, line in zip(entries, entry_lines, strict=True):
+        lines.append(line)
+        lines += [_event_line(event) for event in _last_words(entry)]
+        if len(entry.waiting_for) > 1 and ("WAITING FOR" not in headings or not _all_fit(entry.waiting_for)):
+            lines.append(Text("  ").append(words(f"waiting for {listed(waited_for(entry.waiting_for), 'and')}", "dim")))
+    return lines
+
+
+def _cells(entry: EntryStatus, with_tree: bool) -> dict[str, Text]:
+    cells = {
+        "ENTRY": _cell(entry.id or "(no ID)"),
+        "IMPACT": _cell(entry.impact, IMPACT_STYLES.get(entry.impact, "")),
+        "STAGE": _cell(entry.stage, STAGE_STYLES.get(entry.stage, "")),
+        "ISSUE": _cell(entry.issue),
+        "STATUS": _cell(entry.issue_status),
+        "AGE": _cell(age(entry.written), "dim"),
+        "WAITING FOR": _waiting_cell(entry.waiting_for),
+    }
+    if with_tree:
+        cells["TREE"] = _cell(entry.tree)
+    return cells
+
+
+def _cell(text: str | None, style: str = "") -> Text:
+    return fitted(words((text or _EMPTY)[:_LONGEST_TEXT], style), _WIDEST_CELL)
+
+
+def _waiting_cell(names: Sequence[str]) -> Text:
+    style = ""
+    if "person" in names:
+        style = "bold cyan"
+    if len(names) == 1 or _all_fit(names):
+        return _cell(", ".join(waited_for(names)), style)
+    return _cell(f"{len(names)} answers", style)
+
+
+def _all_fit(names: Sequence[str]) -> bool:
+    return words(", ".join(waited_for(names))).cell_len <= _WIDEST_CELL
+
+
+def _headings_that_fit(cells: list[dict[str, Text]], width: int) -> list[str]:
+    widths = {}
+    for heading in cells[0]:
+        column = [row[heading] for row in cells]
+        if heading not in _LEFT_OUT_WHEN_EMPTY or any(cell.plain != _EMPTY for cell in column):
+            widths[heading] = max(len(heading), *(cell.cell_len for cell in column)) + 2
+    for heading in _DROPPED_WHEN_NARROW:
+        if sum(widths.values()) + _NARROWEST_TITLE > width:
+            widths.pop(heading, None)
+    return list(widths)
+
+
+def _last_words(entry: EntryStatus) -> list[ThreadEvent]:
+    """Each tree's last answer, and whatever was said after those."""
+    if entry.is_finished:
+        return []
+    events = {event.name: event for event in entry.answers}
+    if entry.last_event:
+        events[entry.last_event.name] = entry.last_event
+    return list(events.values())
+
+
+def _event_line(event: ThreadEvent) -> Text:
+    line = Text("  ").append(event_heading(event))
+    if event.text:
+        line.append(": ").append(words(event.text[:_LONGEST_TEXT]))
+    return line
+
+
+def _gate_line(gate: GateStatus, name: str) -> Text:
+    line = words(f"Gate {gate.state}: {name}")
+    if gate.question and gate.state == "open":
+        line.append("  ").append(words(gate.question[:_LONGEST_TEXT], "dim"))
+    return line
