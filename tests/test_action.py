@@ -196,3 +196,20 @@ def test_the_gitlab_job_writes_its_report(topic):
     assert checkout.shell("bash", "-ec", after_installing, check=False).code == 1
     report = json.loads(checkout.read(job["artifacts"]["reports"]["codequality"]))
     assert [(finding["check_name"], finding["severity"]) for finding in report] == [("unprocessed", "blocker")]
+
+
+@pytest.mark.slow
+def test_a_blocker_said_on_the_base_fails_until_the_branch_answers(topic):
+    topic.git("checkout", "-q", "main")
+    topic.ok("say", "Leave billing alone", "--impact", "blocker")
+    topic.commit()
+    checkout = open_pull_request(topic)
+    assert run_action(checkout).code == 0
+    assert annotation_titles(run_action(checkout, fail_on="blockers")) == ["unanswered-blocker"]
+    assert "| topic | Leave billing alone |" in checkout.read("../summary.md")
+
+    shutil.rmtree(checkout.root)
+    topic.git("checkout", "-q", "topic")
+    topic.as_agent().ok("reply", "1", "Noted")
+    topic.commit()
+    assert run_action(open_pull_request(topic), fail_on="blockers").code == 0

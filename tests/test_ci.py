@@ -165,3 +165,18 @@ def test_an_event_of_a_later_release_fails_strict_only_with_guard(repo):
     assert repo.run("validate", "--strict").code == 0
     repo.write(SETTINGS, "guard = true\n")
     assert repo.run("validate", "--strict").code == 2
+
+
+@pytest.mark.parametrize("variable", ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"])
+def test_deliver_to_is_matched_against_the_pull_requests_branch(repo, variable):
+    repo.add_tree("topic")
+    repo.ok("say", "Mind the export", "--to", "topic")
+    repo.commit()
+    checkout = repo.clone("checkout")
+    checkout.git("checkout", "-q", "--detach", "origin/topic")
+
+    def role_on(branch):
+        return checkout.data("ci", "--base", "origin/main", env={variable: branch})["recommended_role"]
+
+    assert role_on("topic") == "issues_triage"
+    assert role_on("another") == "proceed"

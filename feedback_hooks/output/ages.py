@@ -7,13 +7,35 @@ from feedback_hooks.repo import inputs
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def age(time: str) -> str:
+def age(time: str | None) -> str:
     """Such as "3 minutes ago". `time` is as an event has it."""
-    moment = parse_time(time)
-    if moment is None:
+    elapsed = _elapsed(time)
+    if elapsed is None:
         return "at an unknown time"
+    number, unit = elapsed
+    if number == 0:
+        return "just now"
+    return f"{counted(number, unit)} ago"
+
+
+def short_age(time: str | None) -> str:
+    """Such as "3m", for a table; empty if the time is not known."""
+    elapsed = _elapsed(time)
+    if elapsed is None:
+        return ""
+    number, unit = elapsed
+    if number == 0:
+        return "now"
+    return f"{number}{unit[0]}"
+
+
+def _elapsed(time: str | None) -> tuple[int, str] | None:
+    """In the largest unit that fits. A time in the future, from another machine's clock, counts as now."""
+    moment = parse_time(time or "")
+    if moment is None:
+        return None
     seconds = inputs.now() - moment.timestamp()
     for unit, length in _UNITS:
         if seconds >= length:
-            return f"{counted(int(seconds // length), unit)} ago"
-    return "just now"
+            return int(seconds // length), unit
+    return 0, "minute"

@@ -6,7 +6,8 @@ from rich.text import Text
 
 from feedback_hooks.conversation.inbox import InboxItem
 from feedback_hooks.formats.wording import counted, printable
-from feedback_hooks.output.page import IMPACT_STYLES, age, aligned, fitted, page_width, paragraphs, words
+from feedback_hooks.output.ages import short_age
+from feedback_hooks.output.page import IMPACT_STYLES, aligned, fitted, page_width, paragraphs, words
 
 # A question is answered from this page, so it is never cut. The rest has `show`.
 _SHOWN_WHOLE = ("question", "gate")
@@ -32,7 +33,7 @@ def _cells(item: InboxItem) -> list[Text]:
         words(item.id),
         words(item.impact, IMPACT_STYLES.get(item.impact, "")),
         tree,
-        words(age(item.time), "dim"),
+        words(short_age(item.time), "dim"),
         words(item.title),
     ]
 

@@ -4,12 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timezone
 
 from rich.text import Text
 
-from feedback_hooks.channel.threads.event import Kind, parse_time
+from feedback_hooks.channel.threads.event import Kind
 from feedback_hooks.formats.wording import one_line, printable
+from feedback_hooks.output.ages import age
 from feedback_hooks.output.phrases import PAST_TENSE
 from feedback_hooks.overview.rows import ThreadEvent
 from feedback_hooks.repo.roles import Role
@@ -19,7 +19,6 @@ STAGE_STYLES = {"lost": "bold red", "written": "yellow", "resolved": "green", "w
 
 _KIND_STYLES = {"resolve": "green", "accept": "green", "reopen": "yellow", "amend": "yellow"}
 _WIDEST_NAME = 40
-_SECONDS_IN = {"d": 86400, "h": 3600, "m": 60}
 _WIDTH_OF_A_PIPE = 400
 _ELLIPSIS = "..."
 
@@ -64,25 +63,6 @@ def aligned(rows: Sequence[Sequence[Text]]) -> list[Text]:
     return lines
 
 
-def age(time: str | None) -> str:
-    """The time since then in its largest unit, such as `3h`; empty if it is not known."""
-    then = parse_time(time or "")
-    if then is None:
-        return ""
-    seconds = (datetime.now(timezone.utc) - then).total_seconds()
-    for unit, length in _SECONDS_IN.items():
-        if seconds >= length:
-            return f"{int(seconds // length)}{unit}"
-    return "now"
-
-
-def ago(time: str | None) -> str:
-    elapsed = age(time)
-    if elapsed == "now":
-        return "just now"
-    return elapsed and f"{elapsed} ago"
-
-
 def event_heading(event: ThreadEvent) -> Text:
     """Who did what, and when. An agent goes by its tree."""
     speaker = words(event.tree or "an agent", "bold")
@@ -91,7 +71,7 @@ def event_heading(event: ThreadEvent) -> Text:
     heading = Text.assemble(
         fitted(speaker, _WIDEST_NAME), " ", (PAST_TENSE[event.kind], _KIND_STYLES.get(event.kind, ""))
     )
-    heading.append(f" {ago(event.time)}", style="dim")
+    heading.append(f" {age(event.time)}", style="dim")
     if event.kind == Kind.RESOLVE and not event.merged:
         heading.append(" (not merged)", style="yellow")
     return heading

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from feedback_hooks.overview.progress import PERSON
+
 PAST_TENSE = {
     "reply": "replied",
     "resolve": "resolved it",
@@ -11,8 +13,9 @@ PAST_TENSE = {
     "accept": "accepted it",
     "ask": "asked",
 }
+_IN_WORDS = {PERSON: "a person"}
 
 
 def waited_for(names: Sequence[str]) -> list[str]:
     """The trees, and then the person."""
-    return ["a person" if name == "person" else name for name in names]
+    return [_IN_WORDS.get(name, name) for name in names]

@@ -8,7 +8,8 @@ from feedback_hooks.channel.deliveries import Receipt
 from feedback_hooks.channel.threads.event import QUESTION_PREFIX, Kind
 from feedback_hooks.conversation.show import ShowResult
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.output.page import IMPACT_STYLES, STAGE_STYLES, ago, aligned, event_heading, paragraphs, words
+from feedback_hooks.output.ages import age
+from feedback_hooks.output.page import IMPACT_STYLES, STAGE_STYLES, aligned, event_heading, paragraphs, words
 from feedback_hooks.output.phrases import waited_for
 from feedback_hooks.overview.rows import EntryStatus, ThreadEvent
 from feedback_hooks.repo.roles import Role
@@ -32,7 +33,7 @@ def show_page(shown: ShowResult) -> list[Text]:
 
 def _facts(entry: EntryStatus, by_agent: bool) -> Text:
     if entry.id.startswith(QUESTION_PREFIX):
-        return words(f"Asked in {entry.tree} {ago(entry.written)}.")
+        return words(f"Asked in {entry.tree} {age(entry.written)}.")
     facts = [
         words(entry.impact, IMPACT_STYLES.get(entry.impact, "")),
         words(entry.stage, STAGE_STYLES.get(entry.stage, "")),
@@ -44,7 +45,9 @@ def _facts(entry: EntryStatus, by_agent: bool) -> Text:
     if entry.tree:
         facts.append(words(f"in {entry.tree}"))
     if entry.written:
-        facts.append(words(f"written {ago(entry.written)}"))
+        facts.append(words(f"written {age(entry.written)}"))
+    if entry.settled_by_hand:
+        facts.append(words("settled by hand, with no evidence", "yellow"))
     if by_agent:
         facts.append(words("an agent's words", "yellow"))
     return Text(", ").join(facts)
@@ -54,7 +57,7 @@ def _deliveries(receipts: Sequence[Receipt]) -> list[Text]:
     if not receipts:
         return [Text("No agent's hook has delivered it in this clone.", style="dim")]
     rows = [
-        [Text(), words(receipt.tree), words(receipt.client), words(ago(receipt.time), "dim")] for receipt in receipts
+        [Text(), words(receipt.tree), words(receipt.client), words(age(receipt.time), "dim")] for receipt in receipts
     ]
     return [Text("Given to:", style="bold"), *aligned(rows)]
 

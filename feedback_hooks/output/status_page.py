@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from feedback_hooks.formats.wording import counted, listed
+from feedback_hooks.output.ages import short_age
 from feedback_hooks.output.page import (
     IMPACT_STYLES,
     STAGE_STYLES,
-    age,
     aligned,
     event_heading,
     fitted,
@@ -16,6 +16,7 @@ from feedback_hooks.output.page import (
     words,
 )
 from feedback_hooks.output.phrases import waited_for
+from feedback_hooks.overview.progress import PERSON
 from feedback_hooks.overview.rows import EntryStatus, ThreadEvent
 from feedback_hooks.overview.status import GateStatus, Status
 
@@ -29,7 +30,7 @@ _EMPTY = "-"
 
 def status_page(status: Status) -> list[Text]:
     width = page_width()
-    elsewhere = _only_elsewhere(status)
+    elsewhere = status.only_elsewhere
     if status.entries:
         lines = _table(status.entries, width, with_tree=False)
     elif elsewhere:
@@ -48,22 +49,12 @@ def status_page(status: Status) -> list[Text]:
     return [fitted(line, width) for line in lines]
 
 
-def _only_elsewhere(status: Status) -> list[EntryStatus]:
-    """Each entry once. Other trees' answers are shown under their entry, and need no row."""
-    listed_here = {row.key for row in status.entries}
-    rows: dict[str, EntryStatus] = {}
-    for row in status.elsewhere:
-        if row.key not in listed_here:
-            rows.setdefault(row.key, row)
-    return list(rows.values())
-
-
 def _table(entries: Sequence[EntryStatus], width: int, with_tree: bool) -> list[Text]:
     cells = [_cells(entry, with_tree) for entry in entries]
     headings = _headings_that_fit(cells, width)
     rows = [[Text(heading, style="bold") for heading in [*headings, "TITLE"]]]
     for entry, row in zip(entries, cells, strict=True):
-        rows.append([*(row[heading] for heading in headings), words(entry.title[:_LONGEST_TEXT])])
+        rows.append([*(row[heading] for heading in headings), _title(entry)])
     heading_line, *entry_lines = aligned(rows)
 
     lines = [heading_line]
@@ -75,6 +66,13 @@ def _table(entries: Sequence[EntryStatus], width: int, with_tree: bool) -> list[
     return lines
 
 
+def _title(entry: EntryStatus) -> Text:
+    title = words(entry.title[:_LONGEST_TEXT])
+    if entry.settled_by_hand:
+        title.append(" (no evidence)", style="yellow")
+    return title
+
+
 def _cells(entry: EntryStatus, with_tree: bool) -> dict[str, Text]:
     cells = {
         "ENTRY": _cell(entry.id or "(no ID)"),
@@ -82,7 +80,7 @@ def _cells(entry: EntryStatus, with_tree: bool) -> dict[str, Text]:
         "STAGE": _cell(entry.stage, STAGE_STYLES.get(entry.stage, "")),
         "ISSUE": _cell(entry.issue),
         "STATUS": _cell(entry.issue_status),
-        "AGE": _cell(age(entry.written), "dim"),
+        "AGE": _cell(short_age(entry.written), "dim"),
         "WAITING FOR": _waiting_cell(entry.waiting_for),
     }
     if with_tree:
@@ -96,7 +94,7 @@ def _cell(text: str | None, style: str = "") -> Text:
 
 def _waiting_cell(names: Sequence[str]) -> Text:
     style = ""
-    if "person" in names:
+    if PERSON in names:
         style = "bold cyan"
     if len(names) == 1 or _all_fit(names):
         return _cell(", ".join(waited_for(names)), style)

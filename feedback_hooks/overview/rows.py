@@ -55,6 +55,7 @@ class EntryStatus:
     key: str = ""
     ref: str = ""
     written: str | None = None
+    settled_by_hand: bool = False
 
     @property
     def is_finished(self) -> bool:
@@ -101,6 +102,7 @@ def entry_row(survey: Survey, topic: Topic) -> EntryStatus:
         tree=item.tree,
         key=item.key,
         ref=item.ref,
+        settled_by_hand=item.stage is Stage.RESOLVED and item.deciding_event is None,
     )
     if issue:
         row = replace(row, issue_status=issue.status.value, owner=str(issue.owner))

@@ -34,8 +34,8 @@ class GateStatus:
 class Status:
     """`entries` are this tree's, highest impact first.
 
-    `elsewhere` has the entries that only other trees hold, and a row for each answer that another tree has given.
-    `hidden` counts the older finished entries that were left out.
+    `only_elsewhere` has the entries that only other trees hold. `elsewhere` has those, and a row for each answer
+    that another tree has given. `hidden` counts the older finished entries that were left out.
     """
 
     entries: list[EntryStatus]
@@ -44,26 +44,33 @@ class Status:
     elsewhere: list[EntryStatus] = field(default_factory=list)
     gates_elsewhere: list[GateStatus] = field(default_factory=list)
     hidden: int = 0
+    only_elsewhere: list[EntryStatus] = field(default_factory=list)
 
 
 def status(project: Project, hide_old: bool = False, all_threads: bool = False) -> Status:
     survey = Survey(project)
     own = survey.viewpoint.own
     diagnostics = _diagnostics(survey)
-    entries, elsewhere = [], []
+    entries, only_elsewhere, answers = [], [], []
     for topic in survey.topics:
         row = entry_row(survey, topic)
         if topic.is_here:
             entries.append(row)
         elif row.open or row.waiting_for:
-            elsewhere.append(row)
-        elsewhere += _rows_of_other_trees(topic, row, own.name)
+            only_elsewhere.append(row)
+        answers += _rows_of_other_trees(topic, row, own.name)
     finished, hidden = _finished_rows(survey, hide_old, all_threads)
     gates_elsewhere = [
         gate for version in survey.trees.values() if version is not own for gate in _other_gates(version)
     ]
     return Status(
-        _worst_first(entries + finished), _gates(own), diagnostics, _worst_first(elsewhere), gates_elsewhere, hidden
+        entries=_worst_first(entries + finished),
+        gates=_gates(own),
+        diagnostics=diagnostics,
+        elsewhere=_worst_first(only_elsewhere + answers),
+        gates_elsewhere=gates_elsewhere,
+        hidden=hidden,
+        only_elsewhere=_worst_first(only_elsewhere),
     )
 
 
