@@ -47,6 +47,7 @@ _MODULE_OF_EXPORT = {
     "answer": "api.answer",
     "ask_gate": "api.gates",
     "brief": "api.agents",
+    "agent_hook": "api.agent_hook",
     "ci": "api.ci",
     "close_gate": "api.gates",
     "coach_junit": "api.junit",

@@ -1,3 +1,4 @@
+from feedback_hooks.api.agent_hook import agent_hook as agent_hook
 from feedback_hooks.api.agents import brief as brief
 from feedback_hooks.api.answer import answer as answer
 from feedback_hooks.api.channel import ack as ack

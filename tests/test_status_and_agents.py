@@ -68,8 +68,9 @@ def test_the_brief_has_the_words_of_what_is_new_and_nothing_settled(busy):
     text = feedback_hooks.brief(busy.root)
     heads = [line.split(" (")[0] for line in text.splitlines()[1:] if not line.startswith(" ")]
     assert heads[:4] == ["BLOCKER FEEDBACK-009", "MAJOR ISSUE-002", "MAJOR ISSUE-005", "MAJOR ISSUE-006"]
-    assert "gate close" in heads[4]
-    assert heads[5:] == ["MINOR ISSUE-001"]
+    assert heads[4] == "MAJOR FEEDBACK-007"
+    assert "gate close" in heads[5]
+    assert heads[6:] == ["MINOR ISSUE-001"]
     assert "About Injected." in text
     assert "About Triaged." not in text
 

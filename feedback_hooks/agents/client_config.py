@@ -1,7 +1,5 @@
 """Our hooks in a client's config: finding, adding and removing them. All else in the config is kept."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from pathlib import Path

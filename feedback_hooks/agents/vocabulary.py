@@ -1,11 +1,13 @@
 """The client-neutral terms in which the policy and each client's module talk to each other."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from enum import Enum
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
+from feedback_hooks.repo import inputs
+
+# What a client sends on stdin. A replay depends on each field that is read, so read only what decides the reply.
+Payload = inputs.Event
 JsonObject = dict[str, Any]
 
 
@@ -30,14 +32,6 @@ class Reply(NamedTuple):
     text: str
 
 
-class Payload(Protocol):
-    """The JSON object that a client sends. It is read field by field, so that a replay depends only on those read."""
-
-    def get(self, name: str) -> object: ...
-
-    def has(self, name: str) -> bool: ...
-
-
 class HookCall(NamedTuple):
     """One run of a hook. Only what stays the same from one tool call to the next belongs here."""
 
@@ -49,8 +43,10 @@ class HookCall(NamedTuple):
     is_continuing: bool = False
     """An earlier stop of this turn was blocked."""
     is_planning: bool = False
-    ends_batch: bool = False
-    """The client says that every tool call of the model's last response is over."""
+    workspace: str | None = None
+    """The client's project folder, where the event names it."""
+    runs_subagent: bool = False
+    """The tool starts a subagent, whose own events will look like its parent's."""
 
 
 class Client(NamedTuple):
@@ -65,7 +61,7 @@ class Client(NamedTuple):
     budget: int
     """The most bytes of text that reach the model whole."""
     call_time: Callable[[Payload], float | None] | None
-    """When the client issued a tool call, in seconds. None for a client that reports the end of each batch instead."""
+    """When the client issued a tool call, in seconds, if the event says. None where it reports each batch's end."""
 
     config_path: str
     config_defaults: JsonObject
@@ -82,6 +78,7 @@ class Client(NamedTuple):
     project_variable: str | None = None
     is_borrowed: Callable[[Payload], bool] | None = None
     """Whether another client is running this one's config, and would drop the reply."""
+    adds_text_before_tool: bool = False
     uses_login_shell: bool = False
     """The agent's commands get a login shell's PATH, which may lack what the hook's PATH has."""
 

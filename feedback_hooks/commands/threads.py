@@ -127,6 +127,8 @@ def _evidence(name: str | None) -> str | None:
 
 def _outcome(result: ThreadResult, verb: str) -> Outcome:
     lines = [f"{verb} {result.id}: {shorten(result.title, 80)}"]
+    if result.event.role == Role.AGENT:  # Its context has the person's words already, and should have them once.
+        lines = [f"{verb} {result.id}."]
     next_move = _next_move(result)
     if next_move:
         lines.append(next_move)

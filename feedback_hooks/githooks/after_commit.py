@@ -10,6 +10,7 @@ from feedback_hooks.githooks.roots import open_hook_project
 from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.repository import Repository
+from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import Project, StrPath
 from feedback_hooks.repo.sources import Source
 
@@ -35,6 +36,16 @@ def _after_commit(project: Project, name: str) -> HookResult:
     if repository and _is_busy(repository):  # An injection would jam the operation.
         inputs.not_replayable()
         return HookResult(advice=_reminder_at_end_of_rebase(project, repository))
+    result = _inject_new_entries(project)
+    if current_role() is Role.PERSON:
+        return result
+    # A person's commit loads nothing of other trees or threads.
+    from feedback_hooks.agents.after_commit import unanswered_blocker_lines
+
+    return result._replace(advice=[*result.advice, *unanswered_blocker_lines(project)])
+
+
+def _inject_new_entries(project: Project) -> HookResult:
     feedback = Channel(Source(project)).feedback
     if not feedback.unprocessed and not errors_in(feedback.diagnostics):
         return HookResult()

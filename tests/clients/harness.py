@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from makers import MAKERS, NODE_PROGRAMS
+from makers import MAKERS, NODE_PROGRAMS, PROMPT
 from support import Repo
 
 # New network and process namespaces: nothing but loopback is reachable, and no process outlives the run.
@@ -23,11 +23,11 @@ class Step(NamedTuple):
     """The model's answer to one request."""
 
     shell: tuple = ()
-    """Commands that it asks for, all in one batch."""
+    """Commands that it asks for, all in one batch. COMMAND stands for the command that the hook has named."""
     tools: tuple = ()
     """Other calls, as (tool, arguments)."""
     meanwhile: tuple = ()
-    """What a person runs while the request is open, as (repository, arguments of feedback-hooks)."""
+    """What a person runs while the request is open, as (repository, shell command)."""
     text: str = "Done."
     input_tokens: int = 100
 
@@ -36,6 +36,7 @@ class Conversation(NamedTuple):
     """The requests that the model received, each as all the text in it."""
 
     requests: list
+    subagent: "Conversation | None" = None
 
     def counts(self, words):
         """How often the words occur in each request. A request repeats the conversation so far."""
@@ -55,16 +56,22 @@ def skip_unless_it_can_run(client):
         pytest.skip(f"no network namespace can be made: {attempt.stderr.strip()}")
 
 
-def run_client(client, tree, steps):
+def run_client(client, tree, steps, subagent_steps=(), is_installed=True):
     """Start the client in `tree`, answer its requests with `steps`, and return the conversation."""
     maker = MAKERS[client]
     scratch = tree.root.parent / f"{client}-run"
     env = _new_environment(scratch, maker, tree)
+    if is_installed:
+        env["PATH"] = os.path.dirname(sys.executable) + os.pathsep + env["PATH"]
     job = {
         "command": [str(word) for word in maker.command],
         "folder": str(tree.root),
         "env": env | maker.env,
-        "steps": [_step_as_json(maker, step) for step in steps],
+        "prompt": PROMPT,
+        "scripts": {
+            "agent": [_step_as_json(maker, step) for step in steps],
+            "subagent": [_step_as_json(maker, step) for step in subagent_steps],
+        },
     }
     (scratch / "job.json").write_text(json.dumps(job))
     done = subprocess.run(
@@ -77,7 +84,7 @@ def run_client(client, tree, steps):
     print(done.stdout.decode(errors="replace"))
     assert done.returncode == 0
     requests = json.loads((scratch / "requests.json").read_text())
-    return Conversation(["\n".join(_texts_in(request)) for request in requests])
+    return Conversation(requests["agent"], Conversation(requests["subagent"]))
 
 
 def _new_environment(scratch, maker, tree):
@@ -91,7 +98,7 @@ def _new_environment(scratch, maker, tree):
     return {
         "HOME": str(home.root),
         "TMPDIR": str(scratch / "tmp"),
-        "PATH": os.pathsep.join([os.path.dirname(sys.executable), str(NODE_PROGRAMS), "/usr/bin", "/bin"]),
+        "PATH": os.pathsep.join([str(NODE_PROGRAMS), "/usr/bin", "/bin"]),
         "SHELL": "/bin/bash",
         "LANG": "C.UTF-8",
         "GIT_CONFIG_NOSYSTEM": "1",
@@ -102,17 +109,7 @@ def _new_environment(scratch, maker, tree):
 def _step_as_json(maker, step):
     return {
         "calls": [*map(maker.shell_call, step.shell), *step.tools],
-        "meanwhile": [(str(repo.root), ["feedback-hooks", *arguments]) for repo, *arguments in step.meanwhile],
+        "meanwhile": [(str(repo.root), command) for repo, command in step.meanwhile],
         "text": step.text,
         "input_tokens": step.input_tokens,
     }
-
-
-def _texts_in(value):
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _texts_in(list(value.values()))
-    elif isinstance(value, list):
-        for element in value:
-            yield from _texts_in(element)

@@ -5,6 +5,7 @@ Its argument is a JSON file with the client's command and the script. It writes 
 
 import fcntl
 import json
+import re
 import socket
 import struct
 import subprocess
@@ -18,30 +19,55 @@ from wire_formats import ENDPOINTS, Turn
 
 PORT = 8080  # The namespace is this run's own, so any port is free.
 LAST_STEP = {"calls": [], "meanwhile": [], "text": "Done.", "input_tokens": 100}
+NAMED_COMMAND = re.compile("To answer an entry, run `([^`]*) reply ID")
 SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 
 
 class Model(ThreadingHTTPServer):
-    """Answers the n-th request with the n-th step of the script, and with "Done." once the script has run out."""
+    """Answers a speaker's n-th request with the n-th step of its script, and with "Done." once that has run out."""
 
-    def __init__(self, steps):
+    def __init__(self, scripts, prompt):
         super().__init__(("127.0.0.1", PORT), Handler)
-        self.steps = steps
-        self.requests = []
+        self.scripts = scripts
+        self.prompt = prompt
+        self.requests = {"agent": [], "subagent": []}
         self.lock = threading.Lock()
 
     def next_turn(self, request):
+        text = "\n".join(texts_in(request))
+        speaker = "subagent"
+        if self.prompt in text:
+            speaker = "agent"
         with self.lock:
-            number = len(self.requests)
-            self.requests.append(request)
+            number = len(self.requests[speaker])
+            self.requests[speaker].append(text)
         step = LAST_STEP
-        if number < len(self.steps):
-            step = self.steps[number]
+        if number < len(self.scripts[speaker]):
+            step = self.scripts[speaker][number]
         for folder, command in step["meanwhile"]:
-            subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, check=True)
-        calls = [(f"call_{number}_{index}", *call) for index, call in enumerate(step["calls"])]
+            subprocess.run(command, shell=True, cwd=folder, stdin=subprocess.DEVNULL, check=True)
+        calls = with_named_command(step["calls"], text)
+        calls = [(f"call_{speaker}_{number}_{index}", *call) for index, call in enumerate(calls)]
         return Turn(calls, step["text"], step["input_tokens"])
+
+
+def texts_in(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from texts_in(list(value.values()))
+    elif isinstance(value, list):
+        for element in value:
+            yield from texts_in(element)
+
+
+def with_named_command(calls, request_text):
+    """As a model would, start the package with the command that the hook's instruction names."""
+    named = NAMED_COMMAND.search(request_text)
+    if named is None:
+        return calls
+    return json.loads(json.dumps(calls).replace("COMMAND", named[1]))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -72,7 +98,7 @@ def bring_up_loopback():
 def main(job_file):
     job = json.loads(job_file.read_text())
     bring_up_loopback()
-    model = Model(job["steps"])
+    model = Model(job["scripts"], job["prompt"])
     threading.Thread(target=model.serve_forever, daemon=True).start()
     try:
         client = subprocess.run(job["command"], cwd=job["folder"], env=job["env"], stdin=subprocess.DEVNULL)

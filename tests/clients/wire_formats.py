@@ -37,7 +37,7 @@ def anthropic_messages(turn):
 
 def openai_responses(turn):
     items = [
-        {"type": "function_call", "call_id": call_id, "name": tool, "arguments": json.dumps(arguments)}
+        {"type": "function_call", "call_id": call_id, **_namespaced(tool), "arguments": json.dumps(arguments)}
         for call_id, tool, arguments in turn.calls
     ]
     if not items:
@@ -70,6 +70,13 @@ def gemini_content(turn):
     content = {"role": "model", "parts": parts or [{"text": turn.text}]}
     usage = {"promptTokenCount": turn.input_tokens, "candidatesTokenCount": 1}
     yield {"candidates": [{"index": 0, "content": content, "finishReason": "STOP"}], "usageMetadata": usage}
+
+
+def _namespaced(tool):
+    namespace, _, name = tool.rpartition(".")
+    if namespace:
+        return {"namespace": namespace, "name": name}
+    return {"name": name}
 
 
 def _response_id(turn):

@@ -1,7 +1,5 @@
 """Claude Code."""
 
-from __future__ import annotations
-
 from feedback_hooks.agents.clients import nested
 from feedback_hooks.agents.vocabulary import Client, HookCall, JsonObject, Moment, Payload, hook_command
 
@@ -20,8 +18,7 @@ _OTHER_CLIENTS_FIELDS = ("timestamp", "cursor_version", "conversation_id", "work
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
-    call = nested.read_call(payload, event, _MOMENTS[event])
-    return call._replace(ends_batch=event == "PostToolBatch")
+    return nested.read_call(payload, event, _MOMENTS[event])
 
 
 def _is_borrowed(payload: Payload) -> bool:
@@ -50,4 +47,5 @@ CLIENT = Client(
     trust="Claude Code runs the hooks once you trust the folder. `claude --bare` skips them.",
     project_variable="CLAUDE_PROJECT_DIR",
     is_borrowed=_is_borrowed,
+    adds_text_before_tool=True,
 )

@@ -1,12 +1,11 @@
 """Codex. It fails a hook whose reply has a key that it does not know."""
 
-from __future__ import annotations
-
 from feedback_hooks.agents.clients import nested
 from feedback_hooks.agents.vocabulary import Client, HookCall, JsonObject, Moment, Payload, hook_command
 
 _MOMENTS = {
     "SessionStart": Moment.START,
+    "SubagentStart": Moment.START,
     "UserPromptSubmit": Moment.PROMPT,
     "PreToolUse": Moment.BEFORE_TOOL,
     "PostToolUse": Moment.AFTER_TOOL,

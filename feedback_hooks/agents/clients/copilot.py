@@ -1,7 +1,5 @@
 """GitHub Copilot CLI. Its events do not say which they are, so each hook passes `--event`."""
 
-from __future__ import annotations
-
 from feedback_hooks.agents.vocabulary import (
     Action,
     Client,
@@ -19,6 +17,7 @@ _MOMENTS = {
     "userPromptSubmitted": Moment.PROMPT,
     "preToolUse": Moment.BEFORE_TOOL,
     "postToolUse": Moment.AFTER_TOOL,
+    "postToolUseFailure": Moment.AFTER_TOOL,
     "agentStop": Moment.STOP,
 }
 
@@ -29,6 +28,7 @@ def _read_call(payload: Payload, event: str) -> HookCall:
         _MOMENTS[event],
         folder=text_field(payload, "cwd"),
         session=text_field(payload, "sessionId"),
+        subagent=text_field(payload, "agentId"),
         is_continuing=bool(payload.get("stop_hook_active")),
     )
 

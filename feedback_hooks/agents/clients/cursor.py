@@ -1,7 +1,5 @@
 """Cursor, as its documentation describes it. Its prompt hook cannot add text, so it has none here."""
 
-from __future__ import annotations
-
 from feedback_hooks.agents.vocabulary import (
     Action,
     Client,
@@ -23,7 +21,14 @@ _MOMENTS = {
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
-    call = HookCall(event, _MOMENTS[event], folder=_folder(payload), session=text_field(payload, "conversation_id"))
+    workspace = _first_workspace_root(payload)
+    call = HookCall(
+        event,
+        _MOMENTS[event],
+        folder=text_field(payload, "cwd") or workspace,
+        session=text_field(payload, "conversation_id"),
+        workspace=workspace,
+    )
     if call.moment is not Moment.STOP:
         return call
     return call._replace(
@@ -32,11 +37,11 @@ def _read_call(payload: Payload, event: str) -> HookCall:
     )
 
 
-def _folder(payload: Payload) -> str | None:
+def _first_workspace_root(payload: Payload) -> str | None:
     roots = payload.get("workspace_roots")
     if isinstance(roots, list) and roots and isinstance(roots[0], str):
         return roots[0]
-    return text_field(payload, "cwd")
+    return None
 
 
 def _write_reply(call: HookCall, reply: Reply) -> JsonObject:

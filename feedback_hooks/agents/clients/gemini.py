@@ -1,7 +1,5 @@
 """Gemini CLI."""
 
-from __future__ import annotations
-
 from datetime import datetime
 
 from feedback_hooks.agents.clients import nested
@@ -19,7 +17,8 @@ _COMMAND = "feedback-hooks agent-hook --client gemini ; exit 0"
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
-    return nested.read_call(payload, event, _MOMENTS[event])
+    call = nested.read_call(payload, event, _MOMENTS[event])
+    return call._replace(runs_subagent=payload.field_is("tool_name", "invoke_agent"))
 
 
 def _write_reply(call: HookCall, reply: Reply) -> JsonObject:

@@ -1,7 +1,5 @@
 """The format that Claude Code introduced, and that Codex and Gemini CLI follow for the most part."""
 
-from __future__ import annotations
-
 from feedback_hooks.agents.vocabulary import Action, HookCall, JsonObject, Moment, Payload, Reply, text_field
 
 
@@ -17,7 +15,7 @@ def read_call(payload: Payload, event: str, moment: Moment) -> HookCall:
         return call
     return call._replace(
         is_continuing=bool(payload.get("stop_hook_active")),
-        is_planning=payload.get("permission_mode") == "plan",
+        is_planning=payload.field_is("permission_mode", "plan"),
     )
 
 

@@ -1,0 +1,220 @@
+"""What an agent is told about an entry: in the whole brief, as news, and as a reminder."""
+
+from collections.abc import Sequence
+
+from feedback_hooks.agents.message import TOLD, Given, Message, indented, labelled, rank_of
+from feedback_hooks.channel.choices import Impact, Owner, Status
+from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.threads.rules import OPENING_KINDS
+from feedback_hooks.formats.wording import one_line
+from feedback_hooks.overview.item import Item, Stage
+
+# The version of an entry that the session knows to be settled.
+_TOLD_OF_END = "ended"
+
+_EVENT_LABELS = {
+    Kind.REPLY: "The person replied",
+    Kind.AMEND: "The person amended it",
+    Kind.REOPEN: "The person reopened it",
+    Kind.RESOLVE: "The person resolved it",
+    Kind.WITHDRAW: "The person withdrew it",
+    Kind.ACCEPT: "The person accepted the fix",
+}
+_ENDING_KINDS = (Kind.RESOLVE, Kind.WITHDRAW, Kind.ACCEPT)
+
+
+def brief_message(item: Item, given: Given, command: str) -> Message | None:
+    """The entry as the whole brief has it. Once the tree has taken it up, a line will do."""
+    if not _is_in_brief(item):
+        return _message_on_settled(item, given, _unanswered_replies(item), command)
+    needs_whole_text = not is_taken_up(item)
+    if item.is_standing:
+        needs_whole_text = _version_given(item, given) is None
+    if needs_whole_text:
+        return _message(item, given, _whole_text(item, command), command)
+    events = _events_to_repeat(item, given)
+    return _message(item, given, [_heading(item, command), *_event_lines(events)], command)
+
+
+def news_message(item: Item, given: Given, session: str | None, command: str) -> Message | None:
+    """What the session has not had of the entry, if anything."""
+    if not _is_in_brief(item):
+        return _message_on_settled(item, given, [], command)
+    events = _new_events(item, given)
+    if _is_unread(item, given) and (events or not _is_own(item, session)):
+        return _message(item, given, _whole_text(item, command), command)
+    if not events:
+        return None
+    return _message(item, given, [_heading(item, command), *_event_lines(events)], command)
+
+
+def reminder_message(item: Item, command: str) -> Message | None:
+    """One line on an entry that the agent has read, but must still inject or answer."""
+    if not _asks_for_action(item):
+        return None
+    heading = _heading(item, command)
+    if item.needs_answer:
+        heading += " [it has no answer yet]"
+    return Message(rank_of(item.impact), [heading], _show_command(item, command), key=item.key, asks_for_action=True)
+
+
+def is_taken_up(item: Item) -> bool:
+    """Whether this tree has replied, or moved the Status. Where it owes an answer, another tree's does not count."""
+    if item.answer:
+        return True
+    issue = item.link.issue
+    if item.needs_answer and (issue is None or issue.status is Status.OPEN):
+        return False
+    return item.triaged
+
+
+def _version_given(item: Item, given: Given) -> str | None:
+    return next((given[key] for key in item.keys if key in given), None)
+
+
+def _is_in_brief(item: Item) -> bool:
+    return (item.is_open or item.is_standing) and not _is_resolved_here(item)
+
+
+def _is_resolved_here(item: Item) -> bool:
+    return item.answer is not None and item.answer.kind is Kind.RESOLVE
+
+
+def _asks_for_action(item: Item) -> bool:
+    return item.owner != Owner.HUMAN and (item.needs_answer or (item.unprocessed and item.is_open))
+
+
+def _is_own(item: Item, session: str | None) -> bool:
+    """Whether the session may have written it. Not every client tells its shell which session it is."""
+    return item.by_agent and item.session in ("", session)
+
+
+def _new_events(item: Item, given: Given) -> list[Event]:
+    return [event for event in item.persons_events if given.get(event.name) != TOLD]
+
+
+def _is_unread(item: Item, given: Given) -> bool:
+    """Whether the session has not had the entry, or not since a person amended or reopened it."""
+    is_opened_again = any(event.kind in OPENING_KINDS for event in _new_events(item, given))
+    return is_opened_again or _version_given(item, given) != TOLD
+
+
+def _since_last_answer(item: Item) -> list[Event]:
+    """The person's events that no agent of this tree had seen when it last answered."""
+    if item.answer is None:
+        return list(item.persons_events)
+    return [event for event in item.persons_events if event.name not in item.answer.after]
+
+
+def _events_to_repeat(item: Item, given: Given) -> list[Event]:
+    """Those without an answer, and those that a session which knows the entry has missed."""
+    events = _since_last_answer(item)
+    if _version_given(item, given):
+        events += _new_events(item, given)
+    return [event for event in item.persons_events if event in events]
+
+
+def _unanswered_replies(item: Item) -> list[Event]:
+    """What a person said after this tree resolved the entry, unless they have closed it since."""
+    events = _since_last_answer(item)
+    if not _is_resolved_here(item) or any(event.kind in _ENDING_KINDS for event in events):
+        return []
+    return events
+
+
+def _message_on_settled(item: Item, given: Given, repeated: list[Event], command: str) -> Message | None:
+    """A settled entry is news only to a session that had it, or whose tree a person has written back to."""
+    version = _version_given(item, given)
+    candidates = _unanswered_replies(item)
+    if version:
+        candidates = list(item.persons_events)
+    events = [event for event in candidates if event in repeated or given.get(event.name) != TOLD]
+    if _is_resolved_here(item):  # To hear that its own work was accepted would only cost the agent a request.
+        events = [event for event in events if event.kind not in (Kind.ACCEPT, Kind.RESOLVE)]
+    is_withdrawn = item.stage is Stage.WITHDRAWN
+    if events:
+        lines = _event_lines(events)
+    elif is_withdrawn and version not in (None, _TOLD_OF_END):  # It was ticked by hand.
+        lines = [f"  - {_EVENT_LABELS[Kind.WITHDRAW]}."]
+    else:
+        return None
+    standing = "resolved"
+    if is_withdrawn or any(event.kind in _ENDING_KINDS for event in events):
+        standing = "closed: it no longer applies, and needs no answer"
+    heading = f"{item.impact} {item.ref} ({standing}): {one_line(item.title)}"
+    gives = {item.key: _TOLD_OF_END} | {event.name: TOLD for event in item.persons_events}
+    return Message(rank_of(item.impact), [heading, *lines], _show_command(item, command), gives, item.key)
+
+
+def _message(item: Item, given: Given, lines: list[str], command: str) -> Message:
+    new_blocker = ""
+    if item.impact == Impact.BLOCKER and _is_unread(item, given):
+        new_blocker = item.ref
+    return Message(
+        rank_of(item.impact),
+        lines,
+        _show_command(item, command),
+        gives={item.key: TOLD} | {event.name: TOLD for event in item.persons_events},
+        key=item.key,
+        from_person=not item.by_agent,
+        new_blocker=new_blocker,
+        asks_for_action=_asks_for_action(item),
+    )
+
+
+def _show_command(item: Item, command: str) -> str:
+    return f"`{command} show {item.ref}`"
+
+
+def _whole_text(item: Item, command: str) -> list[str]:
+    """A remark's title is only the start of its description, which then takes the title's place."""
+    restatements = [event for event in item.persons_events if event.restates_entry]
+    if restatements:  # This tree's files may still have the old words.
+        events = [event for event in item.persons_events if event not in restatements[:-1]]
+        return [_heading(item, command, one_line(restatements[-1].title)), *_event_lines(events)]
+    title = one_line(item.title)
+    description: list[str] = []
+    fields = []
+    for label, text in item.words:
+        first_line, _, rest = text.strip().partition("\n")
+        if label == "Description" and one_line(first_line).startswith(title.removesuffix("...")):
+            title = one_line(first_line)
+            description = indented(rest)
+        elif text.strip():
+            fields += labelled(label, text)
+    return [_heading(item, command, title), *description, *fields, *_event_lines(item.persons_events)]
+
+
+def _heading(item: Item, command: str, title: str = "") -> str:
+    title = title or one_line(item.title)
+    issue = item.link.issue
+    name = item.ref
+    if item.unprocessed:
+        facts = f"new, {item.place}; run `{command} inject`"
+    elif item.lost:
+        facts = f"its issue was lost, and is still open; run `{command} fix`"
+    elif item.is_standing:
+        facts = "resolved in another tree; it holds until a person accepts that, and needs no answer"
+    elif item.own and issue:
+        name, title = issue.id, f"{item.ref} - {title}"
+        facts = f"{issue.status}, owner {item.owner}, {item.place}"
+    else:
+        facts = f"from {item.tree}, owner {item.owner}"
+    if item.answer:
+        facts += "; answered"
+    if item.by_agent:
+        facts += "; written by an agent"
+    return f"{item.impact} {name} ({facts}): {title}".strip()
+
+
+def _event_lines(events: Sequence[Event]) -> list[str]:
+    lines = []
+    for event in events:
+        label = _EVENT_LABELS.get(event.kind, "The person wrote")
+        if event.restates_entry:  # Its first line is the title.
+            lines += ["  - The person edited it, and it now reads:", *indented(event.text.partition("\n")[2])]
+        elif event.text.strip():
+            lines += labelled(label, event.text)
+        else:
+            lines.append(f"  - {label}.")
+    return lines

@@ -1,0 +1,170 @@
+"""What an agent gets at each moment, given what its session has had. It is the same for every client."""
+
+from typing import NamedTuple
+
+from feedback_hooks.agents.brief import Brief, Limit, Occasion, compose
+from feedback_hooks.agents.message import Message
+from feedback_hooks.agents.session import Denial, Session
+from feedback_hooks.agents.situation import Situation
+from feedback_hooks.agents.vocabulary import Action, Client, HookCall, Moment, Payload, Reply
+from feedback_hooks.formats.wording import listed
+from feedback_hooks.repo import inputs
+
+# A denial cannot loop: past these, a call passes even if the client never says that the batch is over.
+LONGEST_BATCH_SECONDS = 120
+LARGEST_BATCH = 30
+
+
+class Hook(NamedTuple):
+    """One run of the hook, and the situation that it finds."""
+
+    client: Client
+    payload: Payload
+    call: HookCall
+    situation: Situation
+    limit: Limit
+
+
+class Decision(NamedTuple):
+    """`reply` may be sent only once `session` has been recorded."""
+
+    session: Session
+    reply: Reply | None = None
+    shown: tuple[Message, ...] = ()
+
+
+def decide(hook: Hook, session: Session) -> Decision:
+    call = hook.call
+    session = hook.situation.without_past_states(session)
+    if call.moment is Moment.BEFORE_TOOL:
+        decision = _before_tool(hook, session)
+        if call.runs_subagent and decision.reply is None:
+            return Decision(decision.session.entering_subagent())
+        return decision
+    if call.moment is Moment.AFTER_TOOL:
+        if call.runs_subagent:
+            session = session.leaving_subagent()
+        if hook.client.call_time is None:  # This event is how it reports the end of a batch.
+            session = session._replace(denial=None)
+        return _add_text(hook, session)
+    # No tool call is under way at the other moments.
+    session = (session.parent or session)._replace(denial=None)
+    if call.moment is Moment.STOP:
+        return _at_stop(hook, session)
+    return _add_text(hook, session)
+
+
+def decide_without_record(hook: Hook) -> Reply | None:
+    """With no record, the brief is repeated, no call is denied, and only a turn's first stop is blocked."""
+    call = hook.call
+    if call.moment in (Moment.START, Moment.PROMPT):
+        return _reply(Action.ADD_TEXT, _compose(hook, hook.situation.first_brief(), Occasion.BRIEF))
+    if call.moment is Moment.STOP and not call.is_continuing and _may_be_held(call):
+        return _reply(Action.BLOCK_STOP, _compose(hook, hook.situation.untriaged(), Occasion.STOP))
+    return None
+
+
+def _add_text(hook: Hook, session: Session) -> Decision:
+    if _needs_whole_brief(hook.call, session):
+        return giving_whole_brief(hook, session)
+    news = hook.situation.news(session.given, hook.call.session)
+    return giving(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
+
+
+def giving_whole_brief(hook: Hook, session: Session) -> Decision:
+    session = _being_briefed(hook, session)
+    return giving(hook, session, hook.situation.whole_brief(session.given), Occasion.BRIEF, Action.ADD_TEXT)
+
+
+def _being_briefed(hook: Hook, session: Session) -> Session:
+    if session.was_briefed:
+        return session
+    return session._replace(was_briefed=True, given={**hook.situation.given_at_first(), **session.given})
+
+
+def _needs_whole_brief(call: HookCall, session: Session) -> bool:
+    is_subagent = call.subagent is not None or session.parent is not None
+    return call.moment is Moment.START or (is_subagent and not session.was_briefed)
+
+
+def _before_tool(hook: Hook, session: Session) -> Decision:
+    news = hook.situation.news(session.given, hook.call.session)
+    if any(message.new_blocker for message in news):
+        return _deny(hook, session)
+    if session.denial and _is_in_batch(hook, session.denial):
+        return _deny_sibling(session, session.denial)
+    session = session._replace(denial=None)
+    if hook.client.adds_text_before_tool and _needs_whole_brief(hook.call, session):
+        return giving_whole_brief(hook, session)
+    return Decision(session)
+
+
+def _deny(hook: Hook, session: Session) -> Decision:
+    """The denial has all that is new, since most clients run no hook after a call that was denied."""
+    rest = []
+    if _needs_whole_brief(hook.call, session):
+        session = _being_briefed(hook, session)
+        rest = hook.situation.whole_brief(session.given)
+    news = hook.situation.news(session.given, hook.call.session)
+    subjects_of_news = {subject for message in news for subject in message.gives}
+    messages = sorted(news, key=lambda message: not message.new_blocker)
+    messages += [message for message in rest if subjects_of_news.isdisjoint(message.gives)]
+    decision = giving(hook, session, messages, Occasion.DENIAL, Action.DENY_CALL)
+    blockers = tuple(message.new_blocker for message in decision.shown if message.new_blocker)
+    return decision._replace(session=decision.session._replace(denial=Denial(inputs.now(), blockers)))
+
+
+def _is_in_batch(hook: Hook, denial: Denial) -> bool:
+    """Whether the model asked for this call before it could have read the denial."""
+    if denial.siblings >= LARGEST_BATCH or abs(inputs.now() - denial.time) > LONGEST_BATCH_SECONDS:
+        return False
+    if hook.client.call_time is None:
+        return True
+    call_time = hook.client.call_time(hook.payload) or inputs.started_at()
+    return call_time < denial.time
+
+
+def _deny_sibling(session: Session, denial: Denial) -> Decision:
+    blockers = listed(denial.blockers[:5], "and")
+    text = (
+        f"This call was not run: you asked for it before you had read BLOCKER {blockers},"
+        " which another call's result has. Repeat the call only if it still fits."
+    )
+    counted = denial._replace(siblings=denial.siblings + 1)
+    return Decision(session._replace(denial=counted), Reply(Action.DENY_CALL, text))
+
+
+def _at_stop(hook: Hook, session: Session) -> Decision:
+    messages = [message for message in hook.situation.news(session.given, hook.call.session) if message.blocks_stop]
+    if _may_be_held(hook.call):
+        passed = {message.key for message in messages}.union(session.held)
+        messages += [message for message in hook.situation.reminders() if message.key not in passed]
+    decision = giving(hook, session, messages, Occasion.STOP, Action.BLOCK_STOP)
+    if not _may_be_held(hook.call):
+        return decision
+    return decision._replace(session=decision.session.held_for(decision.shown))
+
+
+def _may_be_held(call: HookCall) -> bool:
+    """An agent that is planning cannot run the commands, and a subagent's parent answers for it."""
+    return not call.is_planning and call.subagent is None
+
+
+def giving(hook: Hook, session: Session, messages: list[Message], occasion: Occasion, action: Action) -> Decision:
+    brief = _compose(hook, messages, occasion)
+    if not brief.text:
+        return Decision(session)
+    session = session.having(brief.shown)
+    if occasion is Occasion.BRIEF:
+        session = session.forgetting(brief.left_out)
+    return Decision(session.pruned(hook.situation.subjects()), _reply(action, brief), brief.shown)
+
+
+def _compose(hook: Hook, messages: list[Message], occasion: Occasion) -> Brief:
+    return compose(messages, occasion, hook.situation.command, hook.limit)
+
+
+def _reply(action: Action, brief: Brief) -> Reply | None:
+    if not brief.text:
+        return None
+    return Reply(action, brief.text)

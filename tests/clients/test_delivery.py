@@ -1,0 +1,146 @@
+"""What the model receives from each maker's real client, after `setup` alone, with the agent in a linked work tree.
+
+A run costs seconds, so each conversation proves several things. Every client is set up in every one of them.
+"""
+
+import pytest
+from harness import Step, run_client, skip_unless_it_can_run
+from makers import MAKERS, PROMPT
+
+OPENING = "Keep the public names stable"
+REMARK = "Prefer the standard library"
+BLOCKER = "Leave the billing tables alone"
+ANSWER = "Postgres, as elsewhere"
+GATE_ANSWER = "Start with the parser"
+LAST_WORD = "Mention it in the changelog"
+
+TASK = "Count the files."
+SUBAGENT_CALLS = {
+    "claude": (
+        "Agent",
+        {"description": "Count", "prompt": TASK, "subagent_type": "general-purpose", "run_in_background": False},
+    ),
+    "codex": ("multi_agent_v1.spawn_agent", {"message": TASK}),
+    "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": TASK}),
+    "copilot": ("task", {"description": "Count", "name": "count", "prompt": TASK, "agent_type": "general-purpose"}),
+}
+
+
+@pytest.fixture(params=MAKERS)
+def client(request):
+    skip_unless_it_can_run(request.param)
+    return request.param
+
+
+@pytest.fixture
+def home(folder):
+    """The person's tree."""
+    folder.git("init", "-q")
+    folder.ok("setup", *(f"--client={name}" for name in (*MAKERS, "cursor")))
+    folder.commit("Set up")
+    return folder
+
+
+@pytest.fixture
+def tree(home):
+    """The agent's tree, to which the person has said one thing."""
+    linked = home.add_tree("agent-1")
+    home.ok("say", OPENING, "--to", "agent-1")
+    return linked
+
+
+def said(home, text, flags="--to agent-1"):
+    return [(home, f"feedback-hooks say '{text}' {flags}")]
+
+
+def test_feedback_is_in_the_next_request_once_and_a_blocker_stops_the_calls(client, home, tree):
+    steps = [
+        Step(shell=["touch allowed; false"], meanwhile=said(home, REMARK)),
+        Step(shell=["touch denied", "touch denied-too"], meanwhile=said(home, BLOCKER, "--impact blocker")),
+        Step(shell=[f"COMMAND reply {number} Understood" for number in (1, 2, 3)]),
+    ]
+    conversation = run_client(client, tree, steps)
+
+    assert conversation.counts(OPENING) == [1, 1, 1, 1]
+    assert conversation.counts(REMARK) == [0, 1, 1, 1]
+    assert conversation.counts(BLOCKER) == [0, 0, 1, 1]
+    assert [name for name in ("allowed", "denied", "denied-too") if tree.exists(name)] == ["allowed"]
+    shown = home.data("show", "3")
+    assert [(event["kind"], event["role"], event["tree"]) for event in shown["events"]] == [
+        ("reply", "agent", "agent-1")
+    ]
+    assert [(delivery["client"], delivery["tree"]) for delivery in shown["deliveries"]] == [(client, "agent-1")]
+
+
+def test_answers_reach_an_agent_that_went_on_working(client, home, tree):
+    answer_question = f"feedback-hooks reply $(cd {tree.root}/.vibe/threads && echo Q-*) '{ANSWER}'"
+    answer_gate = f"feedback-hooks answer agent-1:plan_gate --set 'thoughts={GATE_ANSWER}'"
+    steps = [
+        Step(shell=["COMMAND ask 'Which database?'", "COMMAND gate open plan"]),
+        Step(shell=["touch one"], meanwhile=[(home, answer_question)]),
+        Step(shell=["touch two"], meanwhile=[(home, answer_gate)]),
+        # It stops without having answered, so it is held once. The person has more to say even after that.
+        Step(),
+        Step(meanwhile=[(home, f"feedback-hooks reply 1 '{LAST_WORD}'")]),
+    ]
+    conversation = run_client(client, tree, steps)
+
+    assert conversation.counts(ANSWER) == [0, 0, 1, 1, 1, 1]
+    assert conversation.counts(GATE_ANSWER) == [0, 0, 0, 1, 1, 1]
+    assert [count > 0 for count in conversation.counts("no answer yet")] == [False] * 4 + [True] * 2
+    assert [count > 0 for count in conversation.counts(LAST_WORD)] == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)
+def test_the_brief_comes_again_after_compaction(client, home, tree):
+    summary = f"The task so far: {PROMPT}"
+    steps = [
+        Step(shell=["touch one"]),
+        Step(shell=["touch two"], input_tokens=90_000),
+        Step(text=f"<summary>{summary}</summary>"),
+        Step(shell=["touch denied"], meanwhile=said(home, BLOCKER, "--impact blocker")),
+        Step(shell=["COMMAND reply 1 Understood", "COMMAND reply 2 Understood"]),
+    ]
+    conversation = run_client(client, tree, steps)
+
+    assert conversation.counts(summary) == [0, 0, 0, 1, 1, 1]
+    assert conversation.counts(OPENING) == [1, 1, 1, 1, 1, 1]
+    assert conversation.counts(BLOCKER) == [0, 0, 0, 0, 1, 1]
+    assert not tree.exists("denied")
+
+
+def test_a_subagent_is_briefed_and_stopped_and_its_parent_is_told_too(client, home, tree):
+    steps = [Step(tools=[SUBAGENT_CALLS[client]])]
+    subagent_steps = [
+        Step(shell=["touch allowed"]),
+        Step(shell=["touch denied"], meanwhile=said(home, BLOCKER, "--impact blocker")),
+        Step(shell=["touch finished"]),
+    ]
+    if client == "codex":  # Its subagents run in the background.
+        steps.append(Step(shell=["until [ -e finished ]; do sleep 0.1; done"]))
+    if client == "gemini":
+        subagent_steps.append(Step(tools=[("complete_task", {"result": {"response": "Done."}})]))
+    steps.append(Step(shell=["COMMAND reply 1 Understood", "COMMAND reply 2 Understood"]))
+    conversation = run_client(client, tree, steps, subagent_steps)
+
+    # Gemini CLI runs no hook for a subagent before its first tool call.
+    assert conversation.subagent.counts(OPENING)[:3] == [int(client != "gemini"), 1, 1]
+    assert conversation.subagent.counts(BLOCKER)[:3] == [0, 0, 1]
+    assert [name for name in ("allowed", "denied", "finished") if tree.exists(name)] == ["allowed", "finished"]
+    assert conversation.counts(BLOCKER) == [0] * (len(steps) - 1) + [1, 1]
+    assert conversation.counts(OPENING) == [1] * (len(steps) + 1)
+
+
+@pytest.mark.parametrize("client", ["copilot"], indirect=True)
+def test_feedback_follows_a_tool_that_failed(client, home, tree):
+    steps = [
+        Step(tools=[("view", {"path": str(tree.root / "missing")})], meanwhile=said(home, REMARK)),
+        Step(shell=["COMMAND reply 1 Understood", "COMMAND reply 2 Understood"]),
+    ]
+    assert run_client(client, tree, steps).counts(REMARK) == [0, 1, 1]
+
+
+def test_an_agent_works_on_where_the_package_is_not_installed(client, tree):
+    conversation = run_client(client, tree, [Step(shell=["touch allowed"])], is_installed=False)
+    assert conversation.counts(OPENING) == [0, 0]
+    assert tree.exists("allowed")
