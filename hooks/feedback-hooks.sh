@@ -11,7 +11,8 @@ except ImportError:
 sys.exit(main())'
 
 # The hooks that were here before ours are beside the real folder, not beside a link to it.
-if [ -L "$hooks" ] || [ "$hooks" = . ]; then
+name=${hooks##*/}
+if [ -L "$hooks" ] || [ "${name:-.}" = . ]; then
     hooks=$(CDPATH='' cd -P -- "$hooks" && pwd)
 fi
 earlier=$hooks.before-feedback-hooks

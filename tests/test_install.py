@@ -97,6 +97,16 @@ def test_a_hook_that_links_to_one_we_replace_runs_only_the_earlier_script(repo, 
     assert hook_files(repo) == before
 
 
+@pytest.mark.parametrize("hooks_path", [".git/own/", ".git/own/.", ".git/link"])
+@pytest.mark.usefixtures("unmeasured")
+def test_an_earlier_hook_runs_however_its_folder_is_named(repo, hooks_path):
+    repo.script(".git/own/pre-commit", "echo earlier")
+    (repo.root / ".git/link").symlink_to("own")
+    repo.git("config", "core.hooksPath", hooks_path)
+    repo.ok("install")
+    assert "earlier" in repo.commit().said
+
+
 def test_a_local_hooks_path_is_honoured(repo):
     repo.git("config", "core.hooksPath", ".git/own")
     repo.ok("install")

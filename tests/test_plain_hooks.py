@@ -5,7 +5,9 @@ import re
 
 import pytest
 from hook_support import injects, refused
-from support import FEEDBACK, SETTINGS, STATE, Repo, entry
+from support import FEEDBACK, SETTINGS, STATE, THREADS, Repo, entry
+
+from feedback_hooks.githooks.runners import hidden_edits
 
 
 def test_commit_mode_never_commits_what_the_user_staged(repo):
@@ -60,6 +62,54 @@ def test_only_this_runs_patch_defers_an_injection_after_a_merge(repo, tmp_path, 
         "PREK_HOME": str(home.root),
     }
     assert expected in repo.shell("feedback-hooks", "hook", "inject-feedback", env=env).out
+
+
+@pytest.mark.parametrize(
+    ("starts_from_our_blob", "age", "expected"),
+    [(True, 1, "not injected"), (False, 1, "Injected"), (True, -1, "Injected")],
+    ids=["ours", "of another file", "written after our file"],
+)
+def test_where_no_process_tells_only_this_repositorys_patch_defers(
+    repo, tmp_path, monkeypatch, starts_from_our_blob, age, expected
+):
+    monkeypatch.setattr(hidden_edits, "_ancestors", set)  # As on Windows.
+    repo.add("One")
+    repo.commit()
+    blob = repo.git("rev-parse", "--short", f"HEAD:{STATE if starts_from_our_blob else FEEDBACK}").out.strip()
+    patch = Repo(tmp_path).write("patch1-2", f"diff --git a/{STATE} b/{STATE}\nindex {blob}..1234567 100644\n")
+    written = (repo.root / STATE).stat().st_mtime - age
+    os.utime(patch, (written, written))
+    env = {"PRE_COMMIT": "1", "PRE_COMMIT_HOME": str(tmp_path)}
+    assert expected in repo.ok("hook", "inject-feedback", env=env).out
+
+
+def test_a_new_event_is_checked_as_it_is_staged_and_only_once(repo):
+    repo.ok("say", "Mind the index")
+    repo.commit()
+    repo.ok("reply", "1", "And the view")
+    (event,) = (repo.root / THREADS).glob("*/*.json")
+    whole = event.read_bytes()
+    repo.write(event, "{")
+    repo.git("add", "-A")
+    assert repo.problems("hook", "check-all") == [("json-syntax", 1)]
+    repo.write(event, whole)
+    assert repo.problems("hook", "check-all") == [("json-syntax", 1)]
+    repo.git("add", "-A")
+    assert repo.problems("hook", "check-all") == []
+
+
+def test_an_agent_that_commits_is_told_of_each_unanswered_blocker(repo):
+    tree = repo.add_tree("agent-1")
+    agent = tree.as_agent()
+    repo.ok("install")
+    repo.ok("say", "Keep the billing tables", "--impact", "blocker")
+    repo.ok("say", "Keep the audit log", "--impact", "blocker")
+    repo.ok("say", "A lesser thing")
+    assert re.findall(r"(?m)^BLOCKER (\S+)", agent.commit().said) == ["FEEDBACK-001", "FEEDBACK-002"]
+    assert tree.commit().said == ""
+    agent.ok("reply", "1", "Understood")
+    assert re.findall(r"(?m)^BLOCKER (\S+)", agent.commit().said) == ["FEEDBACK-002"]
+    assert tree.status() == []
 
 
 def test_a_refused_push_says_what_to_do_when_inject_has_nothing_to_do(repo):

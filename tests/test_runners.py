@@ -355,6 +355,13 @@ def test_lefthook_before_it_is_installed_and_with_a_broken_config(under_lefthook
     assert failing(under_lefthook)["pre-commit"]["fix"] == "lefthook validate"
 
 
+def test_plain_hooks_that_lefthook_will_replace_are_warned_of(repo):
+    repo.write("lefthook.yml", "pre-commit: {jobs: [{run: 'true'}]}\n")
+    repo.shell("lefthook", "install")
+    assert "lefthook will write over" in repo.ok("setup").err
+    assert "lefthook will write over" in repo.ok("doctor").err
+
+
 # Scripts, and runners that doctor does not know.
 
 

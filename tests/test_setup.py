@@ -212,6 +212,10 @@ def test_doctor_says_whether_a_client_is_set_up_and_when_its_hook_last_ran(repo)
     assert clients_by_name(repo)["claude"]["fix"] == "feedback-hooks setup --client claude"
     repo.ok("setup")
     assert clients_by_name(repo)["claude"]["last_run"] is None
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(repo.root)}
+    repo.ok("agent-hook", "--client", "claude", stdin=event)
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z", clients_by_name(repo)["claude"]["last_run"])
+    assert "its hook last ran just now" in repo.ok("doctor").out
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from feedback_hooks.api.installing import doctor, install, uninstall
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.githooks.doctor.clients import ClientHealth
 from feedback_hooks.githooks.doctor.examine import HookHealth
+from feedback_hooks.output.ages import age
 from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
 
 _NAME_WIDTH = 17
@@ -72,13 +73,14 @@ def _verdict(health: HookHealth) -> str:
 
 
 def _client_lines(health: ClientHealth) -> list[str]:
-    last_run = "its hook has not run yet"
+    state = health.detail
+    if not health.configured:
+        state = f"not set up: {state}"
     if health.last_run:
-        last_run = f"its hook last ran at {health.last_run}"
-    if health.configured:
-        line = f"{health.client:<{_NAME_WIDTH}} {health.detail}; {last_run}"
-    else:
-        line = f"{health.client:<{_NAME_WIDTH}} not set up: {health.detail}"
+        state += f"; its hook last ran {age(health.last_run)}"
+    elif health.configured:
+        state += "; its hook has not run yet"
+    lines = [f"{health.client:<{_NAME_WIDTH}} {state}"]
     if health.fix:
-        return [line, f"  fix: {health.fix}"]
-    return [line]
+        lines.append(f"  fix: {health.fix}")
+    return lines

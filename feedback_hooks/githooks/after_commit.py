@@ -36,16 +36,11 @@ def _after_commit(project: Project, name: str) -> HookResult:
     if repository and _is_busy(repository):  # An injection would jam the operation.
         inputs.not_replayable()
         return HookResult(advice=_reminder_at_end_of_rebase(project, repository))
-    result = _inject_new_entries(project)
-    if current_role() is Role.PERSON:
-        return result
-    # A person's commit loads nothing of other trees or threads.
-    from feedback_hooks.agents.after_commit import unanswered_blocker_lines
-
-    return result._replace(advice=[*result.advice, *unanswered_blocker_lines(project)])
+    result = _inject(project)
+    return result._replace(advice=[*result.advice, *_reminders_for_agent(project)])
 
 
-def _inject_new_entries(project: Project) -> HookResult:
+def _inject(project: Project) -> HookResult:
     feedback = Channel(Source(project)).feedback
     if not feedback.unprocessed and not errors_in(feedback.diagnostics):
         return HookResult()
@@ -55,6 +50,19 @@ def _inject_new_entries(project: Project) -> HookResult:
     inputs.not_replayable()
     injection, advice = inject_and_stage(project)
     return HookResult(details=injection, diagnostics=injection.diagnostics, advice=advice)
+
+
+def _reminders_for_agent(project: Project) -> list[str]:
+    """This reaches an agent whose client has no hooks of ours, too."""
+    if current_role() is not Role.AGENT:
+        return []
+    from feedback_hooks.agents.after_commit import unanswered_blocker_lines  # A person's commit loads none of it.
+
+    try:
+        return unanswered_blocker_lines(project)
+    except (FeedbackHooksError, OSError):
+        inputs.not_replayable()
+        return ["The BLOCKERs could not be read. Run `feedback-hooks brief`."]
 
 
 def _is_busy(repository: Repository) -> bool:

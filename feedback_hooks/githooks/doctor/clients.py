@@ -10,6 +10,7 @@ from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.presence import last_runs_in_any_tree
 from feedback_hooks.agents.shell_command import on_login_path
 from feedback_hooks.agents.vocabulary import Client
+from feedback_hooks.channel.threads.event import format_time
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, warning
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.wording import listed
@@ -31,7 +32,7 @@ class ClientHealth:
 def examine_clients(project: Project) -> list[ClientHealth]:
     """Those that are set up, and those that the repository or PATH shows."""
     in_use = clients_in_use(project.root)
-    last_runs = {name: time.isoformat(timespec="seconds") for name, time in last_runs_in_any_tree(project).items()}
+    last_runs = {name: format_time(time.timestamp()) for name, time in last_runs_in_any_tree(project).items()}
     found = []
     for client in CLIENTS.values():
         if client in in_use or project.absolute(client.config_path).exists():

@@ -90,6 +90,16 @@ def _is_lefthook_found(folder: HooksFolder, git_hook: str) -> bool:
     return any(shutil.which(program) for program in programs)
 
 
+def replacement_warnings(folder: HooksFolder) -> list[Diagnostic]:
+    """Our plain hooks run lefthook's first, but lefthook does not know of them."""
+    displaced = [hook for hook in GIT_HOOKS if author_of(folder.earlier_script(hook)) is Author.LEFTHOOK]
+    if not any(author_of(folder.script(hook)) is Author.OURS for hook in displaced):
+        return []
+    message = "lefthook will write over the plain hooks when its config next changes"
+    hint = "Run `feedback-hooks uninstall`, and follow the lefthook recipe in the manual's page on hooks."
+    return [warning("runner", message, hint)]
+
+
 def lefthook_warnings(folder: HooksFolder) -> list[Diagnostic]:
     try:
         config = read_lefthook_config(folder.top)
@@ -97,7 +107,7 @@ def lefthook_warnings(folder: HooksFolder) -> list[Diagnostic]:
         return []
     if config is None:
         return []
-    warnings = []
+    warnings = replacement_warnings(folder)
     for git_hook in GIT_HOOKS:
         step = find_step(folder.project, config, git_hook)
         if step and step.script and not os.access(step.script, os.X_OK):

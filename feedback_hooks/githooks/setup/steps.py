@@ -15,6 +15,7 @@ from feedback_hooks.githooks import install as plain_hooks
 from feedback_hooks.githooks.doctor.clients import path_warnings
 from feedback_hooks.githooks.doctor.frameworks import listed_configs
 from feedback_hooks.githooks.doctor.git_hooks import examine_git_hook
+from feedback_hooks.githooks.doctor.lefthook import replacement_warnings
 from feedback_hooks.githooks.doctor.revisions import revision_warnings
 from feedback_hooks.githooks.doctor.verdict import Firing
 from feedback_hooks.githooks.git_version import require_supported_git
@@ -241,4 +242,5 @@ def _add_advice(project: Project, result: SetupResult, clients: list[Client], ed
         result.notes.append(f"The guard stays off, since {_settings_path(project)} says `guard = false`.")
     folder = find_hooks_folder(project)
     result.diagnostics += revision_warnings(folder.top, listed_configs(folder))
+    result.diagnostics += replacement_warnings(folder)
     result.diagnostics += path_warnings(clients)
