@@ -7,7 +7,7 @@ from feedback_hooks.channel.files import FEEDBACK, Channel
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.files import Thread, is_event_name, read_thread, threads_folder
 from feedback_hooks.formats.diagnostics import InvalidInputError
-from feedback_hooks.repo.git import ObjectReader
+from feedback_hooks.repo.objects import ObjectReader
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.stored_folder import StoredFolder

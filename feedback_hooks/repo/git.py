@@ -1,22 +1,21 @@
 """The one way to git.
 
-Quick queries are plain child processes, and their answers are noted for a replay. Merges, history and reading many
-blobs go through GitPython's command layer, which takes 100 ms to load. Its object layer is not used: that ignores
-GIT_INDEX_FILE, and fails on index v4, split indexes and SHA-256 repositories.
+Quick queries are plain child processes, and their answers are noted for a replay. Merges and history go through
+GitPython's command layer, which takes 100 ms to load. Its object layer is not used: that ignores GIT_INDEX_FILE, and
+fails on index v4, split indexes and SHA-256 repositories.
 """
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
-from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.repo import git_process, inputs
 from feedback_hooks.repo.git_process import Locations
+from feedback_hooks.repo.objects import ObjectReader
 
 _REGULAR_FILE_MODE = "100"
 _NO_GIT = error("git", "git could not be started", "Install git, and put it on PATH.")
@@ -162,9 +161,8 @@ class Git(NamedTuple):
             return int(size)
         return int(self.text(*arguments))  # This reports the failure.
 
-    def object_reader(self) -> "ObjectReader":
-        environment = {**git_process.environment(self.locations), "GIT_NO_LAZY_FETCH": "1"}
-        return ObjectReader(tuple(git_process.command_line(str(self.top), ("cat-file", "--batch"))), environment)
+    def object_reader(self) -> ObjectReader:
+        return ObjectReader(str(self.top), self.locations)
 
     # Commits' ids change with every commit, so a run that asks for one is not worth keeping.
 
@@ -227,23 +225,6 @@ class Git(NamedTuple):
             raise _failure(command, complaint)
         return os.fsdecode(output).removesuffix("\n")
 
-    def read_blobs(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        """Many blobs through one process, as they are stored. Those that this clone lacks are left out."""
-        wanted = list(dict.fromkeys(blobs))
-        if not wanted:
-            return {}
-        command_layer = self._command_layer()
-        found = {}
-        try:
-            for blob in wanted:
-                try:
-                    _, _, _, found[blob] = command_layer.get_object_data(blob)
-                except ValueError:
-                    continue
-        finally:
-            command_layer.clear_cache()
-        return found
-
     def merge_texts(self, base: str, ours: str, theirs: str, *options: str) -> str:
         """Git's own three-way merge of lines, conflict markers and all."""
         import tempfile
@@ -259,19 +240,15 @@ class Git(NamedTuple):
             raise _failure("merge-file", complaint)
         return output.decode()
 
-    def _command_layer(self) -> Any:
+    def _through_gitpython(self, arguments: tuple[str, ...]) -> tuple[int, bytes, str]:
         inputs.not_replayable()
         try:
             import git
         except ImportError as fault:  # GitPython looks for git as it loads.
             raise EnvironmentFaultError(_NO_GIT) from fault
-        command_layer = git.Git(self.top)
-        command_layer.update_environment(**git_process.environment(self.locations))
-        return command_layer
-
-    def _through_gitpython(self, arguments: tuple[str, ...]) -> tuple[int, bytes, str]:
-        result: tuple[int, bytes, str] = self._command_layer().execute(
+        result: tuple[int, bytes, str] = git.Git(self.top).execute(  # type: ignore[call-overload, unused-ignore]
             git_process.command_line(str(self.top), arguments),
+            env=git_process.environment(self.locations),
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
@@ -291,67 +268,6 @@ class Git(NamedTuple):
         if status:
             return None
         return os.fsdecode(output).removesuffix("\n")
-
-
-class ObjectReader:
-    """Reads objects by id through one git process, started on first use. An id fixes its content, so none is noted."""
-
-    def __init__(self, command: tuple[str, ...], environment: Mapping[str, str]) -> None:
-        self._command = command
-        self._environment = environment
-        self._process: Any = None
-        self._contents: dict[str, bytes | None] = {}
-        self._trees: dict[str, dict[str, tuple[bytes, str]]] = {}
-
-    def read(self, object_id: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
-        """None if this clone lacks the object."""
-        if object_id not in self._contents:
-            self._contents[object_id] = self.read_once(object_id, shown_path, limit)
-        return self._contents[object_id]
-
-    def tree_entries(self, tree: str) -> dict[str, tuple[bytes, str]]:
-        """The mode and object id of each name in a tree."""
-        if tree not in self._trees:
-            self._trees[tree] = self._read_tree(tree)
-        return self._trees[tree]
-
-    def _read_tree(self, tree: str) -> dict[str, tuple[bytes, str]]:
-        id_bytes = len(tree) // 2
-        records = re.findall(rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % id_bytes, self.read_once(tree) or b"")
-        return {os.fsdecode(name): (mode, raw_id.hex()) for mode, name, raw_id in records}
-
-    def read_once(self, name: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
-        """As `read`, but it keeps no copy. `name` may also be a commit's id, a colon and a path."""
-        if self._process is None:
-            self._start()
-        self._process.stdin.write(os.fsencode(f"{name}\n"))
-        self._process.stdin.flush()
-        header = self._process.stdout.readline().split()
-        if not header or header[-1] == b"missing":
-            return None
-        size = int(header[-1])
-        if size > limit:
-            self._stop()
-            self._process = None
-            inputs.check_size(shown_path, size, limit)
-        content: bytes = self._process.stdout.read(size)
-        self._process.stdout.read(1)  # A newline follows each object.
-        return content
-
-    def _start(self) -> None:
-        import subprocess
-        import weakref
-
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            self._command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=self._environment
-        )
-        self._stop = weakref.finalize(self, _end_process, self._process)
-
-
-def _end_process(process: Any) -> None:
-    process.kill()
-    process.communicate()
 
 
 def _split(output: bytes) -> list[str]:

@@ -1,5 +1,6 @@
 """Starting git as a child process. A replay loads this module, so it imports next to nothing. Other code uses `git`."""
 
+import io
 import os
 
 # These change nothing, so a replay may run them again.
@@ -82,6 +83,26 @@ class Process:
         return os.waitstatus_to_exitcode(wait_status), output
 
 
+class Dialogue:
+    """A git that answers one request after another. Calling `wait` waits for its end."""
+
+    def __init__(self, requests: io.BufferedWriter, answers: io.BufferedReader, wait: object) -> None:
+        self.requests = requests
+        self.answers = answers
+        self._wait = wait
+
+    def close(self) -> None:
+        """Git ends once it has nothing to read and nowhere to write."""
+        if self.answers.closed:
+            return
+        try:
+            self.answers.close()
+            self.requests.close()
+            self._wait()  # type: ignore[operator]
+        except OSError:
+            return
+
+
 def is_query(arguments: Arguments) -> bool:
     if arguments[0] == "config":
         return arguments[1] in ("--get", "--get-all", "--get-regexp")
@@ -119,6 +140,27 @@ def start(top: str, locations: Locations, arguments: Arguments, stdin: bytes) ->
     input_reader, input_writer = os.pipe()
     os.write(input_writer, stdin)
     os.close(input_writer)
+    process_id, output_reader = _spawn(command_line(top, arguments), environment(locations), input_reader)
+    return Process(process_id, output_reader)
+
+
+def start_dialogue(top: str, locations: Locations, arguments: Arguments) -> Dialogue:
+    """It never fetches, since a hook must not wait for the network."""
+    command = command_line(top, arguments)
+    variables = {**environment(locations), "GIT_NO_LAZY_FETCH": "1"}
+    if not hasattr(os, "posix_spawnp"):  # pragma: no cover
+        from subprocess import DEVNULL, PIPE, Popen
+
+        process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=variables)
+        return Dialogue(process.stdin, process.stdout, process.wait)  # type: ignore[arg-type]
+    input_reader, input_writer = os.pipe()
+    requests = open(input_writer, "wb")  # noqa: SIM115
+    process_id, output_reader = _spawn(command, variables, input_reader)
+    return Dialogue(requests, open(output_reader, "rb"), lambda: os.waitpid(process_id, 0))
+
+
+def _spawn(command: list[str], variables: dict[str, str], input_reader: int) -> tuple[int, int]:
+    """The new process's id, and the pipe that its output comes through. `input_reader` is handed over to it."""
     output_reader, output_writer = os.pipe()
     actions = [
         (os.POSIX_SPAWN_DUP2, input_reader, 0),
@@ -126,14 +168,13 @@ def start(top: str, locations: Locations, arguments: Arguments, stdin: bytes) ->
         (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
     ]
     try:
-        process_id = os.posix_spawnp("git", command_line(top, arguments), environment(locations), file_actions=actions)
+        return os.posix_spawnp(command[0], command, variables, file_actions=actions), output_reader
     except OSError:
         os.close(output_reader)
         raise
     finally:
         os.close(input_reader)
         os.close(output_writer)
-    return Process(process_id, output_reader)
 
 
 def git_result(top: str, locations: Locations, arguments: Arguments, stdin: bytes) -> tuple[int, bytes]:

@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES, MIB
@@ -35,6 +35,11 @@ def _note(probe: Callable[..., object], arguments: tuple[object, ...], answer: o
 
 
 def _look(probe: Callable[..., Answer], *arguments: object) -> Answer:
+    """Until a run has written something, it need not ask a question twice."""
+    recording = Recording.current
+    question = probe.__name__, arguments
+    if recording and recording.is_replayable and probe is not probes.contents and question in recording.answers:
+        return cast(Answer, recording.answers[question])
     try:
         answer = probe(*arguments)
     except (OSError, ValueError):

@@ -74,9 +74,6 @@ class Repository(NamedTuple):
         """The branch that is checked out or being rebased; else DETACHED."""
         return branch_of(self.git_dir, self.git)
 
-    def list_files(self, *arguments: str) -> list[str]:
-        return self.git.records("ls-files", *arguments)
-
     def _keeps_refs_as_files(self) -> bool:
         return _keeps_refs_as_files(self.git_dir)
 

@@ -51,10 +51,9 @@ class Project(NamedTuple):
 
     def git_path(self, path: str) -> str | None:
         """What git calls the file that `path` leads to; None outside a repository's work tree."""
-        real = inputs.real_path(self.absolute(path))
-        if self.repository and real.is_relative_to(self.repository.top):
-            return real.relative_to(self.repository.top).as_posix()
-        return None
+        if self.repository is None:
+            return None
+        return _path_below(inputs.real_path(self.absolute(path)), self.repository.top)
 
     @property
     def git_prefix(self) -> str:
@@ -137,6 +136,14 @@ def find_root(start: StrPath) -> Path:
         if inputs.is_dir(folder / DEFAULT_CHANNEL_DIR) or has_settings(folder):
             return folder
     return first
+
+
+def _path_below(path: Path, folder: Path) -> str | None:
+    """`path` relative to `folder`, with forward slashes; None if it is elsewhere."""
+    try:
+        return path.relative_to(folder).as_posix()
+    except ValueError:
+        return None
 
 
 def _normalised(path: Path) -> Path:

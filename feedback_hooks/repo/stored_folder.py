@@ -1,7 +1,7 @@
 """A folder as a commit holds it, read object by object, so that the cost does not grow with what is left unread."""
 
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
-from feedback_hooks.repo.git import ObjectReader
+from feedback_hooks.repo.objects import ObjectReader
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
