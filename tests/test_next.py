@@ -108,3 +108,13 @@ def test_a_commit_from_before_the_channel_passes(folder):
     assert folder.run("next", "--rev", "HEAD").code == 1
     folder.commit()
     assert folder.run("next", "--rev", "HEAD~").code == 0
+
+
+def test_a_commit_whose_entry_is_injected_since_is_not_told_to_inject(repo):
+    repo.write(FEEDBACK, entry())
+    repo.commit()
+    assert "Run feedback-hooks inject" in repo.run("next", "--rev", "HEAD").out
+    repo.ok("inject")
+    ran = repo.run("next", "--rev", "HEAD", "--format", "github")
+    assert ran.code == 1
+    assert "feedback-hooks inject" not in ran.out

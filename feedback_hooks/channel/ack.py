@@ -152,7 +152,15 @@ def _joined_stray_text(before: Feedback, after: Feedback, removed: list[Entry]) 
         return []
     culprit = (changed or removed[-1:])[0]
     message = "with the processed entries gone, text that belongs to no entry would be read as part of one"
-    return [before.file.error("stray-text", culprit.start, culprit.indent, message, "Deal with the stray text first.")]
+    return [
+        before.file.error(
+            "stray-text",
+            culprit.start,
+            culprit.indent,
+            message,
+            "Move that text under `## Notes`, or delete it, and run this again.",
+        )
+    ]
 
 
 def set_unsettled(channel: Channel, key: str, unsettled: bool) -> Channel:

@@ -25,10 +25,10 @@ def top_impact(entries: Iterable[Entry]) -> str | None:
     return min((entry.impact.value for entry in entries), key=impact_rank, default=None)
 
 
-def unprocessed_reason(entries: list[Entry]) -> str:
+def unprocessed_reason(entries: list[Entry], advice: str = "Run feedback-hooks inject.") -> str:
     # "1 entries" too: programs match agentctl's sentence.
     count = f"{len(entries)} entries (top impact: {top_impact(entries)})"
-    return f"Unprocessed human feedback: {count}. Run feedback-hooks inject."
+    return f"Unprocessed human feedback: {count}. {advice}"
 
 
 def check_channel(channel: Channel, lost: Iterable[Link] | None = None) -> list[Diagnostic]:

@@ -107,9 +107,14 @@ def _run_command(call: Call, command: Command, arguments: Sequence[str]) -> Outc
 
 
 def _parse(command: Command, arguments: Sequence[str]) -> argparse.Namespace:
+    options: argparse.Namespace
     parser = build_parser([command])
     if not command.always_exits_0:
-        return parser.parse_args(arguments)
+        options, unknown = parser.parse_known_args(arguments)
+        if unknown:
+            hint = f"See `feedback-hooks {command.name} --help`. Text that starts with a dash goes after `--`."
+            raise InvalidInputError(error("usage", f"unrecognized arguments: {' '.join(unknown)}", hint))
+        return options
     # A mistyped flag must not keep a BLOCKER from the agent.
     try:
         options, ignored = parser.parse_known_args(arguments)
@@ -133,7 +138,8 @@ def _failure(fault: BaseException, debug: bool) -> Outcome:
         return _failed(FAULT, [system_error(fault)])
     if debug:
         sys.excepthook(type(fault), fault, fault.__traceback__)
-    return _failed(FAULT, [error("bug", f"a bug in feedback-hooks ({fault!r:.200}); --debug shows where")])
+    message = f"a bug in feedback-hooks ({fault!r:.200}); run it again with --debug, and report what that prints"
+    return _failed(FAULT, [error("bug", message)])
 
 
 def _failed(code: int, diagnostics: list[Diagnostic]) -> Outcome:

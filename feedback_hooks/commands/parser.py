@@ -29,6 +29,19 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InvalidInputError(error("usage", message, f"See `{self.prog} --help`."))
 
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        """As in git, words may follow the flags: `resolve 3 --evidence FILE "Done"`. argparse would refuse those."""
+        options, left_over = super().parse_known_args(args, namespace)
+        word_lists = [
+            action.dest for action in self._actions if action.nargs in ("*", "+") and not action.option_strings
+        ]
+        if left_over and word_lists:
+            parser = argparse.ArgumentParser(add_help=False, formatter_class=_FORMATTER)
+            parser.add_argument("words", nargs="*")
+            late, left_over = parser.parse_known_args(left_over)
+            setattr(options, word_lists[-1], [*getattr(options, word_lists[-1], []), *late.words])
+        return options, left_over
+
     def set_handler(self, handler: Handler) -> None:
         """The handler is called with the Call, and with each flag that was given as a keyword argument."""
         self.set_defaults(handler=handler)

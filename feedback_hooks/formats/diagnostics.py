@@ -105,7 +105,7 @@ def system_error(exception: OSError) -> Diagnostic:
     message = exception.strerror or str(exception)
     if exception.filename:
         message = f"{message}: {exception.filename}"
-    return error("system", message)
+    return error("system", message, "Check the path, its permissions and the free space, and try again.")
 
 
 def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

@@ -12,6 +12,7 @@ from feedback_hooks.formats.limits import too_deep
 from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.pasted import pasted_slip, row_above
 from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.wording import counted
 
 BLOCK_HINT = "Write `|-` after the key's colon, and put the text on the lines below, indented deeper than the key."
 
@@ -78,7 +79,7 @@ def _shallow_text(file: TextFile, row: int) -> Diagnostic | None:
     else:
         message = "this line is indented less than the one above it"
     if 0 < indent_of(line) < margin:
-        return file.error(_CODE, row, indent_of(line), message, f"Indent it by {margin} spaces.")
+        return file.error(_CODE, row, indent_of(line), message, f"Indent it by {counted(margin, 'space')}.")
     return None
 
 

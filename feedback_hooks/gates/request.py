@@ -44,7 +44,7 @@ def gate_request(
     if gate_type.items:
         _add_items(gate_type, gate_type.items, fields, items)
     elif items:
-        raise usage_error(f"a {gate_type.name} gate has no items", "Leave --item out.")
+        raise usage_error(f"{gate_type.name} gates have no items", "Leave --item out.")
 
     instructions = []
     if gate_type.has_instructions:
@@ -57,7 +57,7 @@ def gate_request(
 def _check_id(gate_type: GateType, gate_id: str | None) -> None:
     if not gate_type.id_pattern:
         if gate_id is not None:
-            raise usage_error(f"a {gate_type.name} gate has no ID", "Leave --id out.")
+            raise usage_error(f"{gate_type.name} gates have no ID", "Leave --id out.")
     elif not gate_id:
         raise usage_error("this gate needs an ID", gate_type.id_hint)
     elif not re.fullmatch(gate_type.id_pattern, gate_id):
@@ -83,10 +83,10 @@ def _add_items(gate_type: GateType, items: Items, fields: Fields, names: Sequenc
     for name in names:
         section.setdefault(name, {})
     if items.are_required and not section:
-        raise usage_error(f"a {gate_type.name} gate needs its {items.field}", "Give each letter: --item A --item B.")
+        raise usage_error(f"this {gate_type.name} gate needs its {items.field}", "Give each letter: --item A --item B.")
     for name, item in section.items():
         if not re.fullmatch(items.name_pattern, name):
-            message = f"{quoted(name)} cannot name an item of a {gate_type.name} gate"
+            message = f"{quoted(name)} cannot name an item of this {gate_type.name} gate"
             raise usage_error(message, f"Use one like {items.example}.")
         if items.rejectable_pattern and re.fullmatch(items.rejectable_pattern, name):
             item.setdefault("rejected", False)
@@ -104,6 +104,6 @@ def _question_list(gate_type: GateType, fields: Fields) -> list[Fields]:
         holder, key = items[0], gate_type.items.question_field
     else:
         hint = "Use `feedback-hooks ask`, or an audit_questions or review_questions gate."
-        raise usage_error(f"a {gate_type.name} gate has no questions", hint)
+        raise usage_error(f"{gate_type.name} gates have no questions", hint)
     questions: list[Fields] = holder.setdefault(key, [])
     return questions

@@ -200,7 +200,7 @@ class _Waiter:
         return report_problems(self.store, gate)
 
     def _timed_out(self, gate: Gate) -> Gate:
-        message = f"no answer within {self.timeout:g} seconds"
+        message = f"no answer within {self.timeout:g}s"
         gate.diagnostics.append(warning("timeout", message, "The file is kept. Wait again to go on.", gate.path))
         return gate
 

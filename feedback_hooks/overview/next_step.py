@@ -12,7 +12,7 @@ from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.kept import keep_waiting_copies
 from feedback_hooks.channel.threads.files import threads_folder
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, in_file_order
-from feedback_hooks.formats.wording import one_line
+from feedback_hooks.formats.wording import listed, one_line, quoted
 from feedback_hooks.gates.listing import gate_summaries
 from feedback_hooks.gates.paths import gates_folder
 from feedback_hooks.overview.item import Item
@@ -52,6 +52,7 @@ class _Situation(NamedTuple):
     unreadable: list[Diagnostic]
     stop_reason: str
     unprocessed: list[Entry]
+    is_injected_on_disk: bool
     to_triage: list[Item]
     failing_issues: list[Item]
     from_elsewhere: list[Item]
@@ -68,9 +69,7 @@ def next_step(
     base: str | None = None,
 ) -> NextResult:
     fail_on, min_impact = set(fail_on), min_impact.upper()
-    if min_impact not in IMPACTS or not fail_on.issubset(FAIL_ON):
-        hint = f"--min-impact takes one of {', '.join(IMPACTS)}; --fail-on takes any of {','.join(FAIL_ON)}."
-        raise InvalidInputError(error("usage", "unknown impact, or unknown kind to fail on", hint))
+    _check_thresholds(min_impact, fail_on)
     keep_waiting_copies(project)
     found_base = None
     if base is not None:
@@ -86,10 +85,21 @@ def next_step(
     result.recommended_role, result.reason = _advice(situation, min_impact)
     result.unprocessed = len(situation.unprocessed)
     result.top_impact = top_impact(situation.unprocessed)
-    result.waiting = [_unprocessed_error(channel, entry) for entry in situation.unprocessed]
+    result.waiting = _unprocessed_errors(channel, situation)
     result.waiting += [_unanswered_error(channel, item) for item in situation.failing_blockers]
     result.exit_code = _exit_code(situation, fail_on)
     return result
+
+
+def _check_thresholds(min_impact: str, fail_on: set[str]) -> None:
+    if min_impact not in IMPACTS:
+        raise InvalidInputError(
+            error("usage", f"--min-impact cannot be {quoted(min_impact)}", f"Write {listed(IMPACTS)}.")
+        )
+    unknown = sorted(fail_on.difference(FAIL_ON))
+    if unknown:
+        hint = f"Write any of {listed(FAIL_ON, 'and')}, separated by commas."
+        raise InvalidInputError(error("usage", f"--fail-on cannot be {quoted(unknown[0])}", hint))
 
 
 def has_unprocessed_feedback(project: Project) -> tuple[bool, str]:
@@ -134,10 +144,12 @@ def _situation(viewpoint: Viewpoint, unreadable: list[Diagnostic], min_impact: s
     if "blockers" in fail_on:
         failing_blockers = _unanswered_blockers(viewpoint, items)
     gates = gate_summaries(channel.source)
+    unprocessed = [entry for entry in _unprocessed(channel, items) if impact_rank(entry.impact) <= floor]
     return _Situation(
         unreadable=unreadable,
         stop_reason=_stop_reason(channel, items),
-        unprocessed=[entry for entry in _unprocessed(channel, items) if impact_rank(entry.impact) <= floor],
+        unprocessed=unprocessed,
+        is_injected_on_disk=_is_injected_on_disk(viewpoint, unprocessed),
         to_triage=failing_issues or [item for item in important if _needs_triage(item)],
         failing_issues=failing_issues,
         from_elsewhere=[item for item in important if item.needs_answer and not item.own],
@@ -154,6 +166,17 @@ def _unprocessed(channel: Channel, items: list[Item]) -> list[Entry]:
         return [entry for entry in channel.feedback.unprocessed if entry not in settled]
     except InvalidInputError:
         return []
+
+
+def _is_injected_on_disk(viewpoint: Viewpoint, unprocessed: list[Entry]) -> bool:
+    """Whether a commit is judged whose entries the work tree has injected since. `inject` would then do nothing."""
+    if not (unprocessed and viewpoint.own.revision):
+        return False
+    try:
+        processed = Channel(Source(viewpoint.project)).feedback.processed
+    except InvalidInputError:
+        return False
+    return {(entry.id, entry.title) for entry in unprocessed} <= {(entry.id, entry.title) for entry in processed}
 
 
 def _triaged_impact(item: Item) -> str | None:
@@ -227,7 +250,7 @@ def _advice(situation: _Situation, min_impact: str) -> tuple[str, str]:
     if situation.to_triage:
         return "issues_triage", _triage_reason(situation.to_triage)
     if situation.answered_gates:
-        return "close_gate", f"Answered: {_some(situation.answered_gates)}. Run feedback-hooks gate close on it."
+        return "close_gate", f"Answered: {_some(situation.answered_gates)}. Run feedback-hooks gate close PATH."
     if situation.gates:
         return "wait_for_gate", f"Waiting for a person to answer {_some(situation.gates)}."
     if min_impact != Impact.QUESTION:
@@ -236,6 +259,8 @@ def _advice(situation: _Situation, min_impact: str) -> tuple[str, str]:
 
 
 def _feedback_reason(situation: _Situation) -> str:
+    if situation.is_injected_on_disk:
+        return unprocessed_reason(situation.unprocessed, "The injection is in the work tree, but not in this commit.")
     if situation.unprocessed:
         return unprocessed_reason(situation.unprocessed)
     if situation.unreadable:
@@ -265,15 +290,22 @@ def _exit_code(situation: _Situation, fail_on: set[str]) -> int:
     return _CLEAR
 
 
-def _unprocessed_error(channel: Channel, entry: Entry) -> Diagnostic:
-    message = f"{entry.name} ({entry.impact}) is unprocessed: {one_line(entry.title[:100])}"
-    hint = "Run `feedback-hooks inject`, and commit the result."
-    return channel.feedback.file.error("unprocessed", entry.start, 0, message, hint)
+def _unprocessed_errors(channel: Channel, situation: _Situation) -> list[Diagnostic]:
+    errors = []
+    hint = "Run `feedback-hooks inject`. If git tracks the channel, commit the result."
+    if situation.is_injected_on_disk:
+        hint = "Commit the injection that the work tree has."
+    for entry in situation.unprocessed:
+        message = f"{entry.name} ({entry.impact}) is unprocessed: {one_line(entry.title[:100])}"
+        errors.append(channel.feedback.file.error("unprocessed", entry.start, 0, message, hint))
+    return errors
 
 
 def _unanswered_error(channel: Channel, item: Item) -> Diagnostic:
     message = f"{item.ref} (BLOCKER) has no answer from this tree: {one_line(item.title[:100])}"
-    hint = f'Act on it, then run `feedback-hooks reply {item.ref} "..."` or `resolve`, and commit the result.'
+    hint = (
+        f'Act on it, then run `feedback-hooks reply {item.ref} "..."` or `resolve`. CI sees that once it is committed.'
+    )
     row = 0
     if item.own and item.link.entry and not item.is_only_in_store:
         row = item.link.entry.start
@@ -286,7 +318,7 @@ def _name_of(issue: Issue) -> str:
 
 def _some(names: Iterable[str]) -> str:
     names = list(names)
-    listed = ", ".join(names[:_NAMES_LISTED])
+    first = ", ".join(names[:_NAMES_LISTED])
     if len(names) > _NAMES_LISTED:
-        return f"{listed} and {len(names) - _NAMES_LISTED} more"
-    return listed
+        return f"{first} and {len(names) - _NAMES_LISTED} more"
+    return first

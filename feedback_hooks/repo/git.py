@@ -275,4 +275,8 @@ def _split(output: bytes) -> list[str]:
 
 
 def _failure(command: str, complaint: str) -> EnvironmentFaultError:
-    return EnvironmentFaultError(error("git", f"git {command} failed: {shorten(one_line(complaint), 300)}"))
+    return EnvironmentFaultError(
+        error(
+            "git", f"git {command} failed: {shorten(one_line(complaint), 300)}", "Mend what git reports, and try again."
+        )
+    )

@@ -105,7 +105,7 @@ def open_project(root: StrPath | None = None, must_exist: bool = True) -> Projec
     else:
         folder = inputs.real_path(root)
     if must_exist and not inputs.is_dir(folder):
-        raise InvalidInputError(error("usage", f"{root} is not a folder", "Check the repository's root."))
+        raise InvalidInputError(error("usage", f"{root} is not a folder", "Give --repo-root a folder that exists."))
     repository = find_repository(folder)
     if repository and not inputs.is_dir(folder / DEFAULT_CHANNEL_DIR) and not has_settings(folder):
         return Project(folder, _settings_left_out(folder, repository), repository)

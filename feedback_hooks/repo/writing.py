@@ -144,7 +144,7 @@ def _write_copy(copy: Path, target: Path, content: NewContent) -> None:
             file.flush()
             os.fsync(file.fileno())
     except OSError as fault:
-        message = f"{content.path} could not be written ({fault.strerror}), so nothing was"
+        message = f"{content.path} could not be written ({fault.strerror}), so nothing was changed"
         raise EnvironmentFaultError(error("cannot-write", message, "Mend that and try again.")) from fault
 
 

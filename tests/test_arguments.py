@@ -1,4 +1,4 @@
-"""The list of commands, and a command line that names none."""
+"""The list of commands, and how a command line is read."""
 
 import re
 
@@ -41,3 +41,24 @@ def test_the_version(folder):
 
 def test_git_feedback_is_the_same_command(repo):
     assert repo.git("feedback", "next").out == repo.ok("next").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        (["1", "--impact", "minor", "More", "words"], "More words"),
+        (["1", "More", "--impact", "minor", "words"], "More words"),
+        (["--impact", "minor", "1", "--debug", "- A list item"], "- A list item"),
+        (["1", "--impact", "minor", "--", "--force"], "--force"),
+        (["1", "--impact", "minor", "-"], "From stdin"),
+    ],
+)
+def test_text_may_follow_the_flags(repo, arguments, text):
+    repo.ok("say", "Mend it")
+    assert repo.data("amend", *arguments, stdin="From stdin")["event"]["text"] == text
+
+
+def test_an_unknown_flag_is_not_taken_for_text(repo):
+    (diagnostic,) = repo.data("say", "Mend it", "--impct", "minor")["diagnostics"]
+    assert diagnostic["code"] == "usage"
+    assert diagnostic["hint"].startswith("See `feedback-hooks say --help`.")
