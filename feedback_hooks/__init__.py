@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 
 _MODULE_OF_EXPORT = {
     "AckResult": "channel.ack",
+    "AskResult": "conversation.ask",
     "CiResult": "api.ci",
     "ClientHealth": "githooks.doctor.clients",
     "Delivery": "channel.inject",
@@ -21,7 +22,7 @@ _MODULE_OF_EXPORT = {
     "GateStatus": "overview.status",
     "HookHealth": "githooks.doctor.examine",
     "HookResult": "githooks.result",
-    "ImportResult": "overview.coach_import",
+    "ImportResult": "conversation.coach_import",
     "InboxItem": "conversation.inbox",
     "InjectResult": "channel.inject",
     "InvalidInputError": "formats.diagnostics",
@@ -45,6 +46,7 @@ _MODULE_OF_EXPORT = {
     "add_entry": "api.channel",
     "amend": "api.threads",
     "answer": "api.answer",
+    "ask": "api.ask",
     "ask_gate": "api.gates",
     "brief": "api.agents",
     "agent_hook": "api.agent_hook",

@@ -1,6 +1,7 @@
 from feedback_hooks.api.agent_hook import agent_hook as agent_hook
 from feedback_hooks.api.agents import brief as brief
 from feedback_hooks.api.answer import answer as answer
+from feedback_hooks.api.ask import ask as ask
 from feedback_hooks.api.channel import ack as ack
 from feedback_hooks.api.channel import add_entry as add_entry
 from feedback_hooks.api.channel import init as init
@@ -49,6 +50,8 @@ from feedback_hooks.channel.inject import InjectResult as InjectResult
 from feedback_hooks.coach.next_turn import JunitResult as JunitResult
 from feedback_hooks.coach.stall import StallResult as StallResult
 from feedback_hooks.coach.stall import TaskProgress as TaskProgress
+from feedback_hooks.conversation.ask import AskResult as AskResult
+from feedback_hooks.conversation.coach_import import ImportResult as ImportResult
 from feedback_hooks.conversation.inbox import InboxItem as InboxItem
 from feedback_hooks.conversation.responses import ThreadResult as ThreadResult
 from feedback_hooks.conversation.say import SayResult as SayResult
@@ -67,7 +70,6 @@ from feedback_hooks.githooks.setup.result import SetupChange as SetupChange
 from feedback_hooks.githooks.setup.result import SetupResult as SetupResult
 from feedback_hooks.merge.fix import FixResult as FixResult
 from feedback_hooks.merge.fix import Renumbered as Renumbered
-from feedback_hooks.overview.coach_import import ImportResult as ImportResult
 from feedback_hooks.overview.next_step import NextResult as NextResult
 from feedback_hooks.overview.rows import EntryStatus as EntryStatus
 from feedback_hooks.overview.rows import ThreadEvent as ThreadEvent

@@ -228,7 +228,7 @@ def test_an_import_that_is_no_stall_is_the_agents(folder):
     added = [feedback_hooks.import_report(f"run/coach_turn_{n}.json", root=folder.root).feedback_id for n in (1, 2, 3)]
     assert added == ["FEEDBACK-001", "FEEDBACK-002", None]
     assert [row.impact for row in feedback_hooks.status(folder.root).entries] == ["MAJOR", "MINOR"]
-    assert "Owner" not in folder.read(FEEDBACK)
+    assert "Owner: human" not in folder.read(FEEDBACK)
 
 
 def test_the_hook_finds_ignored_reports_by_the_pattern(repo):

@@ -108,3 +108,25 @@ def test_with_no_desktop_the_terminal_bell_rings(folder):
     assert os.read(leader, 10) == b"\a"
     os.close(leader)
     os.close(follower)
+
+
+def test_a_gates_notification_holds_its_question_and_resuming_sends_no_other(repo):
+    repo.git("config", "feedback-hooks.notify", "cat >> ../events")
+    for _ in range(2):
+        repo.ok("gate", "open", "testing", "--id", "1", "--question", "Save offline")
+        repo.ok("gate", "open", "audit_questions", "--question", "Why?")
+    messages = [json.loads(line)["message"] for line in repo.read("../events").splitlines()]
+    assert [message.splitlines()[0] for message in messages] == ["Save offline", "Why?"]
+
+
+def test_an_agents_reply_and_resolve_notify_but_a_persons_do_not(repo):
+    repo.git("config", "feedback-hooks.notify", "cat >> ../events")
+    repo.ok("say", "Use Postgres")
+    repo.as_agent().ok("reply", "1", "Which version?")
+    repo.ok("reply", "1", "The latest")
+    repo.as_agent().ok("resolve", "1", "Moved to 18")
+    sent = [json.loads(line) for line in repo.read("../events").splitlines()]
+    assert [(told["event"], told["message"]) for told in sent] == [
+        ("reply", "Which version?"),
+        ("resolve", "Moved to 18"),
+    ]

@@ -9,8 +9,8 @@ from feedback_hooks.coach.report import read_report as read_checked_report
 from feedback_hooks.coach.signature import signature
 from feedback_hooks.coach.stall import StallResult
 from feedback_hooks.coach.text import feedback_text
-from feedback_hooks.overview import coach_import
-from feedback_hooks.overview.coach_import import ImportResult
+from feedback_hooks.conversation import coach_import
+from feedback_hooks.conversation.coach_import import ImportResult
 from feedback_hooks.overview.coach_stalls import check_for_stall
 from feedback_hooks.repo.root import open_project
 from feedback_hooks.repo.sources import Source
@@ -43,7 +43,10 @@ def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: St
 
 
 def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None) -> ImportResult:
-    """Add a report to FEEDBACK.md, once. On a stall it is a BLOCKER for a person."""
+    """Add a report to FEEDBACK.md, once. On a stall it is a BLOCKER for a person.
+
+    The entries of the task's earlier turns are resolved.
+    """
     project = open_project(root)
     return coach_import.import_report(project, project.relative(path), turns)
 

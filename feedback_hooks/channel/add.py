@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 from feedback_hooks.channel.feedback import Feedback
 from feedback_hooks.channel.files import FEEDBACK, STATE, Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.ids import feedback_id
-from feedback_hooks.channel.keys import new_key
 from feedback_hooks.channel.new_entry import NewEntry, check_new_entry, entry_lines
 from feedback_hooks.channel.templates import FEEDBACK_TEMPLATE, STATE_TEMPLATE
 from feedback_hooks.formats.diagnostics import raise_errors
@@ -36,30 +35,6 @@ def with_missing_files(channel: Channel) -> Channel:
         if not file.exists:
             created.append(file.with_text(template))
     return channel.with_files(created)
-
-
-def add(
-    project: Project,
-    values: Mapping[str, str],
-    other_fields: Mapping[str, str] | None = None,
-    unless: Callable[[Channel], bool] | None = None,
-    stores_key: bool = True,
-) -> str | None:
-    """Append an entry and return its ID. `unless` is asked under the lock; if it holds, the result is None."""
-    entry = NewEntry(values, other_fields=other_fields or {})
-    if stores_key:
-        entry = entry._replace(key=new_key())
-
-    def plan(source: Source) -> tuple[str | None, list[TextFile]]:
-        channel = Channel(source)
-        if unless and unless(channel):
-            return None, []
-        channel = append_entry(channel, entry)
-        return channel.feedback.entries[-1].id, channel.planned_files()
-
-    check_new_entry(entry)
-    raise_errors(left_out_by_sparse_checkout(project))
-    return update(project, project.settings.channel_dir, plan)
 
 
 def append_entry(channel: Channel, entry: NewEntry, number_floor: int = 0) -> Channel:

@@ -7,7 +7,7 @@ from feedback_hooks.api.coach import detect_stall, extract_feedback, feedback_si
 from feedback_hooks.coach.report import APPROVE, all_criteria
 from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.formats.wording import counted, one_line, shorten
+from feedback_hooks.formats.wording import counted, listed, one_line, shorten
 from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
 
 
@@ -103,7 +103,10 @@ def run_import(call: Call, path: str, turns: int = DEFAULT_TURNS) -> Outcome:
         lines = [f"Added {result.feedback_id}, a BLOCKER for a person: the loop has stalled."]
     else:
         lines = [f"Added {result.feedback_id}."]
-    return Outcome(CLEAR, lines, {"id": result.feedback_id, "stalled": result.stalled}, result.diagnostics)
+    if result.resolved:
+        lines.append(f"Resolved {listed(result.resolved, 'and')}, from earlier in this task.")
+    data = {"id": result.feedback_id, "stalled": result.stalled, "resolved": result.resolved}
+    return Outcome(CLEAR, lines, data, result.diagnostics)
 
 
 def _add_report(parser: Parser) -> None:

@@ -37,8 +37,9 @@ COMMANDS = (
     Command("brief", AGENTS, "print what an agent must know now", "brief"),
     Command("reply", AGENTS, "answer an entry, or (as a person) an agent's question", "threads"),
     Command("resolve", AGENTS, "say that an entry is done, with evidence", "threads"),
+    Command("ask", AGENTS, "ask a person a question, and go on working", "ask"),
     Command("next", AGENTS, "say who acts next; fail while feedback is unprocessed", "next_step"),
-    Command("gate", AGENTS, "ask a person a question in a YAML file", "gate"),
+    Command("gate", AGENTS, "ask a person to fill in a form: a review, a test or a choice", "gate"),
     Command("coach", AGENTS, "work with a reviewing agent's reports", "coach"),
     #
     Command("setup", SET_UP, "set up the channel, the git hooks and the agents' clients", "setup"),

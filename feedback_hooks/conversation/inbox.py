@@ -13,7 +13,7 @@ from feedback_hooks.conversation.shown import unread_replies
 from feedback_hooks.formats.wording import listed, one_line
 from feedback_hooks.gates.listing import gate_summaries
 from feedback_hooks.overview.assessment import EVERY_TREE, assess, own_subject
-from feedback_hooks.overview.coach_entries import is_stall
+from feedback_hooks.overview.coach_entries import coach_origin, is_stall
 from feedback_hooks.overview.items import lost_entries
 from feedback_hooks.overview.progress import latest_answers, resolutions_to_accept
 from feedback_hooks.overview.survey import Survey, Topic, survey_of_branches
@@ -115,6 +115,10 @@ def _of_topic(survey: Survey, topic: Topic, ref: str) -> Iterator[InboxItem]:
         item = replace(item, time=survey.viewpoint.kept[entry.key].time or None)
 
     resolutions = resolutions_to_accept(topic)
+    # A coach's turn is no person's feedback, so nobody has to accept its resolution.
+    is_a_coachs_turn = coach_origin(entry.link) is not None and not is_stall(entry.link)
+    if is_a_coachs_turn and (resolutions or not entry.is_open):
+        return
     for event in resolutions:
         merged = event.name in topic.merged
         yield replace(_said(item, "resolution", event), command=f"{_PROGRAM} accept {ref}", merged=merged)
