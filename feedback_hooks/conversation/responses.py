@@ -76,7 +76,9 @@ def respond(project: Project, typed_id: str, response: Response) -> ThreadResult
         hint = f'Give the text after the ID: feedback-hooks {kind.value} {typed_id} "..."'
         raise InvalidInputError(error("empty-text", f"`{kind.value}` needs some text", hint))
     raise_errors(left_out_by_sparse_checkout(project))
-    survey = survey_of_branches(project)
+    survey = Survey(project)
+    if current_role() is Role.PERSON:  # They may be answering what `inbox --remote` showed them.
+        survey = survey_of_branches(project, remote=True)
     found = find(survey, typed_id)
     if isinstance(found, Question):
         return _respond_to_question(project, found, response)

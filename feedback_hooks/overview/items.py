@@ -108,9 +108,12 @@ def _candidates(viewpoint: Viewpoint, taken: set[str]) -> Iterator[Subject | Non
     for link in viewpoint.own.current_links():
         yield own_subject(viewpoint, link)
     for version in viewpoint.home.versions:
+        from_there = Viewpoint(version, viewpoint.base, viewpoint.home)
         for link in version.current_links():
             if link.key not in taken:
-                yield subject_by_key(viewpoint, link.key, link.id)
+                # A version that speaks earlier may hold it with other words, and so with another key.
+                latest = from_there.counterpart_at_home(link) or Holding(version, link)
+                yield subject_by_key(viewpoint, latest.link.key, latest.link.id)
     for entry in viewpoint.kept.values():
         if entry.key not in taken:
             yield subject_of_kept(viewpoint, entry)

@@ -46,12 +46,17 @@ def reaches(tree: Tree, impact: str, deliver_to: tuple[str, ...]) -> bool:
 def waiting_for(survey: Survey, topic: Topic) -> list[str]:
     """The names of the trees that have not answered, and PERSON if the next move is a person's."""
     item = topic.item
-    has_resolution = bool(resolutions_to_accept(topic))
+    resolutions = resolutions_to_accept(topic)
+    has_resolution = bool(resolutions)
     is_for_a_person = item.is_open and (item.owner is Owner.HUMAN or item.lost)
     waiting = []
     # One resolution ends an ordinary entry. Every tree must answer a BLOCKER, or one that was addressed to it.
     each_must_answer = item.impact is Impact.BLOCKER or bool(item.speaker.deliver_to)
-    if item.is_open and not is_for_a_person and (each_must_answer or not has_resolution):
+    # Until it is merged, an agent's resolution answers only for its own tree.
+    is_open_somewhere = item.is_open or (
+        has_resolution and not any(event.name in topic.merged for event in resolutions)
+    )
+    if is_open_somewhere and not is_for_a_person and (each_must_answer or not has_resolution):
         answered = {event.tree for event in latest_answers(topic)}
         if item.answer:
             answered.add(survey.viewpoint.own.name)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import FEEDBACK, Channel
+from feedback_hooks.channel.ids import feedback_number
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.files import Thread, is_event_name, read_thread, threads_folder
 from feedback_hooks.formats.diagnostics import InvalidInputError
@@ -54,9 +55,11 @@ class Version(NamedTuple):
         except UNREADABLE:
             return None
 
-    def link_of_issue(self, issue_id: str) -> Link | None:
+    def link_with_id(self, entry_id: str) -> Link | None:
+        if not entry_id:
+            return None
         try:
-            return self.channel.links.by_issue_id(issue_id)
+            return self.channel.links.by_feedback_number(feedback_number(entry_id))
         except UNREADABLE:
             return None
 

@@ -77,10 +77,11 @@ class Viewpoint:
             return version_at(self.project, self.base.name, self.base.merge_base)
         if self.home.tree is self.own and self.own.name == self.home.name and self.home.tip:
             return self.home.tip
-        if not self.home.refs:
+        refs = [ref for ref in self.home.refs if ref != self.own.revision]
+        if not refs:
             return None
         # Unlike HEAD's id, this one outlasts a commit.
-        commit = self.project.require_repository().git.attempt("merge-base", self.revision, *self.home.refs)
+        commit = self.project.require_repository().git.attempt("merge-base", self.revision, *refs)
         if commit is None:
             return None
         return version_at(self.project, self.home.name, commit)
@@ -108,7 +109,10 @@ class Viewpoint:
     def _edited_copy(self, version: Version, link: Link) -> Link | None:
         """The same ID and issue are one entry if the merge base has them."""
         copy = _with_same_ids(version, link)
-        if copy and self.merge_base and _with_same_ids(self.merge_base, link):
+        if copy is None:
+            return None
+        is_checkout_of_own = self.own is self.home.tip and version is self.home.tree
+        if is_checkout_of_own or (self.merge_base and _with_same_ids(self.merge_base, link)):
             return copy
         return None
 
@@ -186,9 +190,14 @@ def viewpoint_of_channel(channel: Channel) -> Viewpoint:
 
 
 def _with_same_ids(version: Version, link: Link) -> Link | None:
-    if not link.issue_id:
+    """An entry that is not injected yet goes by its ID alone, unless its stored key says that it is another."""
+    found = version.link_with_id(link.id)
+    if found is None:
         return None
-    found = version.link_of_issue(link.issue_id)
-    if found and found.id == link.id:
+    if found.issue_id and link.issue_id:
+        is_same = found.issue_id == link.issue_id
+    else:
+        is_same = bool(found.entry and link.entry) and not (found.original.stored_key and link.original.stored_key)
+    if is_same:
         return found
     return None
