@@ -1,0 +1,243 @@
+import os
+import sys
+
+import pytest
+from support import COMMAND, FEEDBACK, SETTINGS, STATE, entry
+from thread_support import codes, items, row, say, say_blocker
+
+import feedback_hooks
+
+
+def words_of(repo, title):
+    return dict(items(repo)[title].words)
+
+
+def test_one_commit_holds_the_entry_and_its_issue(repo):
+    said = say(repo, "Use Postgres")
+    assert said["id"] == "FEEDBACK-001"
+    assert said["issue"] == "ISSUE-001"
+    assert said["reaches"] == ["main"]
+    repo.shell("sh", "-c", said["commit"])
+    assert repo.status() == []
+    assert repo.problems("validate", "--strict") == []
+    assert "ISSUE-001: FEEDBACK-001 - Use Postgres" in repo.read(STATE)
+
+
+def test_it_creates_and_stages_the_channel(folder):
+    folder.git("init", "-q")
+    say(folder, "First")
+    assert folder.status() == [f"A  {FEEDBACK}", f"A  {STATE}"]
+
+
+def test_it_works_outside_git_and_names_no_commit(folder):
+    said = say(folder, "First")
+    assert said["commit"] is None
+    assert said["reaches"] == ["work"]
+
+
+def test_an_ignored_channel_is_not_staged(folder):
+    folder.git("init", "-q")
+    folder.write(".git/info/exclude", ".vibe/\n")
+    assert "ommit" not in folder.ok("say", "First").out
+    assert folder.status() == []
+
+
+def test_the_printed_commit_follows_the_setting(repo):
+    repo.write(SETTINGS, 'commit_message = "chore: feedback {ids}"\n')
+    assert '"chore: feedback FEEDBACK-001"' in say(repo, "First")["commit"]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "impact", "kind"),
+    [
+        ("Use Postgres", [], "MAJOR", "concern"),
+        ("Why Postgres?\n", [], "QUESTION", "question"),
+        ("Why Postgres?", ["--impact", "blocker", "--type", "Bug"], "BLOCKER", "bug"),
+    ],
+)
+def test_the_defaults(channel, text, flags, impact, kind):
+    say(channel, text, *flags)
+    assert f"  - Impact: {impact}\n  - Type: {kind}\n" in channel.read(FEEDBACK)
+
+
+def test_the_title_is_the_first_line_shortened_and_the_description_is_all_of_it(channel):
+    text = "word " * 40 + "end\n\n- [ ] FEEDBACK-009: not an entry\n```\nopen fence\n## Heading"
+    said = channel.data("say", "-", stdin=text)
+    assert said["title"] == "word " * 13 + "word..."
+    assert "not an entry" in words_of(channel, said["title"])["Description"]
+    assert "  - Description: word word" in channel.read(FEEDBACK)
+    assert channel.problems("validate", "--strict") == []
+    assert say(channel, "Next")["id"] == "FEEDBACK-002"
+
+
+def test_only_what_the_person_wrote_counts_as_their_words(channel):
+    say(channel, "Plain")
+    say(channel, "Full", "--expected", "Green tests.", "--action", "Run them.")
+    assert words_of(channel, "Plain") == {"Description": "Plain"}
+    assert list(words_of(channel, "Full").values()) == ["Full", "Green tests.", "Run them."]
+
+
+def test_the_same_words_twice_are_two_entries(channel):
+    say(channel, "Same")
+    say(channel, "Same")
+    first, second = channel.data("status")["entries"]
+    assert first["key"] != second["key"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ([], "empty-text"),
+        (["  \n"], "empty-text"),
+        (["x", "--impact", "huge"], "bad-field"),
+        (["x", "--to", "nobody"], "unknown-tree"),
+        (["x" * (2**20 + 1)], "too-large"),
+    ],
+    ids=["none", "blank", "impact", "tree", "long"],
+)
+def test_bad_input_writes_nothing(repo, arguments, code):
+    assert repo.run("say", *arguments).code == 2
+    assert codes(repo, "say", *arguments) == [code]
+    assert repo.status() == []
+
+
+def test_a_state_file_in_conflict_does_not_cost_the_words(repo):
+    repo.append(STATE, "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    said = say(repo, "Keep this")
+    assert said["issue"] is None
+    assert items(repo)["Keep this"].unprocessed
+
+
+@pytest.mark.parametrize(("place", "quoted"), [("a.py:2", "two"), ("a.py:2-3", "two\n```"), ("a.py:2:7:", "two")])
+def test_at_quotes_the_lines(repo, place, quoted):
+    repo.write("a.py", "one\r\ntwo\r\n```\r\nfour\r\n")
+    say(repo, "Look", "--at", place)
+    description = words_of(repo, "Look")["Description"]
+    assert "At a.py:2" in description
+    assert f"text\n{quoted}\n```" in description
+    assert "four" not in description
+    assert repo.problems("validate", "--strict") == []
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "a.py",
+        "a.py:0",
+        "a.py:3-2",
+        "a.py:9",
+        "a.py:1-999",
+        "none.py:1",
+        ".env:1",
+        "link:1",
+        "../outside:1",
+        ".git/HEAD:1",
+    ],
+)
+def test_at_refuses_what_it_should_not_quote(repo, place):
+    repo.write("a.py", "one\ntwo\nthree\n")
+    repo.write(".env", "SECRET=1\n")
+    repo.write(".gitignore", ".env\n")
+    repo.write("../outside", "SECRET=2\n")
+    (repo.root / "link").symlink_to(".env")
+    assert codes(repo, "say", "Look", "--at", place) == ["bad-place"]
+    assert repo.read(FEEDBACK) == ""
+
+
+def test_it_says_which_trees_it_reaches(repo):
+    repo.add_tree("agent-1")
+    repo.add_tree("agent-2")
+    assert "FEEDBACK-001 (BLOCKER) will reach main, agent-1 and agent-2." in repo.ok("say", "a", "--impact=blocker").out
+    assert say(repo, "b")["reaches"] == ["main"]
+    assert say(repo, "c", "--to", "agent-2")["not_reached"] == ["agent-1"]
+    assert say(repo, "d", "--to", "all")["reaches"] == ["main", "agent-1", "agent-2"]
+    assert "  - Deliver to: agent-2\n" in repo.read(FEEDBACK)
+
+
+def test_it_says_where_an_agent_was_seen(repo):
+    tree = repo.add_tree("agent-1")
+    start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(tree.root)}
+    tree.ok("agent-hook", "--client", "claude", stdin=start)
+    out = repo.ok("say", "Stop", "--impact", "blocker").out
+    assert "agent-1 just now" in out
+    assert "No agent has been seen in main" in out
+
+
+def test_what_an_agent_says_is_marked_and_stays_in_its_tree(repo):
+    tree = repo.add_tree("agent-1")
+    assert say_blocker(repo.as_agent(), "Mine")["reaches"] == ["main"]
+    repo.commit()
+    assert items(repo)["Mine"].by_agent
+    assert items(tree) == {}
+
+
+def test_numbers_are_above_every_tree_and_branch(repo):
+    other = repo.clone("other")
+    other.write(FEEDBACK, entry(7, issue=20))
+    other.commit()
+    repo.git("fetch", "-q", other.root, "main:refs/remotes/other/main")
+    assert say(repo, "After a fetched branch")["issue"] == "ISSUE-021"
+    tree = repo.add_tree("agent-1")
+    assert tree.add("After an uncommitted entry") == "FEEDBACK-009"
+    tree.append(FEEDBACK, entry(30))
+    assert say(repo, "After one written by hand")["id"] == "FEEDBACK-031"
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("unmeasured")
+def test_trees_that_say_at_once_take_different_numbers(repo):
+    trees = [repo, repo, repo.add_tree("a"), repo.add_tree("b"), repo.add_tree("c")]
+    running = [tree.start("--format", "json", "say", f"Remark {number}") for number, tree in enumerate(trees)]
+    outputs = [process.communicate()[0] for process in running]
+    for number in range(1, 6):
+        assert sum(f'"FEEDBACK-00{number}"' in output for output in outputs) == 1
+        assert sum(f'"ISSUE-00{number}"' in output for output in outputs) == 1
+
+
+def test_the_api(repo):
+    result = feedback_hooks.say("Use Postgres", impact="minor", to="all", root=repo.root)
+    assert result.id == "FEEDBACK-001"
+    assert row(repo)["impact"] == "MINOR"
+
+
+@pytest.fixture
+def on_terminal(repo):
+    pexpect = pytest.importorskip("pexpect")
+    if sys.platform == "win32":
+        pytest.skip("Windows has no pseudo-terminal")
+
+    def start(*arguments, **variables):
+        environment = os.environ | {"TERM": "xterm"} | variables
+        return pexpect.spawn(COMMAND[0], [*COMMAND[1:], *arguments], cwd=repo.root, env=environment, timeout=60)
+
+    return start
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("script", "flags", "shown", "is_written"),
+    [
+        ('printf "# Typed\\n\\nMore\\n" | cat - "$1" > "$1.new" && mv "$1.new" "$1"', [], "will reach main", True),
+        ("true", [], "nothing to say", False),
+        ("exit 3", [], "the editor failed", False),
+        ('echo "Typed at length" > "$1"', ["--to", "nobody"], "Typed at length", False),
+    ],
+)
+def test_with_no_text_a_terminal_opens_gits_editor(repo, on_terminal, script, flags, shown, is_written):
+    editor = repo.script("../editor", script)
+    output = on_terminal("say", *flags, GIT_EDITOR=str(editor)).read().decode()
+    assert shown in output
+    assert ("  - Description: # Typed\n\n    More\n" in repo.read(FEEDBACK)) == is_written
+
+
+@pytest.mark.slow
+def test_a_terminal_asks_which_trees_when_agents_work_in_others(repo, on_terminal):
+    tree = repo.add_tree("agent-1")
+    start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(tree.root)}
+    tree.ok("agent-hook", "--client", "claude", stdin=start)
+    child = on_terminal("say", "Use tabs")
+    child.expect("Also agent-1")
+    child.send("\x1b[B\x1b[B\r")
+    child.expect("will reach main and agent-1")
+    child.read()
+    assert items(tree)["Use tabs"].addressed_here
