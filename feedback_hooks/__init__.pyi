@@ -68,8 +68,9 @@ from feedback_hooks.githooks.doctor.examine import HookHealth as HookHealth
 from feedback_hooks.githooks.result import HookResult as HookResult
 from feedback_hooks.githooks.setup.result import SetupChange as SetupChange
 from feedback_hooks.githooks.setup.result import SetupResult as SetupResult
-from feedback_hooks.merge.fix import FixResult as FixResult
-from feedback_hooks.merge.fix import Renumbered as Renumbered
+from feedback_hooks.merge.results import FixResult as FixResult
+from feedback_hooks.merge.results import Renumbered as Renumbered
+from feedback_hooks.merge.results import Repair as Repair
 from feedback_hooks.overview.next_step import NextResult as NextResult
 from feedback_hooks.overview.rows import EntryStatus as EntryStatus
 from feedback_hooks.overview.rows import ThreadEvent as ThreadEvent

@@ -32,13 +32,19 @@ def _edited(channel: Channel, in_feedback: list[LineEdit], in_history: list[Line
 
 def store_keys(channel: Channel, keys: Iterable[str]) -> Channel:
     """Store each key in its entry and its record, where it is not stored yet."""
+    return replace_keys(channel, {key: key for key in keys})
+
+
+def replace_keys(channel: Channel, new_keys: Mapping[str, str]) -> Channel:
+    """Store a new key in the entry and the record that each old one names."""
     in_feedback = []
     in_history = []
-    for link in map(channel.link, dict.fromkeys(keys)):
-        if link.entry and link.entry.fields and link.entry.stored_key != link.key:
-            in_feedback.append(_key_edit(channel.feedback.file, link.entry, link.key))
-        if link.record and link.record.stored_key != link.key:
-            in_history.append(_key_edit(channel.history, link.record.as_entry(), link.key))
+    for old_key, new_key in new_keys.items():
+        link = channel.link(old_key)
+        if link.entry and link.entry.fields and link.entry.stored_key != new_key:
+            in_feedback.append(_key_edit(channel.feedback.file, link.entry, new_key))
+        if link.record and link.record.stored_key != new_key:
+            in_history.append(_key_edit(channel.history, link.record.as_entry(), new_key))
     return _edited(channel, in_feedback, in_history)
 
 

@@ -30,7 +30,7 @@ def entry_errors(file: TextFile, entry: Entry) -> list[Diagnostic]:
     has_fields = any(key in entry.fields for key in CORE_FIELDS)
     if entry.broken and not entry.id and not (entry.box_column and has_fields):
         return []  # Mending its header comes first.
-    misspelt = _misspelt_fields(entry)
+    misspelt = misspelt_fields(entry)
     if entry.is_bare and not misspelt:
         hint = "Run `feedback-hooks fix` to make it a whole entry."
         return [_at_header(file, entry, f"{entry.id} has no fields", hint)]
@@ -59,7 +59,7 @@ def _at_header(file: TextFile, entry: Entry, message: str, hint: str) -> Diagnos
     return file.error("missing-field", entry.start, skip_spaces(file.line(entry.start)), message, hint)
 
 
-def _misspelt_fields(entry: Entry) -> dict[str, Field]:
+def misspelt_fields(entry: Entry) -> dict[str, Field]:
     """The fields whose label is a near miss of a core field's, by the key that was meant."""
     misspelt = {}
     for field in entry.other_fields:

@@ -1,11 +1,22 @@
-"""fix."""
+"""The `fix` command."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from dataclasses import asdict
 
 from feedback_hooks.api.fix import fix
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import listed, shorten
+from feedback_hooks.merge.results import FixResult, RepairKind
 from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+
+_TITLE_LENGTH = 60
+_REPAIRS: dict[RepairKind, str] = {
+    "completed": "{id} is now a whole entry",
+    "copy-removed": "{id} was there twice, and the copy is removed",
+    "entry-restored": "{id} is back in FEEDBACK.md",
+    "issue-restored": "{issue} is back in STATE.md, for {id}",
+    "status-set": "{issue} is now {status}, as the thread of {id} says",
+}
 
 
 def define_fix(parser: Parser) -> None:
@@ -18,14 +29,34 @@ def define_fix(parser: Parser) -> None:
 
 def run_fix(call: Call, dry_run: bool = False, keep: str | None = None) -> Outcome:
     result = fix(call.repo_root, dry_run=dry_run, keep=keep)
-    lines = [
-        f"{each.old or '(no ID)'} -> {each.new}: {shorten(each.title, 60)}\n  at {', '.join(each.places)}"
-        for each in result.renumbered
-    ]
-    if written := [path for path in result.files if path not in result.staged]:
-        lines.append(f"{'Would write' if dry_run else 'Wrote'} {listed(written, 'and')}.")
+    lines = [*_changes(result), *_files(result, dry_run)]
+    data = {
+        "renumbered": [asdict(move) for move in result.renumbered],
+        "repairs": [asdict(repair) for repair in result.repairs],
+        "files": result.files,
+        "staged": result.staged,
+        "dry_run": dry_run,
+    }
+    if result.ok:
+        return Outcome(CLEAR, lines or ["Nothing to fix."], data, result.diagnostics)
+    return Outcome(INVALID, lines or ["Nothing here can be mended by `fix`."], data, result.diagnostics)
+
+
+def _changes(result: FixResult) -> Iterator[str]:
+    for move in result.renumbered:
+        yield f"{move.old or '(no ID)'} -> {move.new}: {shorten(move.title, _TITLE_LENGTH)}"
+        yield f"  at {', '.join(move.places)}"
+    for repair in result.repairs:
+        what = _REPAIRS[repair.kind].format(id=repair.id, issue=repair.issue, status=repair.status)
+        yield f"{what}: {shorten(repair.title, _TITLE_LENGTH)}"
+
+
+def _files(result: FixResult, dry_run: bool) -> Iterator[str]:
+    wrote, merged = "Wrote", "Merged and staged"
+    if dry_run:
+        wrote, merged = "Would write", "Would merge and stage"
+    only_written = [path for path in result.files if path not in result.staged]
+    if only_written:
+        yield f"{wrote} {listed(only_written, 'and')}."
     if result.staged:
-        lines.append(f"{'Would merge and stage' if dry_run else 'Merged and staged'} {listed(result.staged, 'and')}.")
-    data = {"renumbered": [vars(each) for each in result.renumbered], "files": result.files, "staged": result.staged}
-    nothing = "Nothing to fix." if result.ok else "Nothing here can be mended by `fix`."
-    return Outcome(CLEAR if result.ok else INVALID, lines or [nothing], data | {"dry_run": dry_run}, result.diagnostics)
+        yield f"{merged} {listed(result.staged, 'and')}."

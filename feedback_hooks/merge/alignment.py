@@ -1,101 +1,233 @@
-"""Bringing the base and the moving side onto the numbers of the side that keeps its own."""
+"""Matching the entries and issues of three versions, to find the numbers that the base and the mover must take.
 
-from __future__ import annotations
+The keeper is the side of a merge that keeps its numbers, and the mover is the other.
+"""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
-from feedback_hooks.merge.identity import ANY_ID, Move
-from feedback_hooks.merge.version import Name, Version
+from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.ids import feedback_id, id_pattern, issue_id
+from feedback_hooks.channel.words import plain_words
+from feedback_hooks.merge.identity import (
+    ANY_ID,
+    Move,
+    entry_of,
+    entry_words,
+    issue_words,
+    number_in,
+    title_words,
+)
 
-Names = dict[int, Name]
-Renames = dict[str, dict[int, int]]
-Key = Callable[[int, Name], object]
+# The new number for each old one that changes.
+NewNumbers = dict[int, int]
 
-# Ever weaker evidence that two IDs name the same thing. A false key matches nothing.
-_SAME_CONTENT: list[Key] = [lambda number, name: name.content and (number, name.content), lambda _, name: name.content]
-# Between a side and its base, the thing may also have been edited.
-_SAME_LINEAGE: list[Key] = [
-    *_SAME_CONTENT,
-    lambda number, name: (number, name.title),
-    lambda _, name: name.title,
-    lambda number, _: (number,),
-]
-
-
-def align(base: Version, keeper: Version, mover: Version, floor: dict[str, int]) -> tuple[Renames, list[Move]]:
-    """Renumber `base` and `mover` in place. Returns what moved in `mover`."""
-    renames: dict[Version, Renames] = {base: {}, keeper: {}, mover: {}}
-    moves = []
-    for prefix in ("FEEDBACK", "ISSUE"):
-        names = [_by_source(side.names[prefix], renames[side].get("FEEDBACK", {})) for side in (base, keeper, mover)]
-        fresh = count(max(floor[prefix], *(side.highest[prefix] for side in renames)) + 1)
-        renames[base][prefix], renames[mover][prefix] = _renames(names[0], names[1], names[2], fresh)
-        for old, new in renames[mover][prefix].items():
-            moves.append(Move(f"{prefix}-{old:03d}", f"{prefix}-{new:03d}", names[2][old].title))
-    for side in (base, mover):
-        _apply(side, renames[side], keeper)
-    return renames[mover], moves
+_ISSUE_IN_HISTORY = re.compile(id_pattern("ISSUE") + r":(.{0,200})")
 
 
-def _by_source(names: Names, feedback_renames: dict[int, int]) -> Names:
-    """An issue from feedback is known by its entry, so two sides that injected one entry made one issue."""
-    return {
-        number: name
-        if name.source is None
-        else Name(name.title, f"from {feedback_renames.get(name.source, name.source)}")
-        for number, name in names.items()
-    }
+class Renames(NamedTuple):
+    entries: NewNumbers
+    issues: NewNumbers
+
+    def apply(self, text: str) -> str:
+        return ANY_ID.sub(self._new_id, text)
+
+    def _new_id(self, old: re.Match[str]) -> str:
+        number = int(old[2])
+        if old[1] == "ISSUE":
+            if number in self.issues:
+                return issue_id(self.issues[number])
+        elif number in self.entries:
+            return feedback_id(self.entries[number])
+        return old[0]
 
 
-def _renames(base: Names, keeper: Names, mover: Names, fresh: Iterator[int]) -> tuple[dict[int, int], dict[int, int]]:
-    to_keeper, to_mover = _pairs(base, keeper, _SAME_LINEAGE), _pairs(base, mover, _SAME_LINEAGE)
-    targets = _pairs(_without(mover, to_mover), _without(keeper, to_keeper), _SAME_CONTENT)
-    targets |= {to_mover[number]: to_keeper[number] for number in to_mover if number in to_keeper}
-    for number in sorted(mover):
-        if number not in targets:
-            targets[number] = next(fresh) if number in keeper else number
-    taken = {*keeper, *targets.values()}
+class Alignment(NamedTuple):
+    """`moves` describes the mover's renames."""
+
+    base: Renames
+    mover: Renames
+    moves: list[Move]
+
+
+class _Identity(NamedTuple):
+    """What a number stands for in one version. Whatever is not known is empty."""
+
+    title: str
+    words: str = ""
+    # The same words, with each ID that they mention replaced by its title, which renumbering does not change.
+    words_with_titles: str = ""
+    key: str = ""
+    is_key_stored: bool = False
+
+
+_Identities = dict[int, _Identity]
+# Two numbers stand for the same thing if this gives both the same value. An empty value matches nothing.
+_Evidence = Callable[[int, _Identity], Hashable]
+
+
+def _key(number: int, identity: _Identity) -> Hashable:
+    return identity.key
+
+
+def _number_and_words(number: int, identity: _Identity) -> Hashable:
+    return identity.words and (number, identity.words)
+
+
+def _words(number: int, identity: _Identity) -> Hashable:
+    return identity.words
+
+
+def _words_with_titles(number: int, identity: _Identity) -> Hashable:
+    return identity.words_with_titles
+
+
+def _number_and_title(number: int, identity: _Identity) -> Hashable:
+    return number, title_words(identity.title)
+
+
+def _title(number: int, identity: _Identity) -> Hashable:
+    return title_words(identity.title)
+
+
+def _number(number: int, identity: _Identity) -> Hashable:
+    return (number,)
+
+
+# The strongest comes first. Between a side and its base, a thing may also have been edited.
+_BETWEEN_SIDES = (_key, _number_and_words, _words, _words_with_titles)
+_FROM_THE_BASE = (*_BETWEEN_SIDES, _number_and_title, _title, _number)
+
+
+def align(base: Channel, keeper: Channel, mover: Channel, untracked: Channel) -> Alignment:
+    """A new number is above all that any version uses, and all in the channel's `untracked` files."""
+    versions = (base, keeper, mover)
+    entry_floor = max(channel.highest_feedback_number() for channel in (*versions, untracked))
+    issue_floor = max(channel.highest_issue_number() for channel in (*versions, untracked))
+
+    base_entries, keeper_entries, mover_entries = map(_entry_identities, versions)
+    base_entry_numbers, entry_numbers = _new_numbers(base_entries, keeper_entries, mover_entries, entry_floor)
+
+    base_issues = _issue_identities(base, base_entry_numbers)
+    keeper_issues = _issue_identities(keeper, {})
+    mover_issues = _issue_identities(mover, entry_numbers)
+    base_issue_numbers, issue_numbers = _new_numbers(base_issues, keeper_issues, mover_issues, issue_floor)
+
+    moves = [Move(feedback_id(old), feedback_id(new), mover_entries[old].title) for old, new in entry_numbers.items()]
+    moves += [Move(issue_id(old), issue_id(new), mover_issues[old].title) for old, new in issue_numbers.items()]
+    return Alignment(Renames(base_entry_numbers, base_issue_numbers), Renames(entry_numbers, issue_numbers), moves)
+
+
+def _entry_identities(channel: Channel) -> _Identities:
+    links = [link for link in channel.links.all() if link.id]
+    titles = {link.id: link.title for link in links} | {link.issue_id: link.title for link in links}
+
+    def title_of(mention: re.Match[str]) -> str:
+        if mention[0] in titles:
+            return title_words(titles[mention[0]])
+        return mention[0]
+
+    identities: _Identities = {}
+    # An issue without an entry names a number only if no entry or record does.
+    for link in sorted(links, key=lambda link: link.original is link.issue):
+        identity = _Identity(link.title, key=link.key, is_key_stored=link.key == link.original.stored_key)
+        entry = entry_of(link)
+        if entry:
+            identity = identity._replace(words=entry_words(entry))
+            if "FEEDBACK-" in identity.words or "ISSUE-" in identity.words:
+                identity = identity._replace(words_with_titles=entry_words(entry, title_of))
+        identities.setdefault(int(link.id.removeprefix("FEEDBACK-")), identity)
+    return identities
+
+
+def _issue_identities(channel: Channel, entry_numbers: NewNumbers) -> _Identities:
+    """An issue from feedback is known by its entry, so two sides that injected one entry have made one issue."""
+
+    def from_entry(title: str, number: int) -> _Identity:
+        return _Identity(title, words=f"from entry {entry_numbers.get(number, number)}")
+
+    found: list[tuple[str, _Identity]] = []
+    source_of = {link.issue: number_in(link.id) for link in channel.links.current}
+    for issue in channel.state.issues:
+        source = source_of.get(issue)
+        if source is None:
+            found.append((issue.id, _Identity(issue.title, words=issue_words(channel.state.lines_of(issue)))))
+        else:
+            found.append((issue.id, from_entry(issue.title, source)))
+    for link in channel.links.all():
+        source = number_in(link.id)
+        if source is not None:
+            found.append((link.issue_id, from_entry(link.title, source)))
+    for match in _ISSUE_IN_HISTORY.finditer(channel.history.text):
+        found.append((issue_id(int(match[1])), _Identity(match[2].strip(), words=plain_words(match[2]))))
+
+    identities: _Identities = {}
+    for plain_id, identity in found:
+        number = number_in(plain_id)
+        if number is not None:
+            identities.setdefault(number, identity)
+    return identities
+
+
+def _new_numbers(
+    base: _Identities, keeper: _Identities, mover: _Identities, floor: int
+) -> tuple[NewNumbers, NewNumbers]:
+    """Those of the base, and those of the mover."""
+    unused = count(floor + 1)
+    base_to_keeper = _match(base, keeper, _FROM_THE_BASE)
+    base_to_mover = _match(base, mover, _FROM_THE_BASE)
+
+    for_mover = {base_to_mover[number]: base_to_keeper[number] for number in base_to_mover.keys() & base_to_keeper}
+    mover_only = _without(mover, set(for_mover))
+    keeper_only = _without(keeper, set(for_mover.values()))
+    for_mover |= _match(mover_only, keeper_only, _BETWEEN_SIDES)
+    for number in sorted(mover.keys() - for_mover):
+        for_mover[number] = _free_number(number, number in keeper, unused)
+
+    for_base = {}
+    taken = {*keeper, *for_mover.values()}
     for number in base:
-        if number not in to_keeper:
-            gone_from_both = next(fresh) if number in taken and number not in to_mover else number
-            to_keeper[number] = targets[to_mover[number]] if number in to_mover else gone_from_both
-    return _changes(to_keeper), _changes(targets)
+        if number in base_to_keeper:
+            for_base[number] = base_to_keeper[number]
+        elif number in base_to_mover:
+            for_base[number] = for_mover[base_to_mover[number]]
+        else:  # Both sides have deleted it.
+            for_base[number] = _free_number(number, number in taken, unused)
+    return _changes_only(for_base), _changes_only(for_mover)
 
 
-def _without(names: Names, paired: dict[int, int]) -> Names:
-    taken = set(paired.values())
-    return {number: name for number, name in names.items() if number not in taken}
+def _free_number(number: int, is_taken: bool, unused: Iterator[int]) -> int:
+    if is_taken:
+        return next(unused)
+    return number
 
 
-def _changes(targets: dict[int, int]) -> dict[int, int]:
-    return {old: new for old, new in sorted(targets.items()) if old != new}
+def _without(identities: _Identities, numbers: set[int]) -> _Identities:
+    return {number: identity for number, identity in identities.items() if number not in numbers}
 
 
-def _pairs(left: Names, right: Names, keys: list[Key]) -> dict[int, int]:
-    pairs: dict[int, int] = {}
-    for key in keys:
-        waiting: dict[object, list[int]] = {}
-        for number, name in reversed(_without(right, pairs).items()):
-            waiting.setdefault(key(number, name), []).append(number)
-        for number, name in left.items():
-            if number not in pairs and (wanted := key(number, name)) and waiting.get(wanted):
-                pairs[number] = waiting[wanted].pop()
-    return pairs
+def _changes_only(numbers: NewNumbers) -> NewNumbers:
+    return {old: new for old, new in sorted(numbers.items()) if old != new}
 
 
-def renamed(text: str, renames: Renames) -> str:
-    def new_id(prefix: str, digits: str) -> str:
-        new = renames[prefix.upper()].get(int(digits))
-        return f"{prefix}-{digits if new is None else format(new, '03d')}"
+def _match(left: _Identities, right: _Identities, kinds_of_evidence: Sequence[_Evidence]) -> dict[int, int]:
+    """The number in `right` for each number of `left` that stands for the same thing."""
+    matches: dict[int, int] = {}
+    for evidence in kinds_of_evidence:
+        candidates: dict[Hashable, list[int]] = {}
+        for number, identity in reversed(_without(right, set(matches.values())).items()):
+            candidates.setdefault(evidence(number, identity), []).append(number)
+        for number, identity in _without(left, set(matches)).items():
+            wanted = evidence(number, identity)
+            if wanted and candidates.get(wanted) and _keys_allow(evidence, identity, right[candidates[wanted][-1]]):
+                matches[number] = candidates[wanted].pop()
+    return matches
 
-    return ANY_ID.sub(lambda found: new_id(found[1], found[2]), text)
 
-
-def _apply(side: Version, renames: Renames, keeper: Version) -> None:
-    for name, pieces in side.pieces.items() if any(renames.values()) else ():
-        # A line that the other side has too, such as the example, is not about this side's entry.
-        shared = {piece.text.rstrip() for piece in keeper.pieces[name] if not piece.key}
-        for piece in pieces:
-            if piece.key or piece.text.rstrip() not in shared:
-                piece.text, piece.key = renamed(piece.text, renames), renamed(piece.key, renames)
+def _keys_allow(evidence: _Evidence, one: _Identity, other: _Identity) -> bool:
+    """A key is evidence only if one of the two stores it. If both store one, nothing else is."""
+    if evidence is _key:
+        return one.is_key_stored or other.is_key_stored
+    return not (one.is_key_stored and other.is_key_stored)

@@ -1,82 +1,118 @@
 """Merging the channel's three files from the versions that git has in hand."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from feedback_hooks.channel.checks import reused_ids
-from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.files import HISTORY, STATE, Channel
 from feedback_hooks.formats.diagnostics import raise_errors
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.merge.alignment import Renames, align, renamed
+from feedback_hooks.merge.alignment import Renames, align
+from feedback_hooks.merge.copies import without_copies
 from feedback_hooks.merge.file_merge import merge_file
-from feedback_hooks.merge.identity import Move, number_in, title_key
-from feedback_hooks.merge.item_merge import MARKER_SIZE, Sides
-from feedback_hooks.merge.operation import Contents, MergeState
-from feedback_hooks.merge.renumbering import Renumbering
-from feedback_hooks.merge.version import Version
+from feedback_hooks.merge.identity import Move, title_words, with_new_ids
+from feedback_hooks.merge.items import MERGED_FILES, item_spans, prose_rows
+from feedback_hooks.merge.operation import Contents, Operation
+from feedback_hooks.merge.renumbering import renumber
+from feedback_hooks.merge.seniority import Seniority
+from feedback_hooks.merge.sides import Sides
+from feedback_hooks.merge.threads import settled_by_threads, with_keys_of_threads, with_shared_keys
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
 
-@dataclass
-class Merged:
-    files: dict[str, TextFile] = field(default_factory=dict)
-    moves: list[Move] = field(default_factory=list)
+class Merged(NamedTuple):
+    """The new files, and the IDs that changed on the way."""
+
+    files: list[TextFile]
+    moves: list[Move]
 
 
-def merge_channel(source: Source, state: MergeState, keeper_is_ours: bool) -> Merged:
-    project, git = source.project, source.project.require_repository().git
-    merged = Merged()
-    kept, moved = (state.ours, state.theirs) if keeper_is_ours else (state.theirs, state.ours)
-    (base, _), (keeper, merged.moves), (mover, mended) = (_version(project, side) for side in (state.base, kept, moved))
-    untracked = {path: source.read(path) for path in state.ours if path not in state.tracked}
-    private = Channel(Source(project, dict.fromkeys(state.tracked) | untracked))
-    floor = {"FEEDBACK": private.highest_feedback_number(), "ISSUE": private.highest_issue_number()}
-    renames, moves = align(base, keeper, mover, floor)
-    passing_ids = {move.new for move in mended}
-    merged.moves += [move._replace(new=renamed(move.new, renames)) for move in mended]
-    merged.moves += [move for move in moves if move.old not in passing_ids]
+def merge_channel(source: Source, operation: Operation, keeper_is_ours: bool) -> Merged:
+    project = source.project
+    kept, moved = operation.theirs, operation.ours
+    if keeper_is_ours:
+        kept, moved = moved, kept
+    base, _ = _with_unique_ids(project, operation.base)
+    keeper, keeper_moves = _with_unique_ids(project, kept)
+    mover, mover_moves = _with_unique_ids(project, moved)
+    untracked = _untracked_files(source, operation)
 
-    def merge_lines(base: str, kept: str, moved: str) -> str:
-        return git.merge_texts(base, kept, moved, "--diff3", f"--marker-size={MARKER_SIZE}")
+    alignment = align(base, keeper, mover, untracked)
+    if alignment.moves:
+        mover = with_keys_of_threads(mover, mover.links.all())
+    aligned_base = _renamed(base, alignment.base, keeper)
+    aligned_mover = _renamed(mover, alignment.mover, keeper)
+    sides = Sides(aligned_base, keeper, aligned_mover, keeper_is_ours, operation.git)
+    sides = settled_by_threads(with_shared_keys(sides))
 
-    sides = Sides(base, keeper, mover, keeper_is_ours, merge_lines)
-    for path in state.tracked:
-        text = merge_file(sides, path.rpartition("/")[2], git_merged_it=path not in state.unmerged)
-        merged.files[path] = TextFile(path, kept[path] or moved[path]).with_text(text)
-    if keeper_is_ours != state.local_side_is_ours:
-        merged.files |= {file.path: file for file in _follow_renames(private, mover, renames)}
-    return merged
+    files = []
+    for name in MERGED_FILES:
+        path = keeper.file(name).path
+        if path in operation.tracked:
+            text = merge_file(sides, name, git_merged_it=path not in operation.unmerged)
+            files.append(TextFile(path, kept[path] or moved[path]).with_text(text))
+    local_side_is_ours = not operation.is_rebase
+    if keeper_is_ours != local_side_is_ours:
+        files += _following_renames(untracked, alignment.moves)
+    return Merged(files, keeper_moves + _chained(mover_moves, alignment.moves))
 
 
-def _version(project: Project, contents: Contents) -> tuple[Version, list[Move]]:
-    """A side in which each number names one thing, and what had to move for that.
-
-    An earlier merge, or step of a rebase, may have applied cleanly and let a repeated ID through.
-    """
+def _with_unique_ids(project: Project, contents: Contents) -> tuple[Channel, list[Move]]:
+    """An earlier merge, or step of a rebase, may have applied cleanly and let a repeated ID through."""
     channel = Channel(Source(project, contents))
-    feedback, state = channel.feedback, channel.state
-    raise_errors(fault for file in (feedback.file, state.file, channel.history) for fault in file.problems())
-    if not (feedback.faults or state.problems() or reused_ids(channel, feedback.entries)):
-        return Version(channel), []
-    mended = Renumbering(channel)
-    return Version(Channel(Source(project, contents | {file.path: file.data for file in mended.files}))), mended.moves
+    raise_errors(problem for name in MERGED_FILES for problem in channel.file(name).problems())
+    channel, _ = without_copies(channel)
+    if not (channel.feedback.faults or channel.state.problems() or reused_ids(channel, channel.feedback.entries)):
+        return channel, []
+    renumbering = renumber(channel, Seniority(project, revisions=()))
+    return renumbering.channel, renumbering.moves
 
 
-def _follow_renames(private: Channel, mover: Version, renames: Renames) -> list[TextFile]:
-    """An untracked file belongs to the local side. Its headers move where their titles show whose they are."""
+def _untracked_files(source: Source, operation: Operation) -> Channel:
+    contents: Contents = dict.fromkeys(operation.ours)
+    for path in contents.keys() - operation.tracked:
+        contents[path] = source.read(path)
+    return Channel(Source(source.project, contents))
 
-    def moved_header(file: TextFile, row: int, title: str, ids: dict[str, str]) -> tuple[int, int, str]:
-        key, own = title_key(title), {}
-        for prefix, plain_id in ids.items():
-            number = number_in(plain_id)
-            is_movers = number in renames[prefix] and mover.names[prefix][number].title == key
-            own[prefix] = {number: renames[prefix][number]} if number is not None and is_movers else {}
-        return row, row + 1, renamed(file.lines[row], own)
 
-    state, archive = private.state, private.archive
-    issues = [(each.start, each.title, {"FEEDBACK": each.feedback_id, "ISSUE": each.id}) for each in state.issues]
-    records = [(each.start, each.title, {"FEEDBACK": each.id, "ISSUE": each.issue}) for each in archive.records]
-    pairs = ((state.file, issues), (archive.file, records))
-    return [file.edited(moved_header(file, *header) for header in headers) for file, headers in pairs if headers]
+def _renamed(channel: Channel, renames: Renames, keeper: Channel) -> Channel:
+    """A line of prose that the keeper has too, such as the example, is not about this side's entry, so it stays."""
+    if not (renames.entries or renames.issues):
+        return channel
+    files = []
+    for name in MERGED_FILES:
+        file = channel.file(name)
+        keepers_prose = {keeper.file(name).line(row).rstrip() for row in prose_rows(keeper, name)}
+        shared_rows = {row for row in prose_rows(channel, name) if file.line(row).rstrip() in keepers_prose}
+        lines = list(file.lines)
+        for row in set(range(len(lines))) - shared_rows:
+            lines[row] = renames.apply(lines[row])
+        files.append(file.with_text("".join(lines)))
+    return channel.with_files(files)
+
+
+def _chained(first: list[Move], second: list[Move]) -> list[Move]:
+    """The two rounds of moves as one: an ID that only existed between them is not worth reporting."""
+    final_ids = {move.old: move.new for move in second}
+    passing_ids = {move.new for move in first}
+    moves = [move._replace(new=final_ids.get(move.new, move.new)) for move in first]
+    return moves + [move for move in second if move.old not in passing_ids]
+
+
+def _following_renames(untracked: Channel, moves: list[Move]) -> list[TextFile]:
+    """An untracked file belongs to the local side. A header in it follows a move if their titles are the same."""
+    moves_by_title: dict[str, list[Move]] = {}
+    for move in moves:
+        moves_by_title.setdefault(title_words(move.title), []).append(move)
+
+    files = []
+    for name in (STATE, HISTORY):
+        file = untracked.file(name)
+        headers = {}
+        for span in item_spans(untracked, name):
+            if span.scanned:
+                new_ids = {move.old: move.new for move in moves_by_title.get(title_words(span.scanned.title), [])}
+                headers[span.start] = with_new_ids(file.line(span.start), new_ids)
+        if headers:
+            files.append(file.with_lines(headers))
+    return files

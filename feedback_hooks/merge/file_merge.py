@@ -1,127 +1,154 @@
-"""Merging one file. Git merges its lines, with each item standing in as a single line; items never collide."""
+"""Merging one file. Git merges an outline in which each item is a single line, so that items never collide."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
 from itertools import takewhile
 
-from feedback_hooks.formats.textfile import split_lines
-from feedback_hooks.merge.item_merge import MARKER_SIZE, ItemMerge, Sides
-from feedback_hooks.merge.version import Piece, Version
+from feedback_hooks.channel.words import plain_words
+from feedback_hooks.merge.item_merge import ItemMerge
+from feedback_hooks.merge.items import Item, Pieces, cut_into_pieces, items_by_label
+from feedback_hooks.merge.line_merge import Hunk, merge_lines
+from feedback_hooks.merge.sides import Sides
 
-_STAND_IN = "\x1f\x1eitem "
-_OURS, _BASE, _THEIRS, _END = (character * MARKER_SIZE for character in "<|=>")
+# In an outline, this and an item's label stand for the item.
+_ITEM_PREFIX = "\x1f\x1eitem "
 
 
 def merge_file(sides: Sides, name: str, git_merged_it: bool) -> str:
-    newline = sides.keeper.newlines.get(name) or sides.mover.newlines.get(name, "\n")
-    for side in (sides.base, sides.mover):
-        _use_newline(side, name, newline)
-    items = ItemMerge(sides, name, newline, git_merged_it)
-    unplaced = dict(items.survivors)
-    # An item that one side deleted but that stays must look to git like an addition.
-    base = _skeleton(sides.base.pieces[name], {key: unplaced[key] for key in items.on_both_sides if key in unplaced})
-    kept, moved = (_skeleton(side.pieces[name], unplaced) for side in (sides.keeper, sides.mover))
+    """The merged text of the file called `name`, with markers round whatever stays a conflict."""
+    newline = sides.mover.file(name).newline
+    if sides.keeper.file(name).text:
+        newline = sides.keeper.file(name).newline
+    base, kept, moved = (cut_into_pieces(side, name, newline) for side in (sides.base, sides.keeper, sides.mover))
+    base_items, kept_items, moved_items = map(items_by_label, (base, kept, moved))
+    items = ItemMerge(sides, newline, git_merged_it).merge(base_items, kept_items, moved_items)
 
-    def expanded(lines: list[str], once: bool) -> Iterator[str]:
+    # An item that stays although one side removed it must look to git like the other side's addition.
+    on_both_sides = items.keys() & kept_items.keys() & moved_items.keys()
+    staying = set(items)
+    outlines = _outline(base, on_both_sides), _outline(kept, staying), _outline(moved, staying)
+    hunks = [part for hunk in merge_lines(sides.git, *outlines) for part in _narrowed(hunk)]
+
+    text = _filled_in(hunks, items, sides, newline)
+    if any(outline.startswith(_ITEM_PREFIX) for outline in outlines[1:]):
+        return text.lstrip("\r\n")  # The first item needs no gap.
+    return text
+
+
+def _outline(pieces: Pieces, labels: set[str]) -> str:
+    lines = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            lines.append(piece)
+        elif piece.label in labels:
+            lines.append(f"{_ITEM_PREFIX}{piece.label}\n")
+    return "".join(lines)
+
+
+def _filled_in(hunks: list[Hunk], items: dict[str, Item], sides: Sides, newline: str) -> str:
+    """An item that the sides put in different places goes in the first. Both sides of a conflict show theirs."""
+    placed: set[str] = set()
+
+    def text_of(lines: list[str], skipped: set[str]) -> str:
+        parts = []
         for line in lines:
             if not _is_item(line):
-                yield line
-            elif (key := line[len(_STAND_IN) : -1]) in unplaced or not once:
-                unplaced.pop(key, None)
-                yield from (items.survivors[key].gap, items.survivors[key].text)
+                parts.append(line)
+                continue
+            item = items[line.removeprefix(_ITEM_PREFIX).removesuffix("\n")]
+            if item.label not in skipped:
+                parts += [item.gap, item.text]
+            placed.add(item.label)
+        return "".join(parts)
 
-    parts: list[str] = []
-    for settled, clash in _regions(split_lines(sides.merge_lines(base, kept, moved))):
-        parts += expanded(settled, once=True)
-        if clash:
-            one, other = ("".join(expanded(side, once=False)) for side in clash)
-            parts.append(sides.conflict(one, other, newline))
-    return (
-        "".join(parts).lstrip("\r\n") if kept.startswith(_STAND_IN) or moved.startswith(_STAND_IN) else "".join(parts)
-    )
-
-
-def _use_newline(side: Version, name: str, newline: str) -> None:
-    if (own := side.newlines.get(name, newline)) != newline:
-        for piece in side.pieces[name]:
-            piece.text, piece.gap = piece.text.replace(own, newline), piece.gap.replace(own, newline)
-
-
-def _skeleton(pieces: list[Piece], items: dict[str, Piece]) -> str:
-    wanted = (piece for piece in pieces if not piece.key or piece.key in items)
-    return "".join(f"{_STAND_IN}{piece.key}\n" if piece.key else piece.text for piece in wanted)
+    texts = []
+    for hunk in hunks:
+        if hunk.is_conflict:
+            texts.append(sides.conflict(text_of(hunk.kept, set()), text_of(hunk.moved, set()), newline))
+        else:
+            texts.append(text_of(hunk.kept, placed))
+    return "".join(texts)
 
 
 def _is_item(line: str) -> bool:
-    return line.startswith(_STAND_IN)
+    return line.startswith(_ITEM_PREFIX)
 
 
 def _prose(lines: list[str]) -> list[str]:
     return [line.rstrip() for line in lines if not _is_item(line) and line.strip()]
 
 
-def _regions(lines: list[str]) -> Iterator[tuple[list[str], tuple[list[str], list[str]] | None]]:
-    """Runs of settled lines, each with the two sides of any conflict of prose that follows it."""
-    runs: list[list[str]] = [[]]  # The settled lines, then ours, the base's and theirs as a conflict is read.
-    for line in lines:
-        marker = (_OURS, _BASE, _THEIRS, _END)[len(runs) - 1]
-        if line.split()[:1] != [marker]:
-            runs[-1].append(line)
-        elif marker != _END:
-            runs.append([])
-        else:
-            settled, kept, base, moved = runs
-            if (union := _union(base, kept, moved)) is not None:
-                runs = [settled]
-                settled += union
-                continue
-            head = _common_start(kept, moved)
-            tail = _common_start(kept[head:][::-1], moved[head:][::-1])
-            yield settled + kept[:head], (kept[head : len(kept) - tail], moved[head : len(moved) - tail])
-            runs = [kept[len(kept) - tail :]]
-    yield runs[0], None
+def _clean(lines: list[str]) -> Hunk:
+    return Hunk(lines, [], [], is_conflict=False)
 
 
-def _common_start(one: list[str], other: list[str]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+def _narrowed(hunk: Hunk) -> list[Hunk]:
+    """The hunk, with a conflict only round prose that both sides changed."""
+    if not hunk.is_conflict:
+        return [hunk]
+    base, kept, moved = _prose(hunk.base), _prose(hunk.kept), _prose(hunk.moved)
+    if _adds_nothing(moved, base, kept):
+        return [_clean(_with_items_of(hunk.kept, hunk.moved, items_first=False))]
+    if _adds_nothing(kept, base, moved):
+        return [_clean(_with_items_of(hunk.moved, hunk.kept, items_first=True))]
+
+    head = _common_start(hunk.kept, hunk.moved)
+    kept, moved = hunk.kept[len(head) :], hunk.moved[len(head) :]
+    tail = _common_start(kept[::-1], moved[::-1])[::-1]
+    conflict = hunk._replace(kept=kept[: len(kept) - len(tail)], moved=moved[: len(moved) - len(tail)])
+    return [_clean(head), conflict, _clean(tail)]
 
 
-def _union(base: list[str], kept: list[str], moved: list[str]) -> list[str] | None:
-    """Both sides' items, among the prose of the side that changed it. None if both did."""
-    was, one, other = map(_prose, (base, kept, moved))
-    if other in (one, was) or (not was and _is_part_of(other, one)):
-        return _with_items_of(kept, moved, first=False)
-    if one == was or (not was and _is_part_of(one, other)):
-        return _with_items_of(moved, kept, first=True)
-    return None
+def _adds_nothing(prose: list[str], base: list[str], other_side: list[str]) -> bool:
+    """Whether taking the other side's prose loses no change of this side's, other than to its formatting."""
+    words = plain_words("\n".join(prose))
+    if words in (plain_words("\n".join(base)), plain_words("\n".join(other_side))):
+        return other_side != base or prose == base
+    return not base and _is_subsequence(prose, other_side)
 
 
-def _is_part_of(some: list[str], lines: list[str]) -> bool:
+def _is_subsequence(some: list[str], lines: list[str]) -> bool:
     remaining = iter(lines)
     return all(line in remaining for line in some)
 
 
-def _with_items_of(layout: list[str], other: list[str], first: bool) -> list[str]:
-    """Each of `other`'s items goes under the same line of prose as it stood under there."""
-    known, anchor = set(_prose(layout)), ""
-    under: dict[str, list[str]] = {}
-    for line in other:
-        if _is_item(line):
-            under.setdefault(anchor, []).append(line)
-        elif line.rstrip() in known:
-            anchor = line.rstrip()
+def _common_start(one: list[str], other: list[str]) -> list[str]:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    return [line for line, _ in pairs]
+
+
+def _with_items_of(layout: list[str], other: list[str], items_first: bool) -> list[str]:
+    """`layout`, with each item of `other` under the line of prose that it stood under there.
+
+    Where `layout` has items in that place too, those of `other` go after them, or with `items_first` before.
+    """
+    under = _items_by_line_above(other, known=set(_prose(layout)))
+    # Items under no line that both sides have join the layout's first items, or else go at the top.
+    homeless = under.pop("", [])
+    waiting: list[str] = []
+    if not any(map(_is_item, layout)):
+        waiting, homeless = homeless, []
+
     lines: list[str] = []
-    # Items under no line that both sides have go with the layout's own, if it has any.
-    unanchored = under.pop("", [])
-    pending, unanchored = ([], unanchored) if any(map(_is_item, layout)) else (unanchored, [])
     for line in layout:
         if _is_item(line):
-            pending, unanchored = pending + unanchored, []
-        if pending and (first or not _is_item(line)):
-            # Prose straight under an entry would become its text.
-            lines += pending + ([line[len(line.rstrip("\r\n")) :]] if _prose([line]) else [])
-            pending = []
+            waiting += homeless
+            homeless = []
+        if waiting and (items_first or not _is_item(line)):
+            lines += waiting
+            waiting = []
+            if _prose([line]):  # Straight under an entry, it would become that entry's text.
+                lines.append(line.removeprefix(line.rstrip("\r\n")))
         lines.append(line)
-        pending = pending or under.pop(line.rstrip(), [])
-    return lines + pending
+        waiting += under.pop(line.rstrip(), [])
+    return lines + waiting
+
+
+def _items_by_line_above(lines: list[str], known: set[str]) -> dict[str, list[str]]:
+    """The items under each of the `known` lines of prose. Those above them all are under the empty line."""
+    under: dict[str, list[str]] = {}
+    line_above = ""
+    for line in lines:
+        if _is_item(line):
+            under.setdefault(line_above, []).append(line)
+        elif line.rstrip() in known:
+            line_above = line.rstrip()
+    return under

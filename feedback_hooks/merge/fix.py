@@ -1,193 +1,186 @@
-"""`fix`: merge the channel if git is in the middle of that, then mend missing and repeated IDs."""
+"""`fix`: merge the channel if git has stopped in the middle of that, then mend entries, IDs and issues."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from typing import NamedTuple
 
-from dataclasses import dataclass, field
-from functools import cache, partial
-
-from feedback_hooks.channel.files import FEEDBACK, STATE, Channel, channel_paths
-from feedback_hooks.channel.lines import classify
-from feedback_hooks.formats.diagnostics import (
-    ERROR,
-    Diagnostic,
-    InvalidInputError,
-    error,
-    errors_in,
-    in_file_order,
-    warning,
-)
-from feedback_hooks.formats.markdown import read_outline
+from feedback_hooks.channel.files import LOOP_RESULT, STATE, Channel, channel_paths
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, in_file_order
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.formats.wording import one_line, quoted
-from feedback_hooks.merge.channel_merge import Merged, merge_channel
-from feedback_hooks.merge.identity import ANY_ID, Move, title_key
-from feedback_hooks.merge.operation import MergeState, sides_of
-from feedback_hooks.merge.renumbering import Renumbering, Seniority
+from feedback_hooks.formats.wording import one_line
+from feedback_hooks.merge.channel_merge import merge_channel
+from feedback_hooks.merge.checkboxes import bare_checkboxes, with_fields
+from feedback_hooks.merge.conflicts import conflicts_in, mentions_still_to_come, would_overwrite
+from feedback_hooks.merge.copies import without_copies
+from feedback_hooks.merge.identity import ANY_ID, Move
+from feedback_hooks.merge.items import MERGED_FILES
+from feedback_hooks.merge.line_merge import resolutions
+from feedback_hooks.merge.operation import Operation, find_operation
+from feedback_hooks.merge.renumbering import renumber
+from feedback_hooks.merge.results import FixResult, Renumbered, Repair, repair_of
+from feedback_hooks.merge.seniority import PUBLISHED_FIRST, Seniority
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.sources import Source, at_revision
+from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import update
 
-
-@dataclass(frozen=True)
-class Renumbered:
-    """`old` is None for an entry that had no ID. `places` are the path:line of each mention of `new`."""
-
-    old: str | None
-    new: str
-    title: str
-    places: list[str]
+# Puts back what was lost, and makes issues match their threads. Its second argument says that a merge is under way.
+Restore = Callable[[Channel, bool], tuple[Channel, list[Repair]]]
 
 
-@dataclass(frozen=True)
-class FixResult:
-    """`files` were written, and `staged` were merged and staged; in a dry run, they would be."""
+class _Job(NamedTuple):
+    """What stays the same if `fix` has to plan again. The keeper is the side of a merge that keeps its numbers."""
 
-    renumbered: list[Renumbered] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    staged: list[str] = field(default_factory=list)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
-
-    @property
-    def ok(self) -> bool:
-        return not errors_in(self.diagnostics)
+    operation: Operation | None
+    keeper_is_ours: bool
+    seniority: Seniority
+    restore: Restore
 
 
-def fix(project: Project, dry_run: bool = False, keep: str | None = None) -> FixResult:
+class _Plan(NamedTuple):
+    """`merged_paths` are the files that come from the three-way merge, rather than from the disk."""
+
+    channel: Channel
+    moves: list[Move]
+    repairs: list[Repair]
+    diagnostics: list[Diagnostic]
+    merged_paths: frozenset[str] = frozenset()
+
+
+def fix(project: Project, restore: Restore, dry_run: bool = False, keep: str | None = None) -> FixResult:
     """`keep` is "ours" or "theirs": whose numbers stay in a merge. By default, those that others already have."""
     if keep not in (None, "ours", "theirs"):
         raise InvalidInputError(error("usage", "the side to keep is ours or theirs"))
-    state = MergeState(project, channel_paths(project)[:3]) if project.repository else None
-    state = state if state and state.is_under_way and state.tracked else None
-    keeper_is_ours = keep == "ours" if keep else not state or state.ours_is_established()
-    result = update(project, project.settings.channel_dir, partial(_plan, state, keeper_is_ours), dry_run)
+    job = _find_job(project, restore, keep)
+    result = update(project, project.settings.channel_dir, lambda source: _plan_writes(job, source), dry_run)
     if result.staged and not dry_run:
-        names = [project.git_path(path) or path for path in result.staged]
-        project.require_repository().git.output("update-index", "--add", "--", *names)
+        git_paths = [project.git_path(path) or path for path in result.staged]
+        project.require_repository().git.output("update-index", "--add", "--", *git_paths)
     return result
 
 
-def _plan(state: MergeState | None, keeper_is_ours: bool, source: Source) -> tuple[FixResult, list[TextFile]]:
-    project = source.project
-    on_disk = {path: source.text_file(path) for path in channel_paths(project)[:3]}
-    if not on_disk[channel_paths(project)[0]].exists and not (state and state.unmerged):
-        return FixResult(), []
-    merged = _merge(source, state, keeper_is_ours, on_disk) if state else Merged()
-    files = on_disk | merged.files
-    conflicts = [fault for file in files.values() for fault in _conflicts(file, state)]
-    diagnostics = conflicts + errors_in(fault for file in files.values() for fault in file.problems())
-    moves = merged.moves
-    if not diagnostics:
-        mended = Renumbering(_channel_of(project, files), _seniority(project, bool(state), keeper_is_ours))
-        files |= {file.path: file for file in mended.files}
-        moves, diagnostics = moves + mended.moves, mended.doubts
-        del mended
-        diagnostics += errors_in(_channel_of(project, files).feedback.diagnostics)
-
-    tracked = state.tracked if state else []
-    # FEEDBACK.md goes after the files that it points into, and untracked ones last, so that a rerun plans the same.
-    order = sorted(files, key=lambda path: (path not in tracked, path.endswith(FEEDBACK)))
-    writes = []
-    for file in (files[path] for path in order if files[path].data != on_disk[path].data):
-        writes += Channel(source).with_loop_result(file, needs_triage=False) if file.path.endswith(STATE) else [file]
-    unresolved = {fault.path for fault in conflicts}
-    staged = [
-        path
-        for path in tracked
-        if state
-        and path not in unresolved
-        and (path in state.unmerged or files[path].data != on_disk[path].data)
-        and (path in merged.files or (path not in state.unmerged and state.is_as_git_left_it(on_disk[path])))
-    ]
-    renumbered = _with_places(moves, files) if writes or staged else []
-    diagnostics += _mentions_still_to_come(state, renumbered) if state else []
-    return FixResult(renumbered, [file.path for file in writes], staged, in_file_order(diagnostics)), writes
+def _find_job(project: Project, restore: Restore, keep: str | None) -> _Job:
+    operation = find_operation(project, channel_paths(project)[: len(MERGED_FILES)])
+    if operation is None:
+        return _Job(None, True, Seniority(project, PUBLISHED_FIRST), restore)
+    if keep == "ours" or (keep is None and operation.ours_is_established()):
+        return _Job(operation, True, Seniority(project, ("HEAD",)), restore)
+    return _Job(operation, False, Seniority(project, ("MERGE_HEAD",)), restore)
 
 
-def _channel_of(project: Project, files: dict[str, TextFile]) -> Channel:
-    return Channel(Source(project, {path: file.data for path, file in files.items()}))
+def _plan_writes(job: _Job, source: Source) -> tuple[FixResult, list[TextFile]]:
+    on_disk = Channel(source)
+    operation = job.operation
+    staged = []
+    if operation and (on_disk.exists or operation.unmerged):
+        plan = _merge_and_mend(job, operation, on_disk)
+        staged = _paths_to_stage(operation, on_disk, plan)
+        writes = _untracked_last(plan.channel, operation)
+    else:
+        plan = _mend(job, on_disk)
+        writes = plan.channel.planned_files()
+    if not (writes or staged):
+        return FixResult(diagnostics=in_file_order(plan.diagnostics)), []
+
+    diagnostics = list(plan.diagnostics)
+    if operation:
+        diagnostics += mentions_still_to_come(operation, plan.moves)
+    paths = [file.path for file in writes]
+    return FixResult(_with_places(plan), paths, staged, in_file_order(diagnostics), plan.repairs), writes
 
 
-def _merge(source: Source, state: MergeState, keeper_is_ours: bool, on_disk: dict[str, TextFile]) -> Merged:
-    """The merged files, unless writing them would undo what someone has done by hand."""
-    merged = merge_channel(source, state, keeper_is_ours)
-    edited = []
-    for path in state.tracked:
-        file = merged.files[path]
-        if path not in state.unmerged and (not file.text or _says_the_same(file, state.gits_own_merge(path))):
-            del merged.files[path]
-        elif file.data != on_disk[path].data and not state.is_as_git_left_it(on_disk[path]):
-            edited.append(path)
-    if edited and any(_conflicts(file, state) for file in on_disk.values()):
-        raise InvalidInputError(*(_would_overwrite(path, path in state.unmerged) for path in edited))
-    return Merged() if edited else merged
+def _files(channel: Channel) -> list[TextFile]:
+    return [channel.file(name) for name in MERGED_FILES]
 
 
-def _would_overwrite(path: str, is_unmerged: bool) -> Diagnostic:
-    reset = f"git checkout {'-m ' * is_unmerged}-- {path}"
-    hint = (
-        f"Copy the file aside, run `{reset}` and `fix`, then redo your edits. Or resolve every conflict by hand first."
-    )
-    return error("edited-merge", "this file has edits of yours, which merging it would overwrite", hint, path)
+def _mend(job: _Job, channel: Channel) -> _Plan:
+    """All that `fix` does besides merging. Each step needs the one before it."""
+    if not channel.is_in_use:
+        channel, repairs = job.restore(channel, job.operation is not None)
+        return _Plan(channel, [], repairs, [])
+    errors = [conflict for file in _files(channel) for conflict in conflicts_in(file, job.operation)]
+    errors += errors_in(problem for file in _files(channel) for problem in file.problems())
+    if errors:
+        return _Plan(channel, [], [], errors)
+
+    channel, copies = without_copies(channel)
+    repairs = [repair_of("copy-removed", copy.original) for copy in copies]
+
+    channel, moves, diagnostics = renumber(channel, job.seniority)
+
+    checkboxes = bare_checkboxes(channel)
+    repairs += [repair_of("completed", channel.links.of_entry(entry)) for entry in checkboxes]
+    channel = with_fields(channel, checkboxes)
+
+    diagnostics += errors_in(channel.feedback.diagnostics)
+    if not channel.feedback.faults:
+        try:
+            channel, restored = job.restore(channel, job.operation is not None)
+            repairs += restored
+        except InvalidInputError as refusal:  # The steps so far still hold.
+            diagnostics += refusal.diagnostics
+    return _Plan(channel, moves, repairs, diagnostics)
 
 
-def _says_the_same(file: TextFile, other: tuple[list[str], list[str]]) -> bool:
-    return list(filter(None, sides_of(file.text)[0])) == list(filter(None, other[0]))
+def _merge_and_mend(job: _Job, operation: Operation, on_disk: Channel) -> _Plan:
+    """The merge is left alone if writing it would undo what someone has done by hand."""
+    merged = merge_channel(on_disk.source, operation, job.keeper_is_ours)
+    files = [file for file in merged.files if _improves_on_git(file, operation)]
+    plan = _mend(job, on_disk.with_files(files))
+    merged_paths = frozenset(file.path for file in files if file.path in operation.tracked)
+
+    edited_paths = []
+    for current, planned in zip(_files(on_disk), _files(plan.channel), strict=True):
+        if current.path in merged_paths and current.data != planned.data and not operation.is_as_git_left_it(current):
+            edited_paths.append(current.path)
+    if not edited_paths:
+        return plan._replace(moves=merged.moves + plan.moves, merged_paths=merged_paths)
+    if any(conflicts_in(file, operation) for file in _files(on_disk)):
+        raise InvalidInputError(*(would_overwrite(path, operation) for path in edited_paths))
+    return _mend(job, on_disk)
 
 
-def _conflicts(file: TextFile, state: MergeState | None) -> list[Diagnostic]:
-    found = read_outline(file).conflicts() if "<<<<<<<" in file.text or ">>>>>>>" in file.text else []
-    # Markers in a code fence are a quotation only if a side of the merge had them already.
-    from_this_merge = bool(state and found and state.has_new_markers(file))
-    found = found if from_this_merge else errors_in(found)
-    for fault in found:
-        fault.severity = ERROR
-        if from_this_merge:
-            fault.message = "both sides changed this, so it stays a conflict"
-            fault.hint = "Keep what should stay and delete the markers, then `git add` the file."
-        else:
-            fault.message = "this conflict is not from a merge that is under way, so its base is unknown"
-            fault.hint = "Keep both sides and delete the markers, then run `feedback-hooks fix` again."
-    return found
+def _improves_on_git(file: TextFile, operation: Operation) -> bool:
+    """A file that git has merged cleanly stays as it is, unless ours differs in more than blank lines."""
+    if file.path in operation.unmerged or file.path not in operation.tracked:
+        return True
+    ours = [line for line in resolutions(file.text).ours if line]
+    gits = [line for line in operation.gits_own_merge(file.path).ours if line]
+    return bool(file.text) and ours != gits
 
 
-def _mentions_still_to_come(state: MergeState, renumbered: list[Renumbered]) -> list[Diagnostic]:
-    """Git applies a rebase's later commits without asking us, unless they conflict."""
-    new_ids = {each.old: each.new for each in renumbered}
-    found = []
-    for line in state.lines_still_to_be_added() if new_ids else []:
-        is_header = classify(line).box_column or " -> " in line  # These do conflict, and are renumbered then.
-        old = next((each[0] for each in ANY_ID.finditer(line) if each[0] in new_ids), None)
-        if old and not is_header:
-            message = f"a later commit of this rebase adds {quoted(line)}, but that {old} is now {new_ids[old]}"
-            found.append(warning("ambiguous-id", message, "Check that line once the rebase is done."))
-    return found
+def _paths_to_stage(operation: Operation, on_disk: Channel, plan: _Plan) -> list[str]:
+    """Never a file that still has a conflict, or one that holds someone's own edits."""
+    paths = []
+    for current, planned in zip(_files(on_disk), _files(plan.channel), strict=True):
+        path = current.path
+        if path not in operation.tracked or conflicts_in(planned, operation):
+            continue
+        if path in operation.unmerged:
+            if path in plan.merged_paths:
+                paths.append(path)
+        elif planned.data != current.data and (path in plan.merged_paths or operation.is_as_git_left_it(current)):
+            paths.append(path)
+    return paths
 
 
-def _seniority(project: Project, is_merging: bool, keeper_is_ours: bool) -> Seniority:
-    """An ID that is upstream, or was there before the last commit, is the one that others know."""
-    revisions = (
-        ["HEAD" if keeper_is_ours else "MERGE_HEAD"] if is_merging else ["@{upstream}", "origin/HEAD", "HEAD^", "HEAD"]
-    )
+def _untracked_last(channel: Channel, operation: Operation) -> list[TextFile]:
+    """The files to write. The merge reads the untracked ones, so a rerun plans the same only if they go last."""
 
-    @cache
-    def known_at(revision: str) -> set[tuple[str, str]]:
-        if project.repository is None or project.repository.git.commit_id(revision) is None:
-            return set()
-        channel = Channel(at_revision(project, revision, channel_paths(project)))
-        entries = {(entry.id, title_key(entry.title)) for entry in channel.feedback.entries}
-        return entries | {(issue.id, title_key(issue.title)) for issue in channel.state.issues}
+    def is_untracked(file: TextFile) -> bool:
+        if file.path == channel.file(LOOP_RESULT).path:  # It goes just before STATE.md.
+            return channel.file(STATE).path not in operation.tracked
+        return file.path not in operation.tracked
 
-    return lambda *name: next((n for n, each in enumerate(revisions) if name in known_at(each)), len(revisions))
+    return sorted(channel.planned_files(), key=is_untracked)
 
 
-def _with_places(moves: list[Move], files: dict[str, TextFile]) -> list[Renumbered]:
-    places: dict[str, dict[str, None]] = {move.new: {} for move in moves}
-    for file in files.values() if moves else ():
+def _with_places(plan: _Plan) -> list[Renumbered]:
+    """The moves whose new ID is in the files, with each line that has it."""
+    if not plan.moves:
+        return []
+    places: dict[str, list[str]] = {move.new: [] for move in plan.moves}
+    for file in _files(plan.channel):
         for row, line in enumerate(file.lines):
-            for found in ANY_ID.finditer(line):
-                places.get(found[0].upper(), {})[f"{file.path}:{row + 1}"] = None
-    return [
-        Renumbered(move.old or None, move.new, one_line(move.title), list(places[move.new]))
-        for move in moves
-        if places[move.new]
-    ]
+            for plain_id in places.keys() & {mention[0].upper() for mention in ANY_ID.finditer(line)}:
+                places[plain_id].append(f"{file.path}:{row + 1}")
+    moves = [move for move in plan.moves if places[move.new]]
+    return [Renumbered(move.old or None, move.new, one_line(move.title), places[move.new]) for move in moves]

@@ -1,20 +1,30 @@
-"""Recognising an entry or an issue by what it says, whatever its number."""
-
-from __future__ import annotations
+"""Recognising an entry or an issue by what it says, whatever its number and formatting."""
 
 import re
-from hashlib import sha256
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from feedback_hooks.channel.choices import Owner
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.fields import CHOICE_FIELDS
 from feedback_hooks.channel.ids import id_pattern
-from feedback_hooks.channel.quoting import text_lines
-from feedback_hooks.formats.wording import one_line
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.keys import without_key
+from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.record import Record
+from feedback_hooks.channel.rendering import issue_lines
+from feedback_hooks.channel.words import plain_words
 
 ANY_ID = re.compile(id_pattern("((?i:FEEDBACK)|ISSUE)"))
 
+_KEY_IN_ISSUE = re.compile(r"\(Key\s+[0-9a-f]+\)")
+
+# What to put in place of an ID that a text mentions.
+Mention = Callable[[re.Match[str]], str]
+
 
 class Move(NamedTuple):
-    """`old` is empty for an entry that had no ID."""
+    """A change of ID. `old` is empty for an entry that had none."""
 
     old: str
     new: str
@@ -22,20 +32,69 @@ class Move(NamedTuple):
 
 
 def number_in(plain_id: str) -> int | None:
-    found = ANY_ID.fullmatch(plain_id)
-    return int(found[2]) if found else None
+    match = ANY_ID.fullmatch(plain_id)
+    if match is None:
+        return None
+    return int(match[2])
 
 
-def title_key(title: str) -> str:
-    """IDs are masked, since the text may mention one that has been renumbered."""
-    return ANY_ID.sub("#", one_line(text_lines(title)[0].replace("&lt;", "<")))
+def with_new_ids(header: str, new_ids: Mapping[str, str]) -> str:
+    """The header of an issue or a record with its own two IDs replaced, but none that its title mentions."""
+    return ANY_ID.sub(lambda old: new_ids.get(old[0], old[0]), header, count=2)
 
 
-def fingerprint(lines: list[str]) -> str:
-    return sha256("\n".join(line.rstrip() for line in lines).encode()).hexdigest()[:20]
+def as_written(mention: re.Match[str]) -> str:
+    return mention[0]
 
 
-def item_fingerprint(lines: list[str]) -> str:
-    """Of a record or an issue, less what its header says before the title: its date and its own IDs."""
-    title = re.sub(r"^FEEDBACK-[0-9]+ - ", "", lines[0].partition(": ")[2])
-    return fingerprint([title, *lines[1:]])
+def masked(mention: re.Match[str]) -> str:
+    return f"{mention[1].upper()}-N"
+
+
+def title_words(title: str) -> str:
+    """IDs are masked, since the title may mention one that has been renumbered."""
+    return plain_words(ANY_ID.sub(masked, title))
+
+
+def as_entry(holder: Entry | Record) -> Entry:
+    if isinstance(holder, Record):
+        return holder.as_entry()
+    return holder
+
+
+def entry_of(link: Link) -> Entry | None:
+    """The entry, even if it is archived; None if only the issue is left."""
+    holder = link.entry or link.record
+    if holder is None:
+        return None
+    return as_entry(holder)
+
+
+def entry_words(holder: Entry | Record, mention: Mention = as_written) -> str:
+    """What the person wrote. It is the same for an entry and for its record, with or without a marker and a key."""
+    entry = as_entry(holder)
+    fields = []
+    for field in entry.all_fields:
+        text = field.text
+        if field.key in CHOICE_FIELDS:
+            text = without_key(text).lower()
+        if field.key != "owner" or text != Owner.AGENT:
+            fields.append(f"{field.key or field.label}: {text}")
+    in_a_fixed_order = sorted(fields, key=lambda field: field.partition(":")[0])
+    return plain_words(ANY_ID.sub(mention, "\n".join([entry.title, *in_a_fixed_order])))
+
+
+def issue_words(lines: list[str]) -> str:
+    """An issue's text, checkbox and Status included, without its IDs and its key."""
+    text = ANY_ID.sub("", lines[0], count=2) + "\n" + "\n".join(lines[1:])
+    return plain_words(_KEY_IN_ISSUE.sub("", text))
+
+
+def is_untouched(issue_text: list[str], entry: Entry) -> bool:
+    """Whether an issue is still as `inject` would write it for this entry."""
+    return issue_words(issue_text) == issue_words(issue_lines(entry, "ISSUE-0"))
+
+
+def have_different_keys(one: Entry | Record | Issue, other: Entry | Record | Issue) -> bool:
+    """Two entries with the same words are two, if each stores a key of its own."""
+    return bool(one.stored_key and other.stored_key) and one.stored_key != other.stored_key

@@ -1,131 +1,140 @@
-"""What becomes of each entry, issue and record when two sides have each had their way with it."""
+"""Three-way merge of entries, issues and archive records."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
-import re
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-
-from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE
-from feedback_hooks.channel.headers import read_header
-from feedback_hooks.channel.lines import classify
-from feedback_hooks.formats.textfile import split_lines
-from feedback_hooks.merge.identity import number_in
-from feedback_hooks.merge.version import PLACEHOLDER, Piece, Version
-
-MARKER_SIZE = 31  # So that no marker of ours is mistaken for a line of the file.
+from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.record import Record
+from feedback_hooks.channel.words import plain_words
+from feedback_hooks.merge.identity import entry_words
+from feedback_hooks.merge.issue_merge import is_as_injected, merge_issue
+from feedback_hooks.merge.items import PLACEHOLDER, Item
+from feedback_hooks.merge.line_merge import merge_cleanly
+from feedback_hooks.merge.sides import Sides
 
 
-@dataclass(frozen=True)
-class Sides:
-    """Three aligned versions. `merge_lines` is git's merge of (base, keeper, mover), in diff3 style."""
+class ItemMerge(NamedTuple):
+    """The merge of one file's items. `git_merged_it` says that git found no conflict in that file."""
 
-    base: Version
-    keeper: Version
-    mover: Version
-    keeper_is_ours: bool
-    merge_lines: Callable[[str, str, str], str]
+    sides: Sides
+    newline: str
+    git_merged_it: bool
 
-    def conflict(self, kept: str, moved: str, newline: str) -> str:
-        ours, theirs = (kept, moved) if self.keeper_is_ours else (moved, kept)
-        return f"<<<<<<< ours{newline}{ours}======={newline}{theirs}>>>>>>> theirs{newline}"
+    def merge(self, base: dict[str, Item], kept: dict[str, Item], moved: dict[str, Item]) -> dict[str, Item]:
+        """The items that stay, by label. One that cannot be merged holds conflict markers."""
+        merged = {}
+        for label, item in (kept | moved).items():
+            if label in kept and label in moved:
+                merged[label] = self._on_both_sides(base.get(label), kept[label], moved[label])
+                continue
+            survivor = self._on_one_side(base.get(label), item, is_keepers=label in kept)
+            if survivor:
+                merged[label] = survivor
+        if len(merged) > 1:
+            merged.pop(PLACEHOLDER, None)
+        return merged
 
+    def _on_both_sides(self, base: Item | None, kept: Item, moved: Item) -> Item:
+        gap = kept.gap
+        if base and base.gap == kept.gap:
+            gap = moved.gap
+        text = self._merged_text(base, kept, moved) or self.sides.conflict(kept.text, moved.text, self.newline)
+        return kept._replace(text=text, gap=gap)
 
-def items_by_key(pieces: list[Piece]) -> dict[str, Piece]:
-    """Repeats of a key are told apart by their order."""
-    seen: Counter[str] = Counter()
-    for piece in pieces:
-        if piece.key:
-            seen[piece.key] += 1
-            piece.key += f" again {seen[piece.key]}" if seen[piece.key] > 1 else ""
-    return {piece.key: piece for piece in pieces if piece.key}
+    def _merged_text(self, base: Item | None, kept: Item, moved: Item) -> str | None:
+        if base and base.text == kept.text:
+            return moved.text
+        if _same_lines(kept, moved) or (base and _same_lines(base, moved)):
+            return kept.text
+        if base and _same_lines(base, kept):
+            return moved.text
+        if isinstance(kept.scanned, Entry):
+            return self._merge_entry(base, kept, moved)
+        if isinstance(kept.scanned, Record):
+            return self._merge_record(base, kept, moved)
+        if isinstance(kept.scanned, Issue):
+            return merge_issue(self.sides, base, kept, moved, self.newline)
+        return kept.text
 
+    def _merge_entry(self, base: Item | None, kept: Item, moved: Item) -> str | None:
+        """Two edits of a person's words are theirs to combine, unless git has done it already."""
+        have_same_words = _words(kept) == _words(moved)
+        if base and (have_same_words or self.git_merged_it):
+            merged = merge_cleanly(self.sides.git, base.text, kept.text, moved.text)
+            if merged:
+                return merged
+        if have_same_words:
+            return max(kept, moved, key=_progress).text
+        for reformatted, edited in ((kept, moved), (moved, kept)):
+            if base and _words(reformatted) == _words(base) and _progress(reformatted) <= _progress(edited):
+                return edited.text
+        return None
 
-class ItemMerge:
-    """`survivors` holds each item that stays, by key. One that both sides changed holds conflict markers."""
+    def _merge_record(self, base: Item | None, kept: Item, moved: Item) -> str | None:
+        if _words(kept) != _words(moved):
+            if base and self.git_merged_it:
+                return merge_cleanly(self.sides.git, base.text, kept.text, moved.text)
+            return None
+        # Only the date, the formatting or the word `unsettled` differs. The side that changed that word knows more.
+        was_unsettled = base is None or _is_unsettled(base)
+        if _is_unsettled(kept) == was_unsettled and _is_unsettled(moved) != was_unsettled:
+            return moved.text
+        return kept.text
 
-    def __init__(self, sides: Sides, name: str, newline: str, git_merged_it: bool) -> None:
-        self._sides, self._name, self._newline, self._git_merged_it = sides, name, newline, git_merged_it
-        base, kept, moved = (items_by_key(side.pieces[name]) for side in (sides.base, sides.keeper, sides.mover))
-        self._archived = {
-            side: {(piece.key.partition(" ")[0], piece.content) for piece in side.pieces[HISTORY]}
-            for side in (sides.keeper, sides.mover)
-        }
-        self._settled = (
-            {side: self._settled_issues(side) for side in (sides.keeper, sides.mover)} if name == STATE else {}
-        )
-        merged = ((key, self._merge(base.get(key), kept.get(key), moved.get(key))) for key in kept | moved)
-        self.survivors = {key: piece for key, piece in merged if piece}
-        self.on_both_sides = kept.keys() & moved.keys()
-        if len(self.survivors) > 1:
-            self.survivors.pop(PLACEHOLDER, None)
+    def _on_one_side(self, base: Item | None, item: Item, is_keepers: bool) -> Item | None:
+        """What stays of an item that one side has added, or that the other has removed."""
+        own_side, other_side = self.sides.mover, self.sides.keeper
+        if is_keepers:
+            own_side, other_side = other_side, own_side
 
-    @staticmethod
-    def _settled_issues(side: Version) -> set[int | None]:
-        """The issues that a side's markers and records point at."""
-        headers = (read_header(classify(piece.text.partition("\n")[0])) for piece in side.pieces[FEEDBACK] if piece.key)
-        targets = (piece.key.split(" ")[1] for piece in side.pieces[HISTORY] if piece.key)
-        return {number_in(issue) for issue in (*(header.issue for header in headers if header), *targets)} - {None}
-
-    def _merge(self, base: Piece | None, kept: Piece | None, moved: Piece | None) -> Piece | None:
-        was, one, other = (piece and _lines(piece.text) for piece in (base, kept, moved))
-        if kept and moved:
-            gap = moved.gap if base and base.gap == kept.gap else kept.gap
-            text = kept.text if other in (one, was) else moved.text if one == was else self._both(base, kept, moved)
-            text = moved.text if base and kept.text == base.text else text
-            return replace(kept, text=text, gap=gap)
-        left = kept or moved
-        assert left
-        if self._is_dealt_with(left, self._sides.mover if kept else self._sides.keeper, is_new=base is None):
+        if isinstance(item.scanned, Entry) and _has_archived(other_side, item.scanned):
             return None
         if base is None:
-            return left
-        if was == (one or other) or left.key == PLACEHOLDER or (self._name == FEEDBACK and _same_words(base, left)):
+            if isinstance(item.scanned, Issue) and _has_finished(other_side, own_side, item.scanned):
+                return None
+            return item
+        if _is_unchanged(base, item):
             return None
-        return replace(
-            left, text=self._sides.conflict(left.text if kept else "", left.text if moved else "", self._newline)
-        )
-
-    def _is_dealt_with(self, piece: Piece, other_side: Version, is_new: bool) -> bool:
-        """Whether the side that lacks this item had it too, and has archived or resolved it."""
-        if self._name == STATE:
-            return is_new and self._is_as_injected(piece) and number_in(piece.key) in self._settled[other_side]
-        return is_new and self._name == FEEDBACK and (piece.key, piece.content) in self._archived[other_side]
-
-    def _is_as_injected(self, issue: Piece) -> bool:
-        sides = self._sides
-        return any(issue.content in side.as_injected for side in (sides.base, sides.keeper, sides.mover))
-
-    def _both(self, base: Piece | None, kept: Piece, moved: Piece) -> str:
-        if kept.key == PLACEHOLDER or (self._name == HISTORY and kept.content == moved.content):  # But for the date.
-            return kept.text
-        if self._name == FEEDBACK and _same_words(kept, moved):
-            return max(kept, moved, key=_progress).text
-        if base is None and self._name == STATE and (self._is_as_injected(kept) or self._is_as_injected(moved)):
-            return kept.text if self._is_as_injected(moved) else moved.text
-        if base and (self._name == STATE or self._git_merged_it):
-            merged = self._sides.merge_lines(base.text, kept.text, moved.text)
-            if "<" * MARKER_SIZE not in merged:
-                return merged
-        return self._sides.conflict(kept.text, moved.text, self._newline)
+        if item.label in self.sides.settled_by_thread:
+            return item
+        if is_keepers:
+            return item._replace(text=self.sides.conflict(item.text, "", self.newline))
+        return item._replace(text=self.sides.conflict("", item.text, self.newline))
 
 
-def _lines(text: str) -> list[str]:
-    return [line.rstrip() for line in split_lines(text)]
+def _same_lines(one: Item, other: Item) -> bool:
+    """Trailing spaces aside."""
+    return [line.rstrip() for line in one.text.splitlines()] == [line.rstrip() for line in other.text.splitlines()]
 
 
-def _same_words(one: Piece, other: Piece) -> bool:
-    """But for the tick and the marker."""
-
-    def words(piece: Piece) -> list[str]:
-        header, *body = split_lines(piece.text)
-        bare = re.sub(r"<!--\s*[Pp]rocessed:\s*\S{1,60}\s*-->", "", re.sub(r"\[[xX]\]", "[ ]", header, count=1))
-        return _lines("".join([bare, *body]))
-
-    return words(one) == words(other)
+def _words(item: Item) -> str:
+    """An entry's or a record's words leave out its tick, its marker and its key."""
+    if isinstance(item.scanned, Entry | Record):
+        return entry_words(item.scanned)
+    return plain_words(item.text)
 
 
-def _progress(piece: Piece) -> tuple[bool, bool]:
-    header = read_header(classify(split_lines(piece.text)[0]))
-    return (bool(header.issue), header.ticked) if header else (False, False)
+def _is_unchanged(base: Item, item: Item) -> bool:
+    return item.label == PLACEHOLDER or base.text == item.text or _words(base) == _words(item)
+
+
+def _progress(item: Item) -> tuple[bool, bool]:
+    """An injected entry is further on than a withdrawn one, and that than an unprocessed one."""
+    assert isinstance(item.scanned, Entry)
+    return bool(item.scanned.issue), item.scanned.ticked
+
+
+def _is_unsettled(item: Item) -> bool:
+    return isinstance(item.scanned, Record) and item.scanned.unsettled
+
+
+def _has_archived(side: Channel, entry: Entry) -> bool:
+    if not entry.id:
+        return False
+    return any(entry_words(record) == entry_words(entry) for record in side.archive.with_number(entry.number))
+
+
+def _has_finished(side: Channel, other_side: Channel, issue: Issue) -> bool:
+    """Whether `side` had this issue too and has removed it, while `other_side` has only injected it."""
+    return side.links.by_issue_id(issue.id) is not None and is_as_injected(other_side, issue)

@@ -1,139 +1,181 @@
-"""What git has in hand during a merge, rebase, cherry-pick, revert or stash pop that touches the channel."""
-
-from __future__ import annotations
+"""The merge, rebase, cherry-pick, revert or stash pop that git has stopped in, and its versions of the channel."""
 
 import re
+from typing import NamedTuple
 
-from feedback_hooks.formats.limits import MARKDOWN_BYTES
+from feedback_hooks.formats.decoding import decode
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.repo.inputs import read_bytes
+from feedback_hooks.merge.line_merge import Resolutions, resolutions
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.sources import GitSource, at_revision, literal_pathspecs
+from feedback_hooks.repo.sources import GitSource, committed, literal_pathspecs
 
+# The bytes of each file, by path. None stands for a file that does not exist.
 Contents = dict[str, bytes | None]
+# The blob at each index stage of each unmerged file.
+Stages = dict[str, dict[int, str]]
+
+_BASE_STAGE, _OURS_STAGE, _THEIRS_STAGE = 1, 2, 3
+_MOST_COMMITS_TO_PREVIEW = 500
 
 
-class MergeState:
-    """`base`, `ours` and `theirs` hold each tracked file of `paths`. `unmerged` are those with index stages."""
+class Operation(NamedTuple):
+    """`tracked` are the files that any version has. `unmerged` are those of them that git could not merge."""
 
-    def __init__(self, project: Project, paths: list[str]) -> None:
-        self._project = project
-        self._repository = project.require_repository()
-        self._git = self._repository.git
-        self._paths = paths
-        self._pathspecs = literal_pathspecs(project, paths)
-        stages = self._stages()
-        self.unmerged = list(stages)
-        self._revisions = self._find_revisions() or (self._guess_revisions(stages) if stages else None)
-        self.is_under_way = bool(stages or self._revisions)
-        sides: list[Contents] = [{}, {}, {}]
-        for number, side in enumerate(sides if self.is_under_way else []):
-            side |= self._tracked_at(self._revisions and self._revisions[number])
-            for path, blobs in stages.items():
-                side[path] = GitSource(project, {project.git_path(path) or "": blobs.get(number + 1)}).read(path)
-        self.tracked = [path for path in paths if any(side.get(path) is not None for side in sides)]
-        self.base, self.ours, self.theirs = ({path: side.get(path) for path in paths} for side in sides)
+    project: Project
+    base: Contents
+    ours: Contents
+    theirs: Contents
+    tracked: list[str]
+    unmerged: list[str]
+    is_rebase: bool
 
     @property
-    def local_side_is_ours(self) -> bool:
-        """In a rebase, the user's own commits are "theirs"."""
-        return not self._is_rebase()
-
-    def _is_rebase(self) -> bool:
-        return self._repository.has("rebase-merge") or self._repository.has("rebase-apply")
-
-    def _stages(self) -> dict[str, dict[int, str]]:
-        ours = {name: path for path in self._paths if (name := self._project.git_path(path))}
-        stages: dict[str, dict[int, str]] = {}
-        for record in self._git.records("ls-files", "--unmerged", "--", *self._pathspecs) if ours else []:
-            details, name = record.split("\t", 1)
-            _, blob, stage = details.split()
-            stages.setdefault(ours[name], {})[int(stage)] = blob
-        return stages
-
-    def _find_revisions(self) -> tuple[str | None, str, str | None] | None:
-        """Git keeps no stages for a file that it merged itself, so its versions come from the commits."""
-        git = self._git
-        if theirs := git.commit_id("MERGE_HEAD"):
-            return git.attempt("merge-base", "HEAD", theirs), "HEAD", theirs
-        picked = git.commit_id("CHERRY_PICK_HEAD") or (git.commit_id("REBASE_HEAD") if self._is_rebase() else None)
-        if picked and not self._repository.has("rebase-merge/amend"):  # At an `edit` stop, it is applied already.
-            return git.commit_id(f"{picked}^"), "HEAD", picked
-        if reverted := git.commit_id("REVERT_HEAD"):
-            return reverted, "HEAD", git.commit_id(f"{reverted}^")
-        return None
-
-    def _guess_revisions(self, stages: dict[str, dict[int, str]]) -> tuple[str | None, str, str] | None:
-        """A conflicted `stash pop` or `merge --squash` names no head. A guess counts if its files are stage 3."""
-        message = read_bytes(self._repository.file("SQUASH_MSG"), "SQUASH_MSG", MARKDOWN_BYTES) or b""
-        squashed = re.findall(r"(?m)^commit ([0-9a-f]+)", message.decode(errors="replace"))[:1]
-        for theirs in filter(self._git.commit_id, [*squashed, "refs/stash"]):
-            files = at_revision(self._project, theirs, self._paths)
-            if all(files.blob_id(path) == blobs.get(3) for path, blobs in stages.items()):
-                return (
-                    self._git.attempt("merge-base", "HEAD", theirs) if theirs in squashed else f"{theirs}^",
-                    "HEAD",
-                    theirs,
-                )
-        return None
-
-    def _tracked_at(self, revision: str | None) -> Contents:
-        source = at_revision(self._project, revision, self._paths) if revision else GitSource(self._project, {})
-        return {path: source.read(path) for path in self._paths if source.blob_id(path)}
+    def git(self) -> Git:
+        return self.project.require_repository().git
 
     def ours_is_established(self) -> bool:
         """Whether HEAD is the side that others already have."""
-        if not (self._revisions and self._git.commit_id("MERGE_HEAD")):
+        if not self.git.is_commit("MERGE_HEAD"):
             return True
-        return self._reach("HEAD") >= self._reach("MERGE_HEAD")
+        return self._audience("HEAD") >= self._audience("MERGE_HEAD")
 
-    def _reach(self, revision: str) -> tuple[bool, bool]:
-        """Whether its last change to the channel has been pushed, and whether it is on the main branch."""
-        change = self._git.text("rev-list", "-1", revision, "--", *self._pathspecs) or revision
-        refs = self._git.text("for-each-ref", "--format=%(refname)", "--contains", change).splitlines()
-        is_on_main = any(ref.rpartition("/")[2] in ("main", "master", "HEAD") for ref in refs)
-        return any(ref.startswith("refs/remotes/") for ref in refs), is_on_main
+    def _audience(self, revision: str) -> tuple[bool, bool]:
+        """Whether its last change to the channel has been pushed, and whether that is on the main branch."""
+        pathspecs = literal_pathspecs(self.project, list(self.ours))
+        last_change = self.git.history("rev-list", "-1", revision, "--", *pathspecs) or revision
+        refs = self.git.ref_names("--contains", last_change)
+        is_pushed = any(ref.startswith("refs/remotes/") for ref in refs)
+        is_on_main = any(ref.endswith(("/main", "/master", "/HEAD")) for ref in refs)
+        return is_pushed, is_on_main
 
     def lines_still_to_be_added(self) -> list[str]:
-        """By the commits that a rebase has yet to apply."""
-        todo = read_bytes(self._repository.file("rebase-merge/git-rebase-todo"), "", MARKDOWN_BYTES) or b""
-        commits = re.findall(r"(?m)^[a-z]+ ([0-9a-f]{7,})\b", todo.decode(errors="replace"))[:500]
+        """The lines that the remaining commits of a rebase add to the channel."""
+        todo = _text_in_git_folder(self.project, "rebase-merge/git-rebase-todo")
+        commits = re.findall(r"(?m)^[a-z]+ ([0-9a-f]{7,})\b", todo)[:_MOST_COMMITS_TO_PREVIEW]
+        if not commits:
+            return []
         options = ("--no-walk", "--patch", "--format=", "--unified=0", "--no-color", "--no-ext-diff")
-        patch = self._git.attempt("log", *options, *commits, "--", *self._pathspecs) if commits else ""
-        return [line[1:] for line in (patch or "").split("\n") if line.startswith("+")]
+        patch = self.git.attempt("log", *options, *commits, "--", *literal_pathspecs(self.project, list(self.ours)))
+        return [line.removeprefix("+") for line in (patch or "").split("\n") if line.startswith("+")]
 
     def has_new_markers(self, file: TextFile) -> bool:
-        before = (TextFile(file.path, side[file.path]).text.count("<<<<<<<") for side in (self.ours, self.theirs))
-        return file.text.count("<<<<<<<") > max(before)
+        """Whether `file` has more conflict markers than either side had."""
+        sides = [TextFile(file.path, side[file.path]) for side in (self.ours, self.theirs)]
+        return all(file.text.count("<<<<<<<") > side.text.count("<<<<<<<") for side in sides)
 
     def is_as_git_left_it(self, file: TextFile) -> bool:
-        """Whether nobody has edited the file since. Markers come in several styles, so compare the sides."""
-        found = sides_of(file.text)
-        if found == self.gits_own_merge(file.path):
-            return True
-        recorded = self._git.attempt(
-            "rev-parse", "--quiet", "--verify", f"AUTO_MERGE:{self._project.git_path(file.path)}"
-        )
-        source = GitSource(self._project, {self._project.git_path(file.path) or "": recorded})
-        return bool(recorded) and found == sides_of(source.text_file(file.path).text)
+        """Whether nobody has edited the file since git stopped."""
+        on_disk = resolutions(file.text)
+        return on_disk == self.gits_own_merge(file.path) or on_disk == self._recorded_merge(file.path)
 
-    def gits_own_merge(self, path: str) -> tuple[list[str], list[str]]:
-        if self.ours[path] is None or self.theirs[path] is None:  # Git leaves the one that exists.
-            return sides_of(TextFile(path, self.ours[path] or self.theirs[path]).text)
-        base, ours, theirs = (TextFile(path, side[path]).text for side in (self.base, self.ours, self.theirs))
-        return sides_of(self._git.merge_texts(base, ours, theirs))
+    def gits_own_merge(self, path: str) -> Resolutions:
+        base, ours, theirs = (TextFile(path, side[path]) for side in (self.base, self.ours, self.theirs))
+        if not (ours.exists and theirs.exists):  # Git leaves the one that exists.
+            return resolutions(ours.text or theirs.text)
+        return resolutions(self.git.merge_texts(base.text, ours.text, theirs.text))
+
+    def _recorded_merge(self, path: str) -> Resolutions | None:
+        """What git wrote, if it kept a record. With several merge bases, that may differ from a merge of our three."""
+        git_path = self.project.git_path(path) or ""
+        (blob,) = self.git.object_ids([f"AUTO_MERGE:{git_path}"])
+        if blob is None:
+            return None
+        return resolutions(decode(self.git.file_at(blob, git_path)).text)
 
 
-def sides_of(text: str) -> tuple[list[str], list[str]]:
-    """The text's lines with every conflict settled for ours, and for theirs."""
-    ours: list[str] = []
-    theirs: list[str] = []
-    part = ""
-    for line in text.splitlines():
-        marker = line[0] if line.partition(" ")[0] in ("<" * 7, "|" * 7, "=" * 7, ">" * 7) else ""
-        if marker == "<" or (part and marker):
-            part = marker.strip(">")
-        else:
-            ours += [line] if part in ("", "<") else []
-            theirs += [line] if part in ("", "=") else []
-    return ours, theirs
+class _Revisions(NamedTuple):
+    """The commits that are being merged into HEAD. None stands for one with no files."""
+
+    base: str | None
+    theirs: str | None
+
+
+def find_operation(project: Project, paths: list[str]) -> Operation | None:
+    """None if git is not in the middle of one, or if it tracks none of `paths`."""
+    if project.repository is None:
+        return None
+    stages = _unmerged_stages(project, paths)
+    revisions = _named_revisions(project) or _guessed_revisions(project, stages)
+    if not (stages or revisions):
+        return None
+
+    # Git keeps no stages for a file that it merged itself, so that file's versions come from the commits.
+    commits: dict[int, str | None] = {}
+    if revisions:
+        commits = {_BASE_STAGE: revisions.base, _OURS_STAGE: "HEAD", _THEIRS_STAGE: revisions.theirs}
+    base, ours, theirs = (
+        _committed_files(project, commits.get(stage), paths) | _staged_files(project, stages, stage)
+        for stage in (_BASE_STAGE, _OURS_STAGE, _THEIRS_STAGE)
+    )
+    tracked = [path for path in paths if any(side[path] is not None for side in (base, ours, theirs))]
+    if not tracked:
+        return None
+    return Operation(project, base, ours, theirs, tracked, list(stages), project.repository.is_rebasing())
+
+
+def _unmerged_stages(project: Project, paths: list[str]) -> Stages:
+    paths_by_git_path = {project.git_path(path): path for path in paths}
+    stages: Stages = {}
+    for entry in project.require_repository().git.index_entries(literal_pathspecs(project, paths)):
+        if entry.stage:
+            stages.setdefault(paths_by_git_path[entry.path], {})[entry.stage] = entry.blob
+    return stages
+
+
+def _named_revisions(project: Project) -> _Revisions | None:
+    repository = project.require_repository()
+    git = repository.git
+    merged = git.commit_id("MERGE_HEAD")
+    if merged:
+        return _Revisions(git.merge_base("HEAD", merged), merged)
+
+    picked = git.commit_id("CHERRY_PICK_HEAD")
+    if picked is None and repository.is_rebasing():
+        picked = git.commit_id("REBASE_HEAD")
+    is_applied_already = repository.has("rebase-merge/amend")  # A rebase has stopped for an `edit`.
+    if picked and not is_applied_already:
+        return _Revisions(git.commit_id(f"{picked}^"), picked)
+
+    reverted = git.commit_id("REVERT_HEAD")
+    if reverted:
+        return _Revisions(reverted, git.commit_id(f"{reverted}^"))
+    return None
+
+
+def _guessed_revisions(project: Project, stages: Stages) -> _Revisions | None:
+    """A conflicted `merge --squash` or `stash pop` names no commit. A guess counts if git staged its files."""
+    if not stages:
+        return None
+    git = project.require_repository().git
+    squashed = re.search(r"(?m)^commit ([0-9a-f]+)", _text_in_git_folder(project, "SQUASH_MSG"))
+    if squashed and _is_their_side(project, squashed[1], stages):
+        return _Revisions(git.merge_base("HEAD", squashed[1]), squashed[1])
+    if _is_their_side(project, "refs/stash", stages):
+        return _Revisions("refs/stash^", "refs/stash")
+    return None
+
+
+def _is_their_side(project: Project, revision: str, stages: Stages) -> bool:
+    source = committed(project, revision, list(stages))
+    if source is None:
+        return False
+    return all(source.blob_id(path) == blobs.get(_THEIRS_STAGE) for path, blobs in stages.items())
+
+
+def _committed_files(project: Project, revision: str | None, paths: list[str]) -> Contents:
+    source = revision and committed(project, revision, paths)
+    if not source:
+        return dict.fromkeys(paths)
+    return {path: source.read(path) for path in paths}
+
+
+def _staged_files(project: Project, stages: Stages, stage: int) -> Contents:
+    blobs = {project.git_path(path) or "": by_stage.get(stage) for path, by_stage in stages.items()}
+    source = GitSource(project, blobs)
+    return {path: source.read(path) for path in stages}
+
+
+def _text_in_git_folder(project: Project, name: str) -> str:
+    return decode(inputs.read_bytes(project.require_repository().file(name), name) or b"").text

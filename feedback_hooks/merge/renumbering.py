@@ -1,185 +1,164 @@
 """Giving entries their missing IDs and renumbering repeated ones, with the links between the files intact."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from feedback_hooks.channel.comparison import holds_entry
 from feedback_hooks.channel.entry import Entry
-from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.entry_edits import set_issue_ids
+from feedback_hooks.channel.files import FEEDBACK, Channel
 from feedback_hooks.channel.ids import feedback_id, issue_id
 from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.record import Record
+from feedback_hooks.channel.links import Link
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.merge.identity import ANY_ID, Move, title_key
+from feedback_hooks.merge.identity import ANY_ID, Move, title_words, with_new_ids
+from feedback_hooks.merge.items import MERGED_FILES, item_spans
+from feedback_hooks.merge.seniority import Seniority
+from feedback_hooks.merge.threads import with_keys_of_threads
 
-# How long others have known an ID with this title: the lower, the longer.
-Seniority = Callable[[str, str], int]
-Numbered = TypeVar("Numbered", Entry, Issue)
-
-
-class Renumbering:
-    """`files` are the changed ones, in an order that a rerun can finish from. `doubts` are mentions left alone."""
-
-    def __init__(self, channel: Channel, seniority: Seniority = lambda *_: 0) -> None:
-        self._channel = channel
-        self._seniority = seniority
-        self._issue_of = _links(channel)
-        self._entry_ids = self._new_entry_ids()
-        self._issue_ids = self._new_issue_ids()
-        self._relabelled = self._issues_of_renumbered_entries()
-        self.moves = [
-            Move(each.id, new, each.title) for ids in (self._entry_ids, self._issue_ids) for each, new in ids.items()
-        ]
-        edited = (
-            _with_lines(channel.state.file, dict(self._issue_headers())),
-            _with_lines(channel.history, dict(self._record_headers())),
-            _with_lines(channel.feedback.file, dict(self._entry_headers())),
-        )
-        self.files = [file for file in edited if file]
-        self.doubts = list(self._doubts())
-        self.moves += self._relabelled.values()
-
-    def _new_entry_ids(self) -> dict[Entry, str]:
-        channel = self._channel
-        entries = channel.feedback.entries
-        moving = set(self._juniors([(entry.number, entry) for entry in entries if entry.id]))
-        archived: dict[int, set[str]] = {}
-        for record in channel.archive.records:
-            archived.setdefault(record.number, set()).add(title_key(record.title))
-        for entry in entries:
-            if entry.id and entry.number in archived:
-                # One that a stale save or a killed `ack` brought back is the archived entry itself.
-                is_same = title_key(entry.title) in archived[entry.number] and (entry.ticked or entry in self._issue_of)
-                moving.update(() if is_same else [entry])
-        numbers = count(channel.highest_feedback_number() + 1)
-        needy = (entry for entry in entries if entry in moving or (entry.id_span and not entry.id))
-        return {entry: feedback_id(next(numbers)) for entry in needy}
-
-    def _new_issue_ids(self) -> dict[Issue, str]:
-        channel = self._channel
-        issues = channel.state.issues
-        moving = set(self._juniors([(issue.id, issue) for issue in issues if issue.id]))
-        # Another entry went into an issue of this number, which has since been resolved.
-        holders: list[Entry | Record] = [*channel.feedback.processed, *channel.archive.records]
-        spent = {each.issue: title_key(each.title) for each in holders if each not in self._issue_of}
-        for holder, issue in self._issue_of.items():
-            if issue.id in spent and spent[issue.id] != title_key(holder.title):
-                moving.add(issue)
-        numbers = count(channel.highest_issue_number() + 1)
-        return {issue: issue_id(next(numbers)) for issue in issues if issue in moving}
-
-    def _issues_of_renumbered_entries(self) -> dict[Issue, Move]:
-        """Someone gave an entry another ID by hand, and its issue still has the old one."""
-        links = ((entry, self._issue_of.get(entry)) for entry in self._channel.feedback.processed)
-        return {
-            issue: Move(issue.feedback_id, entry.id, entry.title)
-            for entry, issue in links
-            if issue
-            and entry.issue == issue.id
-            and entry not in self._entry_ids
-            and issue.feedback_number != entry.number
-        }
-
-    def _juniors(self, keyed: Sequence[tuple[object, Numbered]]) -> Iterator[Numbered]:
-        """Of those that share a key, all but the one that keeps it."""
-        groups: dict[object, list[Numbered]] = {}
-        for key, each in keyed:
-            groups.setdefault(key, []).append(each)
-        for group in groups.values():
-            if len(group) > 1:
-                yield from sorted(group, key=self._claim)[1:]
-
-    def _claim(self, each: Entry | Issue) -> tuple[int, bool]:
-        return self._seniority(each.id, title_key(each.title)), isinstance(each, Entry) and not each.ticked
-
-    def _current_issue_id(self, holder: Entry | Record) -> str:
-        issue = self._issue_of.get(holder) if holder.issue else None
-        return self._issue_ids.get(issue, issue.id) if issue else holder.issue
-
-    def _entry_headers(self) -> Iterator[tuple[int, str]]:
-        feedback = self._channel.feedback
-        for entry in feedback.entries:
-            line = feedback.file.line(entry.start)
-            line = line[: entry.issue_span[0]] + self._current_issue_id(entry) + line[entry.issue_span[1] :]
-            if entry in self._entry_ids and entry.id_span:
-                start, end = entry.id_span
-                new = (
-                    self._entry_ids[entry]
-                    if start < end
-                    else f"{' ' * (line[start - 1] == ']')}{self._entry_ids[entry]}: "
-                )
-                line = line[:start] + new + line[end:]
-            yield entry.start, line
-
-    def _issue_headers(self) -> Iterator[tuple[int, str]]:
-        state = self._channel.state
-        sources = {issue: move.new for issue, move in self._relabelled.items()}
-        sources |= {self._issue_of[entry]: new for entry, new in self._entry_ids.items() if entry in self._issue_of}
-        for issue in state.issues:
-            line = state.file.line(issue.start).replace(issue.id, self._issue_ids.get(issue, issue.id), 1)
-            yield issue.start, line.replace(issue.feedback_id, sources.get(issue, issue.feedback_id), 1)
-
-    def _record_headers(self) -> Iterator[tuple[int, str]]:
-        archive = self._channel.archive
-        for record in archive.records:
-            line = archive.file.line(record.start)
-            yield record.start, line.replace(f"-> {record.issue}:", f"-> {self._current_issue_id(record)}:", 1)
-
-    def _doubts(self) -> Iterator[Diagnostic]:
-        """Free text that names a repeated ID could mean either of the two."""
-        channel = self._channel
-        new_ids = {move.old: move.new for move in self.moves if move.old}
-        headers = {
-            channel.feedback.file: {entry.start for entry in channel.feedback.entries},
-            channel.state.file: {issue.start for issue in channel.state.issues},
-            channel.history: {record.start for record in channel.archive.records},
-        }
-        for file, header_rows in headers.items() if new_ids else ():
-            for row, line in enumerate(file.bare_lines):
-                found = next((each for each in ANY_ID.finditer(line) if each[0] in new_ids), None)
-                if found and row not in header_rows:
-                    message = f"{found[0]} named two things, and one is now {new_ids[found[0]]}"
-                    yield file.warning(
-                        "ambiguous-id", row, found.start(), message, "If this line means that one, edit it."
-                    )
+_Numbered = TypeVar("_Numbered", Entry, Issue)
 
 
-def _with_lines(file: TextFile, lines: dict[int, str]) -> TextFile | None:
-    changed = {row: line for row, line in lines.items() if line != file.line(row)}
-    return file.with_lines(changed) if changed else None
+class Renumbering(NamedTuple):
+    """`warnings` point at free text that mentions a repeated ID, which could mean either of the two."""
+
+    channel: Channel
+    moves: list[Move]
+    warnings: list[Diagnostic]
 
 
-def _links(channel: Channel) -> dict[Entry | Record, Issue]:
-    """The active issue of each entry and record, by the best evidence there is. Numbers alone may be repeated."""
-    state = channel.state
-    holders: list[Entry | Record] = [*channel.feedback.entries, *channel.archive.records]
-    titles: dict[object, str] = {each: title_key(each.title) for each in [*holders, *state.issues]}
-    unclaimed = [issue for issue in state.issues if issue.feedback_id]
-    links: dict[Entry | Record, Issue] = {}
+def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
+    entries_to_move = _entries_to_move(channel, seniority)
+    channel = with_keys_of_threads(channel, map(channel.links.of_entry, entries_to_move))
+    links = channel.links.all()
+    entry_ids = _new_entry_ids(channel, _entries_to_move(channel, seniority))
+    issue_ids = _new_issue_ids(channel, links, seniority)
 
-    def link(key_of_holder: Callable[[Entry | Record], object], key_of_issue: Callable[[Issue], object]) -> None:
-        waiting: dict[object, list[Issue]] = {}
-        claimed = set(links.values())
-        for issue in reversed(unclaimed):
-            if issue not in claimed:
-                waiting.setdefault(key_of_issue(issue), []).append(issue)
-        for holder in holders:
-            if holder not in links and (issues := waiting.get(key_of_holder(holder))):
-                whole = [each for each in issues[-8:] if _holds(channel, holder, each)]
-                if whole or holder.issue:
-                    links[holder] = (whole or issues)[-1]
-                    issues.remove(links[holder])
+    moves = [Move(entry.id, new_id, entry.title) for entry, new_id in entry_ids.items()]
+    moves += [Move(issue.id, new_id, issue.title) for issue, new_id in issue_ids.items()]
+    source_ids: dict[Issue, str] = {}
+    markers: dict[str, str] = {}
+    followed = []
+    for link in links:
+        if link.issue is None:
+            continue
+        if link.entry in entry_ids:
+            source_ids[link.issue] = entry_ids[link.entry]
+        elif link.entry and _was_renumbered_by_hand(link.entry, link.issue):
+            source_ids[link.issue] = link.entry.id
+            followed.append(Move(link.issue.feedback_id, link.entry.id, link.title))
+        holder = link.entry or link.record
+        if holder and holder.issue:
+            markers[link.key] = issue_ids.get(link.issue, link.issue.id)
 
-    link(lambda each: (each.issue, titles[each]), lambda issue: (issue.id, titles[issue]))
-    # An entry that is not marked yet, or whose issue a killed `fix` had renumbered already.
-    link(lambda each: (not each.issue or each.issue in state.by_id) and titles[each], lambda issue: titles[issue])
-    link(lambda each: (each.issue, each.id), lambda issue: (issue.id, issue.feedback_id))
-    return links
+    renumbered = _with_issue_headers(channel, issue_ids, source_ids)
+    marked = set_issue_ids(channel, markers)
+    renumbered = _with_entry_ids(renumbered.with_files([marked.feedback.file, marked.history]), entry_ids)
+    return Renumbering(renumbered, moves + followed, list(_ambiguous_mentions(channel, moves)))
 
 
-def _holds(channel: Channel, holder: Entry | Record, issue: Issue) -> bool:
-    return isinstance(holder, Entry) and holds_entry(issue, holder)
+def _entries_to_move(channel: Channel, seniority: Seniority) -> list[Entry]:
+    def claim(entry: Entry) -> tuple[int, bool]:
+        return seniority.rank(entry.id, entry.title), not entry.ticked
+
+    entries = channel.feedback.entries
+    juniors = set(_all_but_the_senior(((entry.number, entry) for entry in entries if entry.id), claim))
+    return [entry for entry in entries if entry in juniors or _lacks_id(entry) or _has_archived_id(channel, entry)]
+
+
+def _lacks_id(entry: Entry) -> bool:
+    return entry.id_span is not None and not entry.id
+
+
+def _has_archived_id(channel: Channel, entry: Entry) -> bool:
+    """An entry that a stale save or a killed `ack` brought back is the archived one itself, and keeps its ID."""
+    if not entry.id:
+        return False
+    archived_titles = {title_words(record.title) for record in channel.archive.with_number(entry.number)}
+    if not archived_titles:
+        return False
+    was_injected = entry.ticked or channel.links.of_entry(entry).issue is not None
+    return not (was_injected and title_words(entry.title) in archived_titles)
+
+
+def _was_renumbered_by_hand(entry: Entry, issue: Issue) -> bool:
+    return bool(entry.id and entry.issue and issue.feedback_id) and issue.feedback_number != entry.number
+
+
+def _new_entry_ids(channel: Channel, entries: list[Entry]) -> dict[Entry, str]:
+    numbers = count(channel.highest_feedback_number() + 1)
+    return {entry: feedback_id(next(numbers)) for entry in entries}
+
+
+def _new_issue_ids(channel: Channel, links: list[Link], seniority: Seniority) -> dict[Issue, str]:
+    issues = channel.state.issues
+    with_ids = ((issue.id, issue) for issue in issues if issue.id)
+    moving = set(_all_but_the_senior(with_ids, lambda issue: (seniority.rank(issue.id, issue.title), False)))
+
+    # The ID of an issue that has left STATE.md stays with its entry.
+    spent = {link.issue_id: title_words(link.title) for link in links if link.issue_id and link.issue is None}
+    for link in links:
+        is_anothers = link.issue_id in spent and spent[link.issue_id] != title_words(link.title)
+        if link.issue and (link.entry or link.record) and is_anothers:
+            moving.add(link.issue)
+
+    numbers = count(channel.highest_issue_number() + 1)
+    return {issue: issue_id(next(numbers)) for issue in issues if issue in moving}
+
+
+def _all_but_the_senior(
+    items_with_ids: Iterable[tuple[Hashable, _Numbered]], claim: Callable[[_Numbered], tuple[int, bool]]
+) -> Iterator[_Numbered]:
+    """Of the items that share an ID, all but the one with the lowest `claim`, which keeps it."""
+    groups: dict[Hashable, list[_Numbered]] = {}
+    for shared_id, item in items_with_ids:
+        groups.setdefault(shared_id, []).append(item)
+    for group in groups.values():
+        if len(group) > 1:
+            yield from sorted(group, key=claim)[1:]
+
+
+def _with_issue_headers(channel: Channel, issue_ids: dict[Issue, str], source_ids: dict[Issue, str]) -> Channel:
+    file = channel.state.file
+    headers = {}
+    for issue in issue_ids.keys() | source_ids.keys():
+        line = file.line(issue.start).replace(issue.id, issue_ids.get(issue, issue.id), 1)
+        headers[issue.start] = with_new_ids(line, {issue.feedback_id: source_ids.get(issue, issue.feedback_id)})
+    if not headers:
+        return channel
+    return channel.with_files([file.with_lines(headers)])
+
+
+def _with_entry_ids(channel: Channel, entry_ids: dict[Entry, str]) -> Channel:
+    if not entry_ids:
+        return channel
+    file = channel.file(FEEDBACK)
+    headers = {entry.start: _header_with_id(file.line(entry.start), entry, new) for entry, new in entry_ids.items()}
+    return channel.with_files([file.with_lines(headers)])
+
+
+def _header_with_id(header: str, entry: Entry, new_id: str) -> str:
+    assert entry.id_span is not None
+    start, end = entry.id_span
+    before, after = header[:start], header[end:]
+    if start < end:
+        return before + new_id + after
+    if before.endswith("]"):
+        before += " "
+    return f"{before}{new_id}: {after}"
+
+
+def _ambiguous_mentions(channel: Channel, moves: list[Move]) -> Iterator[Diagnostic]:
+    new_ids = {move.old: move.new for move in moves if move.old}
+    if not new_ids:
+        return
+    for name in MERGED_FILES:
+        file = channel.file(name)
+        header_rows = {span.start for span in item_spans(channel, name)}
+        header_rows.update(entry.issue_row for entry in channel.feedback.entries if name == FEEDBACK)
+        for row, line in enumerate(file.bare_lines):
+            mention = next((match for match in ANY_ID.finditer(line) if match[0] in new_ids), None)
+            if mention and row not in header_rows:
+                message = f"{mention[0]} named two things, and one is now {new_ids[mention[0]]}"
+                hint = "If this line means that one, edit it."
+                yield file.warning("ambiguous-id", row, mention.start(), message, hint)

@@ -1,0 +1,79 @@
+"""Git's three-way merge of lines, and conflict markers."""
+
+from typing import NamedTuple
+
+from feedback_hooks.formats.textfile import split_lines
+from feedback_hooks.repo.git import Git
+
+_LONG_MARKER_SIZE = 31  # So that no line of the file is mistaken for a marker.
+_OURS, _BASE, _THEIRS, _END = "<", "|", "=", ">"
+
+
+class Hunk(NamedTuple):
+    """A run of merged lines. Unless it is a conflict, `kept` holds them."""
+
+    kept: list[str]
+    base: list[str]
+    moved: list[str]
+    is_conflict: bool
+
+
+class Resolutions(NamedTuple):
+    """A text's lines with every conflict resolved for one side, and for the other."""
+
+    ours: list[str]
+    theirs: list[str]
+
+
+def merge_lines(git: Git, base: str, kept: str, moved: str) -> list[Hunk]:
+    merged = git.merge_texts(base, kept, moved, "--diff3", f"--marker-size={_LONG_MARKER_SIZE}")
+    hunks = [Hunk([], [], [], is_conflict=False)]
+    lines = hunks[-1].kept
+    for line in split_lines(merged):
+        marker = _marker(line, _LONG_MARKER_SIZE)
+        if marker in (_OURS, _END):
+            hunks.append(Hunk([], [], [], is_conflict=marker == _OURS))
+            lines = hunks[-1].kept
+        elif marker == _BASE:
+            lines = hunks[-1].base
+        elif marker == _THEIRS:
+            lines = hunks[-1].moved
+        else:
+            lines.append(line)
+    return hunks
+
+
+def merge_cleanly(git: Git, base: str, kept: str, moved: str) -> str | None:
+    """None if there is a conflict."""
+    hunks = merge_lines(git, base, kept, moved)
+    if any(hunk.is_conflict for hunk in hunks):
+        return None
+    return "".join(line for hunk in hunks for line in hunk.kept)
+
+
+def with_markers(ours: str, theirs: str, newline: str) -> str:
+    return f"<<<<<<< ours{newline}{ours}======={newline}{theirs}>>>>>>> theirs{newline}"
+
+
+def resolutions(text: str) -> Resolutions:
+    """These are the same for every style of conflict markers."""
+    found = Resolutions([], [])
+    part = _END
+    for line in text.splitlines():
+        marker = _marker(line, 7)
+        if marker == _OURS or (marker and part != _END):
+            part = marker
+            continue
+        if part in (_END, _OURS):
+            found.ours.append(line)
+        if part in (_END, _THEIRS):
+            found.theirs.append(line)
+    return found
+
+
+def _marker(line: str, size: int) -> str:
+    """The character that a marker line repeats; nothing for any other line."""
+    character = line[:1]
+    if character in (_OURS, _BASE, _THEIRS, _END) and line.split()[0] == character * size:
+        return character
+    return ""

@@ -1,0 +1,108 @@
+"""What threads settle in a merge: an entry's key, and the Impact and Status that commands set on the two sides."""
+
+from collections.abc import Iterable
+
+from feedback_hooks.channel.choices import Impact, Status, read_impact
+from feedback_hooks.channel.entry_edits import replace_keys, set_entry_impact, store_keys
+from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.issue_edits import set_issue_impact, set_statuses
+from feedback_hooks.channel.kept import kept_events, kept_thread_keys
+from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.threads.files import read_thread, threads_folder
+from feedback_hooks.channel.threads.rules import in_order, opening_events
+from feedback_hooks.merge.sides import Sides
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+
+
+def with_keys_of_threads(channel: Channel, links: Iterable[Link]) -> Channel:
+    """Store the key of each of `links` that has a thread, since a derived key changes with the entry's ID."""
+    with_threads = _keys_with_threads(channel.source.project)
+    return store_keys(channel, [link.key for link in links if link.key in with_threads])
+
+
+def _keys_with_threads(project: Project) -> set[str]:
+    on_disk = Source(project).names_in(threads_folder(project.settings.channel_dir))
+    return {*on_disk, *kept_thread_keys(project)}
+
+
+def _events(project: Project, key: str) -> tuple[Event, ...]:
+    """Git has merged the threads on disk already."""
+    thread = read_thread(Source(project), threads_folder(project.settings.channel_dir), key)
+    return in_order([*thread.events, *kept_events(project, key)])
+
+
+def with_shared_keys(sides: Sides) -> Sides:
+    """A key that one side has stored goes into every version of that entry, so that the merge cannot drop it."""
+    stored: dict[str, str] = {}
+    for side in (sides.mover, sides.keeper):
+        stored |= {link.id: link.key for link in side.links.all() if link.key == link.original.stored_key}
+    stored.pop("", None)
+
+    def with_keys(channel: Channel) -> Channel:
+        keyless = [link for link in channel.links.all() if link.id in stored and not link.original.stored_key]
+        return replace_keys(channel, {link.key: stored[link.id] for link in keyless})
+
+    return sides._replace(base=with_keys(sides.base), keeper=with_keys(sides.keeper), mover=with_keys(sides.mover))
+
+
+def settled_by_threads(sides: Sides) -> Sides:
+    """Where commands have changed an entry on both sides, give every version the same Impact and the same Status."""
+    project = sides.keeper.source.project
+    with_threads = _keys_with_threads(project)
+    issue_ids = set()
+    impacts: dict[str, Impact] = {}
+    statuses: dict[str, Status] = {}
+    for kept in sides.keeper.links.all():
+        if kept.key not in with_threads or not kept.id:
+            continue
+        moved = sides.mover.links.by_feedback_number(feedback_number(kept.id))
+        if moved is None or _issue_text(sides.keeper, kept) == _issue_text(sides.mover, moved):
+            continue
+        events = _events(project, kept.key)
+        if all(event.kind is Kind.REPLY for event in events):  # A reply changes no file.
+            continue
+        issue_ids.add(kept.issue_id)
+        impact = _last_impact(events)
+        if impact and kept.impact != moved.impact:
+            impacts[kept.key] = impact
+        if kept.issue and moved.issue and kept.issue.status != moved.issue.status:
+            statuses[kept.key] = _merged_status(sides.base, kept.issue, moved.issue)
+
+    base, keeper, mover = (_with_values(side, impacts, statuses) for side in (sides.base, sides.keeper, sides.mover))
+    return sides._replace(base=base, keeper=keeper, mover=mover, settled_by_thread=frozenset(issue_ids))
+
+
+def _issue_text(channel: Channel, link: Link) -> list[str]:
+    if link.issue is None:
+        return []
+    return channel.state.lines_of(link.issue)
+
+
+def _last_impact(events: tuple[Event, ...]) -> Impact | None:
+    for event in reversed(opening_events(events)):
+        if event.impact:
+            return read_impact(event.impact)
+    return None
+
+
+def _merged_status(base: Channel, kept: Issue, moved: Issue) -> Status:
+    """If both sides changed it, it is OPEN. After the merge, `fix` sets whichever Status the thread calls for."""
+    old_status = Status.OPEN
+    if kept.id in base.state.by_id:
+        old_status = base.state.by_id[kept.id].status
+    if kept.status is old_status:
+        return moved.status
+    if moved.status is old_status:
+        return kept.status
+    return Status.OPEN
+
+
+def _with_values(channel: Channel, impacts: dict[str, Impact], statuses: dict[str, Status]) -> Channel:
+    for key, impact in impacts.items():
+        if channel.links.by_key(key):
+            channel = set_issue_impact(set_entry_impact(channel, key, impact), key, impact)
+    return set_statuses(channel, {key: status for key, status in statuses.items() if channel.links.by_key(key)})
