@@ -13,6 +13,7 @@ _TITLE_LENGTH = 60
 _REPAIRS: dict[RepairKind, str] = {
     "completed": "{id} is now a whole entry",
     "copy-removed": "{id} was there twice, and the copy is removed",
+    "entry-closed": "{id} is ticked, since its thread has settled it",
     "entry-restored": "{id} is back in FEEDBACK.md",
     "issue-restored": "{issue} is back in STATE.md, for {id}",
     "status-set": "{issue} is now {status}, as the thread of {id} says",

@@ -33,7 +33,7 @@ def merge_issue(sides: Sides, base: Item | None, kept: Item, moved: Item, newlin
         return moved.text
     lines = []
     for hunk in merge_lines(sides.git, base_text, kept.text, moved.text):
-        merged = _merge_hunk(hunk, keeps_additions=kept.label in sides.settled_by_thread)
+        merged = _merge_hunk(hunk, keeps_additions=kept.label in sides.issues_with_threads)
         if merged is None:
             return None
         lines += merged

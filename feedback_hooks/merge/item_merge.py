@@ -96,7 +96,7 @@ class ItemMerge(NamedTuple):
             return item
         if _is_unchanged(base, item):
             return None
-        if item.label in self.sides.settled_by_thread:
+        if item.label in self.sides.issues_with_threads:
             return item
         if is_keepers:
             return item._replace(text=self.sides.conflict(item.text, "", self.newline))

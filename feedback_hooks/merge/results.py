@@ -7,7 +7,7 @@ from feedback_hooks.channel.links import Link
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
 from feedback_hooks.formats.wording import one_line
 
-RepairKind = Literal["completed", "copy-removed", "entry-restored", "issue-restored", "status-set"]
+RepairKind = Literal["completed", "copy-removed", "entry-closed", "entry-restored", "issue-restored", "status-set"]
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from feedback_hooks.repo.git import Git
 
 
 class Sides(NamedTuple):
-    """`keeper` is the side that keeps its numbers. `settled_by_thread` has the IDs of issues that a command changed."""
+    """`keeper` is the side that keeps its numbers. `issues_with_threads` holds their IDs."""
 
     base: Channel
     keeper: Channel
     mover: Channel
     keeper_is_ours: bool
     git: Git
-    settled_by_thread: frozenset[str] = frozenset()
+    issues_with_threads: frozenset[str] = frozenset()
 
     def conflict(self, kept: str, moved: str, newline: str) -> str:
         if self.keeper_is_ours:

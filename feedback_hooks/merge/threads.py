@@ -62,10 +62,10 @@ def settled_by_threads(sides: Sides) -> Sides:
         moved = sides.mover.links.by_feedback_number(feedback_number(kept.id))
         if moved is None or _issue_text(sides.keeper, kept) == _issue_text(sides.mover, moved):
             continue
-        events = _events(project, kept.key)
-        if all(event.kind is Kind.REPLY for event in events):  # A reply changes no file.
-            continue
         issue_ids.add(kept.issue_id)
+        events = _events(project, kept.key)
+        if all(event.kind is Kind.REPLY for event in events):  # These say nothing of Impact or Status.
+            continue
         impact = _last_impact(events)
         if impact and kept.impact != moved.impact:
             impacts[kept.key] = impact
@@ -73,7 +73,7 @@ def settled_by_threads(sides: Sides) -> Sides:
             statuses[kept.key] = _merged_status(sides.base, kept.issue, moved.issue)
 
     base, keeper, mover = (_with_values(side, impacts, statuses) for side in (sides.base, sides.keeper, sides.mover))
-    return sides._replace(base=base, keeper=keeper, mover=mover, settled_by_thread=frozenset(issue_ids))
+    return sides._replace(base=base, keeper=keeper, mover=mover, issues_with_threads=frozenset(issue_ids))
 
 
 def _issue_text(channel: Channel, link: Link) -> list[str]:

@@ -1,0 +1,106 @@
+"""An entry that reaches a branch twice, by a squash merge or a cherry-pick and then by a rebase, stays one."""
+
+import pytest
+from fix_support import assert_sound, deliver, ids, merge, on_branch, rebase, rows, write_entry
+from support import FEEDBACK, STATE, entry
+
+
+def squash(repo, branch):
+    repo.git("merge", "--squash", branch, check=False)
+    repo.ok("fix")
+    repo.commit(f"Squash {branch}")
+
+
+def cherry_pick(repo, commit):
+    repo.git("cherry-pick", commit, check=False)
+    repo.ok("fix")
+    repo.commit(f"Pick {commit}")
+
+
+def add_topic(repo, has_key):
+    """The entry takes the number that `main` is about to take."""
+    if has_key:
+        repo.append(FEEDBACK, "\n" + entry(1, "Topic", more="  - Owner: agent <!-- key: 0123abcd -->\n"))
+    else:
+        write_entry(repo, "Topic")
+    repo.commit("Add")
+    repo.ok("inject")
+
+
+def rebase_and_fix(repo, branch):
+    rebase(repo, branch)
+    repo.ok("fix")
+    repo.ok("inject")
+
+
+@pytest.mark.parametrize("has_key", [False, True])
+@pytest.mark.parametrize("acks", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_rebase_after_a_squash_merge_with_a_renumbering(repo, acks, has_key):
+    with on_branch(repo, "topic"):
+        add_topic(repo, has_key)
+    deliver(repo, "Main")
+    squash(repo, "topic")
+    if acks:
+        repo.ok("ack")
+        repo.commit()
+    rebase_and_fix(repo, "topic")
+    assert_sound(repo, ["Main", "Topic"])
+    assert ids(repo) == {"Main": (1, 1), "Topic": (2, 2)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_key", [False, True])
+@pytest.mark.parametrize("then", ["nothing", "inject", "ack", "say"])
+def test_a_rebase_after_a_cherry_pick_with_a_renumbering(repo, then, has_key):
+    with on_branch(repo, "topic"):
+        add_topic(repo, has_key)
+    deliver(repo, "Main")
+    cherry_pick(repo, "topic~")
+    titles = ["Main", "Topic"]
+    if then != "nothing":
+        repo.ok("inject")
+    if then == "ack":
+        repo.ok("ack")
+    if then == "say":
+        deliver(repo, "Later")
+        titles.append("Later")
+    repo.commit()
+    rebase_and_fix(repo, "topic")
+    assert_sound(repo, titles)
+    assert ids(repo)["Topic"] == (2, 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [rebase, merge])
+def test_the_triage_and_the_thread_of_the_copy_survive(repo, how):
+    with on_branch(repo, "topic"):
+        deliver(repo, "Topic")
+    deliver(repo, "Main")
+    squash(repo, "topic")
+    repo.ok("ack")
+    repo.commit()
+    repo.git("checkout", "-q", "topic")
+    repo.replace(STATE, "Status: OPEN", "Status: IN_PROGRESS")
+    repo.as_agent().ok("reply", "1", "On it")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+
+    how(repo, "topic")
+    repo.ok("fix")
+    assert_sound(repo, ["Main", "Topic"])
+    assert rows(repo)["Topic"].issue_status == "IN_PROGRESS"
+    assert [event["text"] for event in repo.data("show", "2")["events"]] == ["On it"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [rebase, merge])
+def test_a_copy_is_known_although_an_id_in_its_text_was_renumbered(repo, how):
+    with on_branch(repo, "topic"):
+        repo.write(FEEDBACK, entry(1, "First") + entry(2, "Second", description="About Second. See FEEDBACK-001."))
+        repo.ok("inject")
+    repo.write(FEEDBACK, entry(1, "One") + entry(2, "Two"))
+    repo.ok("inject")
+    repo.commit()
+    squash(repo, "topic")
+    how(repo, "topic")
+    assert_sound(repo, ["One", "Two", "First", "Second"])
