@@ -78,3 +78,11 @@ def test_markers_from_a_finished_merge_are_left_to_a_person(channel):
     before = channel.snapshot()
     assert channel.problems("fix") == [("conflict", 1)]
     assert channel.snapshot() == before
+
+
+def test_an_entry_does_not_take_the_issue_of_a_record_with_the_same_ids(repo):
+    deliver(repo, "Archived")
+    repo.ok("ack")
+    repo.write(FEEDBACK, entry(1, "Live", issue=1))
+    repo.ok("fix")
+    assert_sound(repo, ["Archived", "Live"])

@@ -222,7 +222,8 @@ def test_a_renumbered_entry_with_no_thread_gains_no_key(channel):
 
 def test_an_archived_entry_that_is_pasted_again_is_said_again(repo):
     deliver(repo, "Again")
-    repo.ok("ack")
+    repo.ok("accept", "1")
+    repo.write(STATE, STATE_TEXT)
     repo.append(FEEDBACK, entry(1, "Again"))
     repo.ok("fix")
     assert entry(2, "Again") in repo.read(FEEDBACK)

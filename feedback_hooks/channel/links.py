@@ -15,7 +15,7 @@ from feedback_hooks.channel.feedback import Feedback
 from feedback_hooks.channel.ids import feedback_number, id_pattern
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.keys import derived_key
-from feedback_hooks.channel.matching import MOST_CANDIDATES, assign_issues, same_title
+from feedback_hooks.channel.matching import MOST_CANDIDATES, RULES_BY_TITLE, assign_issues, same_title
 from feedback_hooks.channel.record import Record
 from feedback_hooks.channel.state import State
 
@@ -94,10 +94,10 @@ class Links:
         """A link for every entry, every issue from feedback and every unsettled record."""
         entries = self._feedback.entries
         record_of = {entry: self._record_of(entry) for entry in entries}
-        issue_of = assign_issues(entries, self._state.issues)
+        issue_of = assign_issues(entries, self._state.issues, RULES_BY_TITLE)
         issues_left = _without(self._state.issues, issue_of.values())
         records = _without(self._records_for(issues_left), record_of.values())
-        issue_of |= assign_issues(records, issues_left)
+        issue_of |= assign_issues([*_without(entries, issue_of), *records], issues_left)
         orphans = [issue for issue in _without(issues_left, issue_of.values()) if issue.feedback_id]
 
         taken: set[str] = set()
@@ -232,7 +232,7 @@ def _possible_keys(original: Entry | Record | Issue) -> Iterator[str]:
         yield derived_key(_feedback_id(original), original.title, original.value("description"), repeat)
 
 
-def _without(items: Iterable[Item], excluded: Iterable[Item | None]) -> list[Item]:
+def _without(items: Iterable[Item], excluded: Iterable[object]) -> list[Item]:
     excluded = set(excluded)
     return [item for item in items if item not in excluded]
 

@@ -63,12 +63,16 @@ _RULES = (
     _Rule(lambda holder: holder.issue, lambda issue: issue.id, _is_related),
     _Rule(_number, lambda issue: issue.feedback_number, _was_made_from),
 )
+# An entry must not take, by its IDs alone, an issue that has the title of a record with the same IDs.
+RULES_BY_TITLE = tuple(rule for rule in _RULES if rule.confirms is not _is_related)
 
 
-def assign_issues(holders: Sequence[Holder], issues: Sequence[Issue]) -> dict[Holder, Issue]:
+def assign_issues(
+    holders: Sequence[Holder], issues: Sequence[Issue], rules: Sequence[_Rule] = _RULES
+) -> dict[Holder, Issue]:
     """Each holder's issue, if it has one. No issue is given to two."""
     assigned: dict[Holder, Issue] = {}
-    for rule in _RULES:
+    for rule in rules:
         claimed = set(assigned.values())
         unclaimed: dict[Hashable, list[Issue]] = {}
         for issue in issues:

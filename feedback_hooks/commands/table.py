@@ -51,7 +51,7 @@ COMMANDS = (
     Command("validate", OTHER, "check the feedback, gates and coach reports", "validate"),
     Command("inject", OTHER, "turn new entries into issues in STATE.md", "channel"),
     Command("ack", OTHER, "move processed entries to HISTORY.md", "channel"),
-    Command("fix", OTHER, "mend missing and repeated IDs, and merge conflicts", "fix"),
+    Command("fix", OTHER, "mend merges, IDs and bare checkboxes; put back what was lost", "fix"),
     Command("ci", OTHER, "run the checks of a CI job: validate, the guard and next", "ci"),
     Command("hook", OTHER, "run a hook, as git or a hook runner does", "hook", is_hook=True),
     Command("agent-hook", OTHER, "answer an agent client's hook", "agent_hook", always_exits_0=True, is_hook=True),

@@ -142,9 +142,12 @@ def _improves_on_git(file: TextFile, operation: Operation) -> bool:
     """A file that git has merged cleanly stays as it is, unless ours differs in more than blank lines."""
     if file.path in operation.unmerged or file.path not in operation.tracked:
         return True
+    is_deleted = not file.text and None in (operation.ours[file.path], operation.theirs[file.path])
+    if is_deleted:
+        return False
     ours = [line for line in resolutions(file.text).ours if line]
     gits = [line for line in operation.gits_own_merge(file.path).ours if line]
-    return bool(file.text) and ours != gits
+    return ours != gits
 
 
 def _paths_to_stage(operation: Operation, on_disk: Channel, plan: _Plan) -> list[str]:
