@@ -107,7 +107,6 @@ def _run_command(call: Call, command: Command, arguments: Sequence[str]) -> Outc
 
 
 def _parse(command: Command, arguments: Sequence[str]) -> argparse.Namespace:
-    options: argparse.Namespace
     parser = build_parser([command])
     if not command.always_exits_0:
         options, unknown = parser.parse_known_args(arguments)

@@ -29,7 +29,7 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InvalidInputError(error("usage", message, f"See `{self.prog} --help`."))
 
-    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[argparse.Namespace, list[str]]:  # type: ignore[override]
         """As in git, words may follow the flags: `resolve 3 --evidence FILE "Done"`. argparse would refuse those."""
         options, left_over = super().parse_known_args(args, namespace)
         word_lists = [
