@@ -289,4 +289,4 @@ def test_writing_leaves_nothing_else_in_git_status(repo):
     repo.add("One")
     repo.ok("inject")
     repo.ok("ack")
-    assert repo.status() == [f" M {STATE}", f"?? {HISTORY}"]
+    assert repo.status() == [f"A  {HISTORY}", f" M {STATE}"]

@@ -1,5 +1,7 @@
 """Starting a channel, and adding, injecting and archiving its entries."""
 
+from dataclasses import replace
+
 from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.channel import add
 from feedback_hooks.channel.ack import AckResult
@@ -11,6 +13,7 @@ from feedback_hooks.channel.inject import inject as inject_entries
 from feedback_hooks.channel.keys import new_key
 from feedback_hooks.channel.new_entry import NewEntry, clean_values
 from feedback_hooks.conversation import adding
+from feedback_hooks.conversation.staging import stage_new_archive
 from feedback_hooks.formats.diagnostics import Diagnostic, error
 from feedback_hooks.overview.repairs import open_keys
 from feedback_hooks.repo.roles import Role, current_role
@@ -66,4 +69,8 @@ def inject(root: StrPath | None = None, *, dry_run: bool = False) -> InjectResul
 
 def ack(root: StrPath | None = None, *, dry_run: bool = False) -> AckResult:
     """Move processed entries to HISTORY.md."""
-    return archive_processed(open_project(root), dry_run, open_keys)
+    project = open_project(root)
+    result = archive_processed(project, dry_run, open_keys)
+    if dry_run:
+        return result
+    return replace(result, diagnostics=result.diagnostics + stage_new_archive(project, result.files))

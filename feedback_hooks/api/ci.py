@@ -9,6 +9,7 @@ from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import left_out_by_sparse_checkout
 from feedback_hooks.channel.threads.event import Event
 from feedback_hooks.overview.added_events import persons_events_since
+from feedback_hooks.overview.guard import guard_branch
 from feedback_hooks.overview.next_step import NextResult
 from feedback_hooks.overview.validation import ValidationResult, validate_all
 from feedback_hooks.repo.base import find_base
@@ -52,7 +53,10 @@ def ci(
     validation.diagnostics += left_out_by_sparse_checkout(project)
     persons_events = []
     if base is not None:
-        found_base = find_base(project, base)  # The guard's findings are added to validation.diagnostics here.
+        found_base = find_base(project, base)
+        report = guard_branch(project, found_base)
+        validation.diagnostics += report.diagnostics
+        validation.guard = validation.guard or report.is_on
         persons_events = persons_events_since(project, found_base)
     return CiResult(
         validation, next_step(project.root, min_impact=min_impact, fail_on=fail_on, base=base), persons_events

@@ -71,7 +71,11 @@ class Archive:
     def has_issue(self, issue_id: str) -> bool:
         """Whether the issue has gone to HISTORY.md: it is named there, other than by an unsettled record."""
         records = self.with_issue(issue_id)
-        return any(not record.unsettled for record in records) or issue_id in self._issues_named_outside_records
+        return any(not record.unsettled for record in records) or self.names_issue(issue_id)
+
+    def names_issue(self, issue_id: str) -> bool:
+        """Whether the issue is named outside the records and people's own text, as it is once it is moved here."""
+        return issue_id in self._issues_named_outside_records
 
     @cached_property
     def _issues_named_outside_records(self) -> set[str]:

@@ -75,8 +75,10 @@ class Field(NamedTuple):
 
     @property
     def has_remark(self) -> bool:
-        """Whether it is a choice like `MINOR # but worse in production`. An HTML comment is no remark."""
-        return self.key in CHOICE_FIELDS and "#" in without_comments(self.text)
+        """Whether it is a choice like `MINOR # but worse in production`. A closed comment is no remark."""
+        if self.key not in CHOICE_FIELDS:
+            return False
+        return "#" in without_comments(self.text) or "<!--" in self.text.rpartition("-->")[2]
 
 
 def key_of_label(label: str) -> str:

@@ -15,6 +15,7 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.settings import SETTINGS_FILES
 from feedback_hooks.repo.sources import Source
 
 FEEDBACK = "FEEDBACK.md"
@@ -26,6 +27,11 @@ NAMES = (FEEDBACK, STATE, HISTORY, LOOP_RESULT)
 
 def channel_paths(project: Project) -> list[str]:
     return [_path(project.settings.channel_dir, name) for name in NAMES]
+
+
+def guarded_paths(folder: str) -> list[str]:
+    """What the guard compares: the channel in `folder`, and the settings."""
+    return [*(_path(folder, name) for name in (FEEDBACK, STATE, HISTORY, "threads")), *SETTINGS_FILES]
 
 
 def _path(folder: str, name: str) -> str:

@@ -8,10 +8,10 @@ from feedback_hooks.formats.wording import without_controls
 
 # The quote marks and the list number that start a line.
 _LINE_START = re.compile(r"^[ \t>]*(?:[0-9]{1,9}[.)](?!\S))?", re.MULTILINE)
-# A bullet, a quote mark, a heading's marks, a rule, a table's border or a tilde fence.
-_MARKUP_WORD = re.compile(r"[-:]+|\+|>+|#+|={3,}|~{3,}")
+# A bullet, a quote mark, a heading's marks, a rule or a table's border.
+_MARKUP_WORD = re.compile(r"[-:]+|\+|>+|#+|={3,}")
 # Escapes and emphasis, and what a formatter adds to code or takes from it.
-_IGNORED = str.maketrans("|", " ", "\\*_`'\";,()")
+_IGNORED = str.maketrans("|", " ", "\\*_`~'\";,()")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": " "}
 
 

@@ -9,6 +9,7 @@ from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.kept import keep_event
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.questions import Question
+from feedback_hooks.channel.restatement import restatement
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import read_thread, threads_folder
 from feedback_hooks.channel.threads.rules import OPENING_KINDS, State, in_order, verdict
@@ -20,7 +21,6 @@ from feedback_hooks.conversation.staging import stage_new_files
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, raise_errors, warning
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.overview.item import written_fields
 from feedback_hooks.overview.progress import resolutions_to_accept, trees_reached
 from feedback_hooks.overview.rows import ThreadEvent, thread_event
 from feedback_hooks.overview.survey import Survey, Topic, survey_of_branches
@@ -127,8 +127,7 @@ def _event(project: Project, key: str, entry_id: str, title: str, response: Resp
 
 def _restatement(project: Project, event: Event, link: Link, seen: tuple[Event, ...]) -> Event:
     """The event carries the edited words, since other trees may still hold the old ones."""
-    text = "\n".join([link.title, *(f"{label}: {text}" for label, text in written_fields(link))])
-    response = Response(Kind.AMEND, text, impact=link.impact.value)
+    response = Response(Kind.AMEND, restatement(link), impact=link.impact.value)
     return _event(project, event.key, event.entry_id, link.title, response, seen)._replace(restates_entry=True)
 
 

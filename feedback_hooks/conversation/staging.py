@@ -4,7 +4,8 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from feedback_hooks.channel.files import FEEDBACK
+from feedback_hooks.channel.files import FEEDBACK, HISTORY
+from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.commits import commit_command
 from feedback_hooks.repo.git import literal
@@ -30,3 +31,18 @@ def stage_new_files(project: Project, paths: Sequence[str], subject: str) -> str
     if new_paths and not git.succeeds("add", "--", *map(literal, new_paths)):  # A sandbox may forbid it.
         return f"git add {shlex.quote(folder)} && {commit}"
     return commit
+
+
+def stage_new_archive(project: Project, written: Sequence[str]) -> list[Diagnostic]:
+    """After the first `ack`, `git commit -a` would take the entries' removal and leave their archive behind."""
+    path = next((path for path in written if path.endswith(HISTORY)), None)
+    git_path = path and project.git_path(path)
+    feedback_path = project.git_path(f"{project.settings.channel_dir}/{FEEDBACK}")
+    if not path or not git_path or not feedback_path:
+        return []
+    git = project.require_repository().git
+    is_new = git.records("ls-files", "--others", "--exclude-standard", "--", literal(git_path))
+    if not is_new or not git.index_entries([literal(feedback_path)]) or git.succeeds("add", "--", literal(git_path)):
+        return []
+    hint = f"Run `git add {shlex.quote(path)}` before you commit, or the archived entries will be in no commit."
+    return [warning("not-staged", "this file is new, and git would not stage it", hint, path)]

@@ -4,7 +4,8 @@ import posixpath
 from collections.abc import Callable
 
 from feedback_hooks.channel.checks import UNPROCESSED
-from feedback_hooks.channel.files import HISTORY, Channel, channel_paths
+from feedback_hooks.channel.files import HISTORY, Channel, channel_paths, guarded_paths
+from feedback_hooks.channel.threads.files import check_event, event_key, threads_folder
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
 from feedback_hooks.githooks.result import HookResult
@@ -12,7 +13,6 @@ from feedback_hooks.githooks.runners.frameworks import is_run_by_framework
 from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.validation import ValidationResult
-from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.root import Project
@@ -70,22 +70,36 @@ def _check_feedback(result: ValidationResult, source: GitSource) -> None:
     result.check_channel(Channel(source))
     # Bringing unprocessed entries is what this commit is for.
     result.diagnostics = [diagnostic for diagnostic in result.diagnostics if diagnostic.code != UNPROCESSED]
-    _check_new_events(result, source.project)
+    _check_changes(result, source.project)
 
 
-def _check_new_events(result: ValidationResult, project: Project) -> None:
+def _check_changes(result: ValidationResult, project: Project) -> None:
+    """Most commits leave the channel alone. A replay then has only an empty diff to confirm."""
+    if project.repository is None:
+        return
+    git = project.repository.git
+    pathspecs = literal_pathspecs(project, guarded_paths(project.settings.channel_dir))
+    changes = git.blobs_before_staged_changes(pathspecs)
+    if changes is None:  # There is no HEAD yet.
+        _check_new_events(result, project, git.staged_changes(pathspecs))
+    elif changes or project.repository.has("MERGE_HEAD"):  # A merge that changes nothing may drop the other side.
+        from feedback_hooks.overview.guard import guard_commit
+
+        _check_new_events(result, project, list(changes))
+        report = guard_commit(project, changes)
+        result.diagnostics += report.diagnostics
+        result.guard = report.is_on
+
+
+def _check_new_events(result: ValidationResult, project: Project, changed: list[str]) -> None:
     """An event never changes, so only the commit that adds it checks it."""
-    folder = f"{project.settings.channel_dir}/threads"
-    if project.repository is None or not inputs.is_dir(project.absolute(folder)):
+    changed_events = [git_path for git_path in changed if event_key(git_path)]
+    if not changed_events:
         return
-    changed = project.repository.git.staged_changes(literal_pathspecs(project, [folder]))
-    if not changed:
-        return
-    from feedback_hooks.channel.threads.files import check_event, event_key  # Most commits bring no event.
-
+    folder = threads_folder(project.settings.channel_dir)
     source = staged(project, [folder])
-    for git_path in changed:
-        if event_key(git_path) and git_path in source.blobs:
+    for git_path in changed_events:
+        if git_path in source.blobs:
             path = posixpath.normpath(folder + git_path.removeprefix(project.git_path(folder) or ""))
             result.files.append(path)
             result.diagnostics += check_event(source, path)

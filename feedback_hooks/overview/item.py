@@ -4,16 +4,11 @@ from enum import Enum
 from typing import NamedTuple
 
 from feedback_hooks.channel.choices import Impact, Owner
-from feedback_hooks.channel.fields import FIELDS
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.remark import DEFAULT_ACTION, DEFAULT_EXPECTED
+from feedback_hooks.channel.restatement import written_fields
 from feedback_hooks.channel.threads.event import Event
 from feedback_hooks.channel.threads.rules import State
-from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic
-
-_TEXT_FIELDS = ("description", "expected", "proposed_action")
-_DEFAULT_TEXTS = (plain_words(DEFAULT_EXPECTED), plain_words(DEFAULT_ACTION))
 
 
 class Stage(str, Enum):
@@ -115,13 +110,3 @@ class Item(NamedTuple):
         is_for_this_tree = self.impact is Impact.BLOCKER or self.addressed_here
         is_the_agents = self.owner is Owner.AGENT and not self.by_agent
         return self.is_open and is_for_this_tree and is_the_agents and self.answer is None
-
-
-def written_fields(link: Link) -> tuple[tuple[str, str], ...]:
-    """The label and text of all that the entry says beyond its title and its choices, but for `say`'s defaults."""
-    fields = [(FIELDS[key].label, link.value(key)) for key in _TEXT_FIELDS]
-    entry = link.entry or (link.record and link.record.as_entry())
-    if entry:
-        extra = [field for field in entry.all_fields if field.has_remark or not field.key]
-        fields += [(field.label or "Note", field.text) for field in extra]
-    return tuple((label, text) for label, text in fields if text and plain_words(text) not in _DEFAULT_TEXTS)

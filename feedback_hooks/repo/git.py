@@ -104,6 +104,22 @@ class Git(NamedTuple):
             return [entry.path for entry in self.index_entries(pathspecs)]
         return _split(output)
 
+    def blobs_before_staged_changes(self, pathspecs: Sequence[str]) -> dict[str, str | None] | None:
+        """HEAD's blob, if any, for each path at which the index differs from it; None before the first commit."""
+        if not pathspecs:
+            return {}
+        status, output = self._ask(("diff-index", "-z", "--cached", "--raw", "--no-renames", "HEAD", "--", *pathspecs))
+        if status:
+            return None
+        records = _split(output)
+        blobs: dict[str, str | None] = {}
+        for details, path in zip(records[::2], records[1::2], strict=True):
+            old_mode, _, old_blob, _, _ = details.removeprefix(":").split()
+            blobs[path] = None
+            if old_mode.startswith(_REGULAR_FILE_MODE):
+                blobs[path] = old_blob
+        return blobs
+
     def object_ids(self, names: Sequence[str]) -> list[str | None]:
         """The tree or blob that each name, such as `main:.vibe`, stands for; None where there is none."""
         if not names:
