@@ -68,3 +68,8 @@ def test_two_looks_at_the_same_files_are_equal(channel, name):
     assert pickle.loads(pickle.dumps(result)) == result
     assert repr(result).startswith(f"{type(result).__name__}(")
     assert " at 0x" not in repr(result)
+
+
+def test_a_misspelt_name_is_an_attribute_error():
+    with pytest.raises(AttributeError):
+        _ = feedback_hooks.injct

@@ -1,6 +1,5 @@
 """How the package is put together, and that the manual covers it."""
 
-import argparse
 import ast
 import json
 import re
@@ -8,11 +7,10 @@ import sys
 
 import pytest
 import yaml
+from command_support import flags_by_command
 from support import CHECKOUT, FEEDBACK, HISTORY, entry
 
 import feedback_hooks
-from feedback_hooks.commands.main import build_parser
-from feedback_hooks.commands.table import COMMANDS
 from feedback_hooks.formats.schema import load_schema
 from feedback_hooks.githooks.jobs import GIT_HOOKS, HOOK_IDS
 
@@ -49,11 +47,14 @@ def imports(tree):
 
 def test_imports_point_down():
     depth = {part: number for number, layer in enumerate(LAYERS) for part in layer}
+    upward = []
     for path, tree in MODULES.items():
         own = path.parts[0].removesuffix(".py")
         for name in imports(tree):
             package, part = [*name.split("."), "__init__"][:2]
-            assert package != "feedback_hooks" or part == own or depth[part] > depth[own], f"{path} imports {name}"
+            if package == "feedback_hooks" and part != own and depth[part] <= depth[own]:
+                upward.append(f"{path} imports {name}")
+    assert upward == []
 
 
 @pytest.mark.parametrize(
@@ -62,14 +63,17 @@ def test_imports_point_down():
         ("git", "repo/git.py"),
         ("filelock", ("repo/writing.py", "repo/store.py")),
         ("questionary", "commands/prompts.py"),
+        ("rich", "output/"),
         ("jsonschema", "formats/schema.py"),
         ("yaml", "formats/yaml_"),
     ],
 )
 def test_each_library_has_one_home(library, home):
-    users = [path.as_posix() for path, tree in MODULES.items() if library in imports(tree)]
+    users = [
+        path.as_posix() for path, tree in MODULES.items() for name in imports(tree) if name.split(".")[0] == library
+    ]
     assert users
-    assert all(user.startswith(home) for user in users)
+    assert [user for user in users if not user.startswith(home)] == []
 
 
 def test_only_the_top_layer_prints():
@@ -102,25 +106,15 @@ def test_the_manifest_gives_each_hook_its_own_stages():
     assert tuple(hook["id"] for hook in manifest) == tuple(HOOK_IDS)
     for hook in manifest:
         stages = [name for name, jobs in GIT_HOOKS.items() if HOOK_IDS[hook["id"]][0] in jobs]
-        assert hook["stages"] == stages + ["manual"] * (hook["id"] != "inject-feedback")
-
-
-def commands(parser, prefix=""):
-    for action in parser._actions:
-        if isinstance(action, argparse._SubParsersAction):
-            for name, inner in action.choices.items():
-                yield from commands(inner, f"{prefix}{name} ")
-            return
-    yield (
-        prefix.strip(),
-        [flag for action in parser._actions for flag in action.option_strings if flag.startswith("--")],
-    )
+        if hook["id"] != "inject-feedback":
+            stages.append("manual")
+        assert hook["stages"] == stages
 
 
 def test_every_command_flag_hook_setting_and_export_is_documented():
-    for name, flags in commands(build_parser(COMMANDS)):
+    for name, flags in flags_by_command().items():
         (row,) = re.findall(rf"(?m)^\| `{name}[ `].*", REFERENCE)
-        assert all(flag in row for flag in set(flags) - {"--help", "--repo-root", "--format", "--debug"}), name
+        assert [flag for flag in flags if flag not in row] == [], name
     for name in (*load_schema("settings")["properties"], *feedback_hooks.__all__):
         assert re.search(rf"`{name}[`(]", REFERENCE), name
     hooks_page = (CHECKOUT / "docs/hooks.md").read_text(encoding="utf-8")
@@ -132,7 +126,7 @@ def test_the_documented_diagnostic_codes_are_exactly_those_in_the_code():
     used = set()
     for node in (node for tree in MODULES.values() for node in ast.walk(tree) if isinstance(node, ast.Call)):
         if getattr(node.func, "id", getattr(node.func, "attr", "")) in makers:
-            texts = [each.value for each in node.args[:2] if isinstance(each, ast.Constant)]
+            texts = [argument.value for argument in node.args[:2] if isinstance(argument, ast.Constant)]
             used.update(text for text in texts[:1] if re.fullmatch("[a-z-]+", str(text)))
     section = REFERENCE.split("## Diagnostic codes")[1].split("\n## ")[0]
     assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", section)) == used
@@ -143,9 +137,3 @@ def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
     assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
-
-
-def test_every_export_exists_and_nothing_else():
-    assert all(callable(getattr(feedback_hooks, name)) for name in feedback_hooks.__all__)
-    with pytest.raises(AttributeError):
-        _ = feedback_hooks.injct
