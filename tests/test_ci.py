@@ -4,7 +4,7 @@ import re
 
 import jsonschema
 import pytest
-from support import FEEDBACK, SETTINGS, THREADS, Repo, entry
+from support import FEEDBACK, GATES, SETTINGS, THREADS, Repo, entry
 
 import feedback_hooks
 
@@ -180,3 +180,9 @@ def test_deliver_to_is_matched_against_the_pull_requests_branch(repo, variable):
 
     assert role_on("topic") == "issues_triage"
     assert role_on("another") == "proceed"
+
+
+def test_a_broken_draft_gate_fails_a_strict_hook_without_guard(repo):
+    repo.write(f"{GATES}/plan_gate.yaml", "done: [")
+    assert repo.run("hook", "pre-commit").code == 0
+    assert repo.run("hook", "pre-commit", "--strict").code == 2

@@ -79,10 +79,12 @@ def next_step(
     result = NextResult()
     result.diagnostics = _diagnostics(channel)
     situation = _situation(viewpoint, errors_in(result.diagnostics), min_impact, fail_on)
-    if revision is None:
-        result.diagnostics += [problem.as_warning() for problem in left_out_by_sparse_checkout(project)]
-
     result.recommended_role, result.reason = _advice(situation, min_impact)
+    if revision is None:
+        for problem in left_out_by_sparse_checkout(project):
+            result.diagnostics.append(problem.as_warning())
+            if result.recommended_role == "proceed":
+                result.reason = f"{problem.path} is not checked out, so feedback may await."
     result.unprocessed = len(situation.unprocessed)
     result.top_impact = top_impact(situation.unprocessed)
     result.waiting = _unprocessed_errors(channel, situation)

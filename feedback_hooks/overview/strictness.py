@@ -24,6 +24,20 @@ _ALWAYS_FAIL = frozenset(
         "undecided",
         "unexplained-failure",
         "withdrawn",
+        # Errors, which the pre-commit hook makes warnings in a gate that is not tracked.
+        "bad-value",
+        "gate-replaced",
+        "lost-words",
+        "missing-key",
+        "no-such-file",
+        "nul-bytes",
+        "repeated-key",
+        "swallowed-key",
+        "too-deep",
+        "too-large",
+        "unknown-key",
+        "unreadable",
+        "yaml-syntax",
     }
 )
 
