@@ -1,6 +1,7 @@
 """Set-up that the scripts share. It needs only Python and git."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import venv
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+VERSION = re.search(r'__version__ = "(.*)"', (CHECKOUT / "feedback_hooks/__init__.py").read_text("utf-8")).group(1)
+TAG = f"v{VERSION}"
 # Where the programs that the slow tier and the client tests use are installed.
 TOOLS = Path(os.environ.get("TEST_TOOLS", CHECKOUT / ".tools")).absolute()
 # In a scratch repository, the user's own identity, signing and hooks must play no part.
@@ -22,7 +25,10 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def programs(environment):
-    return Path(environment) / ("Scripts" if os.name == "nt" else "bin")
+    """The folder of a virtual environment's programs."""
+    if os.name == "nt":
+        return Path(environment) / "Scripts"
+    return Path(environment) / "bin"
 
 
 def make_environment(folder, *requirements):
@@ -41,7 +47,8 @@ def make_environment(folder, *requirements):
 
 def development_tools():
     """The checkout's .venv, brought up to date whenever pyproject.toml has changed."""
-    folder, wanted = CHECKOUT / ".venv", (CHECKOUT / "pyproject.toml").read_bytes()
+    folder = CHECKOUT / ".venv"
+    wanted = (CHECKOUT / "pyproject.toml").read_bytes()
     stamp = folder / "installed-pyproject.toml"
     if not stamp.exists() or stamp.read_bytes() != wanted:
         make_environment(folder, "--editable", ".[dev]")
@@ -56,18 +63,19 @@ def rerun_with_development_tools():
 
 
 def publish(folder):
-    """This checkout as it stands, uncommitted changes included, as a git repository with the tag v0.1.0."""
+    """This checkout as it stands, uncommitted changes included, as a git repository with its version as a tag."""
     for name in ("feedback_hooks", "hooks", "schemas"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(CHECKOUT / name, folder)
-    for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Publish"], ["tag", "v0.1.0"]):
+    for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Publish"], ["tag", TAG]):
         subprocess.run(["git", *arguments], cwd=folder, env=os.environ | OWN_GIT, check=True)
     return folder
 
 
 def readme_config(published):
     """The README's own pre-commit config, pointed at that repository."""
-    config = (CHECKOUT / "README.md").read_text(encoding="utf-8").split("```yaml\n")[1].split("```")[0]
-    lines = (f"  - repo: {published.as_uri()}" if "- repo:" in line else line for line in config.splitlines())
-    return "".join("    rev: v0.1.0\n" if " rev:" in line else f"{line}\n" for line in lines)
+    readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
+    config = re.search(r"(?s)```yaml\n(.*?)```", readme).group(1)
+    config = re.sub(r"- repo: .*", f"- repo: {published.as_uri()}", config)
+    return re.sub(r"rev: .*", f"rev: {TAG}", config)

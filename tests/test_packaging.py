@@ -1,34 +1,102 @@
 """The package works outside the checkout, however it was installed."""
 
 import shutil
+import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
-from support import CHECKOUT, SETTINGS, STATE, Repo
+from environment import TAG
+from filelock import FileLock
+from support import CHECKOUT, STATE, Repo
+
+import feedback_hooks
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unmeasured")]
 
+IMPORT_EVERY_MODULE = """
+import importlib, pkgutil, feedback_hooks
+for module in pkgutil.walk_packages(feedback_hooks.__path__, "feedback_hooks."):
+    if module.name != "feedback_hooks.__main__":
+        importlib.import_module(module.name)
+"""
 
-@pytest.mark.parametrize("python", ["python3.10", "python3.14"])
-@pytest.mark.parametrize("form", ["wheel", "sdist", "git URL"])
-def test_installed_from(folder, published, tmp_path, use_tool, python, form):
-    source = f"git+{published.as_uri()}@v0.1.0"
-    if form != "git URL":
-        copy = shutil.copytree(published, tmp_path / "source")
-        folder.shell(sys.executable, "-m", "build", f"--{form}", "--installer=uv", "--outdir", tmp_path / "dist", copy)
-        (source,) = (tmp_path / "dist").iterdir()
-    folder.shell(use_tool(python) / "python", "-m", "venv", "--without-pip", tmp_path / "env")
-    folder.shell("uv", "pip", "install", "--python", tmp_path / "env/bin/python", source)
 
-    command = tmp_path / "env/bin/feedback-hooks"
-    repo = Repo(tmp_path / "repo")
-    repo.git("init", "-q")
-    repo.write(SETTINGS, "post_commit = 'commit'\n")
-    fields = ["--impact=MAJOR", "--type=bug", "--description=Words", "--expected=a", "--action=b"]
-    for arguments in (["init"], ["install"], ["add", "Title", *fields], ["gate", "open", "plan"]):
-        repo.shell(command, *arguments)
-    assert str(tmp_path / "env") in repo.read(".git/hooks/post-commit")
-    repo.commit()
-    assert "Bug: Words" in repo.git("show", f"HEAD:{STATE}").out
-    schemas = list((CHECKOUT / "schemas").glob("*.schema.json"))
-    assert len(repo.shell(command, "schema", "list").out.splitlines()) == len(schemas)
+@pytest.fixture(scope="session")
+def sources(published, shared_folder):
+    """What an installer is given for each form of the package. The wheel is built from the sdist."""
+    dist = shared_folder / "dist"
+    with FileLock(shared_folder / "dist.lock"):
+        if not dist.exists():
+            copy = shutil.copytree(published, shared_folder / "build", dirs_exist_ok=True)
+            build = [sys.executable, "-m", "build", "--installer=uv", "--outdir", dist, copy]
+            subprocess.run(build, check=True, capture_output=True)
+    (wheel,) = dist.glob("*.whl")
+    (sdist,) = dist.glob("*.tar.gz")
+    return {"wheel": wheel, "sdist": sdist, "git URL": f"git+{published.as_uri()}@{TAG}"}
+
+
+def with_pip(home, python, source):
+    """Each installer puts the commands in `bin`, and returns the folder of the environment that it made."""
+    home.shell(python, "-m", "venv", "--without-pip", home.root)
+    home.shell(sys.executable, "-m", "pip", "--python", home.root / "bin/python", "install", "--no-compile", source)
+    return home.root
+
+
+def with_uv_tool(home, python, source):
+    env = {"UV_TOOL_DIR": str(home.root / "tools"), "UV_TOOL_BIN_DIR": str(home.root / "bin")}
+    home.shell("uv", "tool", "install", "--python", python, source, env=env)
+    return home.root / "tools/feedback-hooks"
+
+
+def with_pipx(home, python, source):
+    env = {"PIPX_HOME": str(home.root / "pipx"), "PIPX_BIN_DIR": str(home.root / "bin")}
+    home.shell("pipx", "install", "--python", python, source, env=env | {"PIPX_MAN_DIR": str(home.root / "man")})
+    return home.root / "pipx/venvs/feedback-hooks"
+
+
+@pytest.mark.parametrize(
+    ("install", "form", "python_name"),
+    [
+        (with_pip, "sdist", "python3.10"),
+        (with_pipx, "wheel", "python3.14"),
+        (with_pipx, "git URL", "python3.10"),
+        (with_uv_tool, "wheel", "python3.10"),
+        (with_uv_tool, "sdist", "python3.14"),
+        (with_uv_tool, "git URL", "python3.14"),
+    ],
+)
+def test_setup_and_say_work(folder, sources, use_tool, tmp_path, install, form, python_name):
+    home = Repo(tmp_path.resolve() / "home")
+    environment = install(home, use_tool(python_name) / "python", sources[form])
+    home.shell(environment / "bin/python", "-c", IMPORT_EVERY_MODULE)
+
+    user = folder.with_env(PATH=f"{home.root / 'bin'}:{Path(shutil.which('git')).parent}:/usr/bin:/bin")
+    assert feedback_hooks.__version__ in user.shell("feedback-hooks", "--version").out
+    user.git("init", "-q")
+    user.shell("feedback-hooks", "setup", "--client", "claude")
+    assert str(environment) in user.read(".git/hooks/pre-commit")
+    user.commit("Set up")
+
+    user.git("feedback", "say", "Leave the billing tables", "--impact", "blocker")
+    user.commit("Feedback")
+    assert "Leave the billing tables" in user.git("show", f"HEAD:{STATE}").out
+    assert user.status() == []
+    assert "Leave the billing tables" in user.shell("feedback-hooks", "status").out
+    assert user.shell("feedback-hooks", "gate", "open", "plan").out.endswith("plan_gate.yaml\n")
+
+
+def test_the_wheel_holds_every_file_of_the_package(sources):
+    expected = set()
+    for folder, prefix in {"feedback_hooks": "", "hooks": "feedback_hooks/", "schemas": "feedback_hooks/"}.items():
+        for file in (CHECKOUT / folder).rglob("*"):
+            if file.is_file() and "__pycache__" not in file.parts:
+                expected.add(prefix + file.relative_to(CHECKOUT).as_posix())
+    with zipfile.ZipFile(sources["wheel"]) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_the_changelog_starts_with_this_version():
+    changelog = (CHECKOUT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert changelog.startswith(f"# Changelog\n\n## {feedback_hooks.__version__}\n")
