@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from support import CHECKOUT, FEEDBACK, Repo, documented, entry
+from support import CHECKOUT, FEEDBACK, SETTINGS, Repo, documented, entry
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
 INSTALL, FETCH, CHECK = ACTION["runs"]["steps"]
@@ -213,3 +213,36 @@ def test_a_blocker_said_on_the_base_fails_until_the_branch_answers(topic):
     topic.as_agent().ok("reply", "1", "Noted")
     topic.commit()
     assert run_action(open_pull_request(topic), fail_on="blockers").code == 0
+
+
+@pytest.fixture
+def guarded(repo):
+    """A branch of a `main` that has the guard on and an open entry, and whose agent has replied since."""
+    repo.write(SETTINGS, "guard = true\n")
+    repo.ok("say", "Mend the export")
+    repo.ok("reply", "1", "It is urgent")
+    repo.commit()
+    repo.git("branch", "topic")
+    repo.as_agent().ok("reply", "1", "Noted")
+    repo.commit()
+    repo.git("checkout", "-q", "topic")
+    return repo
+
+
+@pytest.mark.slow
+def test_the_guard_finds_what_a_pull_request_removes_even_if_it_turns_the_guard_off(guarded):
+    guarded.write(FEEDBACK, "")
+    guarded.write(SETTINGS, "")
+    guarded.commit()
+    ran = run_action(open_pull_request(guarded))
+    assert ran.code == 2
+    assert annotation_titles(ran) == ["feedback-removed"]
+
+
+@pytest.mark.slow
+def test_a_withdrawal_from_a_forks_main_passes_and_is_in_the_summary(guarded):
+    guarded.ok("withdraw", "1", "Not needed")
+    guarded.commit()
+    checkout = open_pull_request(guarded).with_env(GITHUB_HEAD_REF="main")
+    assert run_action(checkout, strict="true").code == 0
+    assert re.findall(r"\| (reply|withdraw) \|", checkout.read("../summary.md")) == ["withdraw"]

@@ -48,7 +48,7 @@ class _Plan(NamedTuple):
 def fix(project: Project, restore: Restore, dry_run: bool = False, keep: str | None = None) -> FixResult:
     """`keep` is "ours" or "theirs": whose numbers stay in a merge. By default, those that others already have."""
     if keep not in (None, "ours", "theirs"):
-        raise InvalidInputError(error("usage", "the side to keep is ours or theirs"))
+        raise InvalidInputError(error("usage", f"the side to keep cannot be {keep!r}", "Write ours or theirs."))
     job = _find_job(project, restore, keep)
     result = update(project, project.settings.channel_dir, lambda source: _plan_writes(job, source), dry_run)
     if result.staged and not dry_run:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from feedback_hooks.channel.deliveries import Receipt
-from feedback_hooks.channel.threads.event import QUESTION_PREFIX, Kind
+from feedback_hooks.channel.questions import is_question_key
+from feedback_hooks.channel.threads.event import Kind
 from feedback_hooks.conversation.show import ShowResult
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.output.ages import age
@@ -25,14 +26,15 @@ def show_page(shown: ShowResult) -> list[Text]:
     lines.append(Text())
     for label, text in shown.fields.items():
         lines += [words(f"{label}:", "bold"), *paragraphs(text, "  ")]
-    lines += [Text(), *_deliveries(shown.deliveries)]
+    if shown.deliveries or not is_question_key(entry.id):
+        lines += [Text(), *_deliveries(shown.deliveries)]
     # The question itself is among the fields.
     lines += _thread([event for event in shown.events if event.kind != Kind.ASK])
     return lines
 
 
 def _facts(entry: EntryStatus, by_agent: bool) -> Text:
-    if entry.id.startswith(QUESTION_PREFIX):
+    if is_question_key(entry.id):
         return words(f"Asked in {entry.tree} {age(entry.written)}.")
     facts = [
         words(entry.impact, IMPACT_STYLES.get(entry.impact, "")),
