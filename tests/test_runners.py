@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 
 import pytest
 import yaml
@@ -45,6 +46,21 @@ def test_prek_in_gits_config_is_seen_and_nothing_runs_twice(newest_git, under_pr
     under_prek.git("config", "hook.prek-managed-pre-commit.enabled", "false")
     assert verdicts(under_prek)["pre-commit"]["detail"] == "plain hook"
     assert refused(under_prek, "commit", "-am", "Bad").count("error:") == 1
+
+
+@pytest.mark.slow
+def test_preks_global_hook_gives_way_to_a_script_in_the_repository(newest_git, repo, tmp_path):
+    repo = repo.with_env(GIT_CONFIG_GLOBAL=str(shutil.copy(os.environ["GIT_CONFIG_GLOBAL"], tmp_path)))
+    repo.write(CONFIG, ALL_TYPES + FRAMEWORK)
+    repo.commit()
+    repo.shell("prek", "install", "--scope", "global")
+    repo.ok("install")
+    repo.write(FEEDBACK, BAD)
+    assert verdicts(repo)["pre-commit"]["detail"] == "prek runs check-feedback"
+    assert refused(repo, "commit", "-am", "Bad").count("error:") == 1
+    repo.shell("pre-commit", "install")
+    assert verdicts(repo)["pre-commit"]["detail"] == "pre-commit runs check-feedback"
+    assert refused(repo, "commit", "-am", "Bad").count("error:") == 1
 
 
 @pytest.mark.slow
@@ -278,6 +294,17 @@ def test_husky(use_tool, repo, version, command, header, tmp_path):
     home.write(".config/husky/init.sh", "export HUSKY=0\n")
     at_home = repo.with_env(HOME=str(home.root))
     assert (failing(at_home) == {}) == injects(at_home) == (version == "husky8")
+
+
+@pytest.mark.slow
+def test_a_line_above_husky_8s_own_runs_twice_and_is_never_turned_off(use_tool, repo):
+    use_tool("husky8")
+    repo.shell("husky", "install")
+    repo.script(".husky/post-commit", 'feedback-hooks hook post-commit\n. "$(dirname -- "$0")/_/husky.sh"')
+    assert repo.problems("doctor") == [("runner", 1)]
+    turned_off = repo.with_env(HUSKY="0")
+    assert "post-commit" not in failing(turned_off)
+    assert injects(turned_off)
 
 
 # lefthook.

@@ -182,6 +182,11 @@ def test_a_guard_that_was_turned_off_stays_off(repo):
     assert repo.read(SETTINGS) == "guard = false\n"
 
 
+def test_a_channel_that_init_made_earlier_is_to_be_committed_too(empty):
+    empty.ok("init")
+    assert empty.data("setup")["to_commit"] == [FEEDBACK, STATE, SETTINGS, "AGENTS.md"]
+
+
 def test_ignored_files_are_not_to_be_committed(empty):
     empty.write(".git/info/exclude", ".vibe\n.claude\n")
     result = empty.data("setup", "--client", "claude")

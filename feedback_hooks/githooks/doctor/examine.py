@@ -8,6 +8,7 @@ from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.githooks.doctor.clients import ClientHealth, examine_clients, path_warnings
 from feedback_hooks.githooks.doctor.frameworks import listed_configs
 from feedback_hooks.githooks.doctor.git_hooks import examine_git_hook
+from feedback_hooks.githooks.doctor.husky import husky_warnings
 from feedback_hooks.githooks.doctor.lefthook import lefthook_warnings
 from feedback_hooks.githooks.doctor.revisions import revision_warnings
 from feedback_hooks.githooks.doctor.verdict import Firing
@@ -55,6 +56,7 @@ def examine(project: Project) -> DoctorResult:
             warnings.append(warning("runner", message, "Keep one. `feedback-hooks uninstall` removes the plain hooks."))
     clients = examine_clients(project)
     warnings += _channel_warnings(project)
+    warnings += husky_warnings(folder)
     warnings += lefthook_warnings(folder)
     warnings += revision_warnings(folder.top, listed_configs(folder))
     warnings += path_warnings([CLIENTS[health.client] for health in clients if health.configured])

@@ -24,8 +24,8 @@ from feedback_hooks.githooks.runners.scripts import Author, assigned_value, auth
 from feedback_hooks.repo.root import Project
 
 
-def examine_launch(folder: HooksFolder, launch: Launch, script: str, git_hook: str) -> Verdict | None:
-    """`script` is the text that starts the framework. None if it has none of our hooks for this project and stage."""
+def examine_launch(folder: HooksFolder, launch: Launch, git_hook: str) -> Verdict | None:
+    """None if the framework has none of our hooks for this project and stage."""
     framework = launch.framework
     try:
         configs = read_configs(folder.project, launch)
@@ -35,14 +35,14 @@ def examine_launch(folder: HooksFolder, launch: Launch, script: str, git_hook: s
     hooks = hooks_for(folder.project, configs, git_hook)
     if not hooks:
         return None
-    obstacle = _why_framework_cannot_start(launch, script, git_hook) or _why_skipped(folder, launch, hooks, git_hook)
+    obstacle = _why_framework_cannot_start(launch, git_hook) or _why_skipped(folder, launch, hooks, git_hook)
     return obstacle or fires(f"{framework} runs {_ids(hooks)}")
 
 
-def _why_framework_cannot_start(launch: Launch, script: str, git_hook: str) -> Verdict | None:
+def _why_framework_cannot_start(launch: Launch, git_hook: str) -> Verdict | None:
     """Each turns to PATH only if the file that it has pinned is missing."""
     framework = launch.framework
-    pinned = assigned_value(script, "INSTALL_PYTHON") or assigned_value(script, "PREK")
+    pinned = assigned_value(launch.script, "INSTALL_PYTHON") or assigned_value(launch.script, "PREK")
     if os.access(pinned, os.X_OK):
         if framework == PREK or can_import(pinned, "pre_commit"):
             return None

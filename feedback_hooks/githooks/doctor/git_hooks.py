@@ -13,7 +13,7 @@ from feedback_hooks.githooks.git_version import FIRST_WITH_CONFIGURED_HOOKS, dot
 from feedback_hooks.githooks.hooks_folder import HooksFolder
 from feedback_hooks.githooks.runners.calls import find_call
 from feedback_hooks.githooks.runners.git_config import ConfiguredHook, configured_hooks
-from feedback_hooks.githooks.runners.launches import Launch, find_launch
+from feedback_hooks.githooks.runners.launches import Launch, configured_launches, find_launch
 from feedback_hooks.githooks.runners.scripts import FRAMEWORK_AUTHORS, Author, author_of, script_text
 
 _NOT_RUN = (":!*.md", ":!*.rst", ":!*.txt", ":!*.py")
@@ -28,14 +28,10 @@ class Finding(NamedTuple):
 
 def examine_git_hook(folder: HooksFolder, git_hook: str) -> Finding:
     configured = configured_hooks(folder.project.require_repository(), git_hook)
-    by_framework: list[Verdict | None] = []
+    launches = configured_launches(folder.project, git_hook)
+    by_framework = [examine_launch(folder, launch, git_hook) for launch in launches]
     by_call = [_examine_hooks_folder(folder, git_hook)]
-    for hook in configured:
-        launch = find_launch(hook.command, git_hook)
-        if launch and hook.will_run:
-            by_framework.append(examine_launch(folder, launch, hook.command, git_hook))
-        else:
-            by_call.append(_examine_configured(folder, hook, git_hook))
+    by_call += [_examine_configured(folder, hook, git_hook) for hook in configured]
     # A plain hook leaves to a framework the jobs that the framework has.
     verdicts = [verdict for verdict in by_framework if verdict] or [verdict for verdict in by_call if verdict]
     firing = [verdict for verdict in verdicts if verdict.firing is Firing.YES]
@@ -48,12 +44,12 @@ def examine_git_hook(folder: HooksFolder, git_hook: str) -> Finding:
 
 def _examine_configured(folder: HooksFolder, hook: ConfiguredHook, git_hook: str) -> Verdict | None:
     """None if the hook has nothing to do with us."""
-    launch = find_launch(hook.command, git_hook)
     call = find_call(folder.project, hook.command, git_hook)
     caller = f"hook.{hook.name} in git's config"
-    if call and hook.will_run:
-        return examine_call(folder, call, caller, hook.command)
-    if not call and not (launch and examine_launch(folder, launch, hook.command, git_hook)):
+    if hook.will_run:
+        return call and examine_call(folder, call, caller, hook.command)
+    launch = find_launch(hook.command, git_hook)
+    if not call and not (launch and examine_launch(folder, launch, git_hook)):
         return None
     repository = folder.project.require_repository()
     if git_version(repository) < FIRST_WITH_CONFIGURED_HOOKS:
@@ -76,11 +72,7 @@ def _examine_hooks_folder(folder: HooksFolder, git_hook: str) -> Verdict | None:
         verdict = _examine_other_script(folder, script, git_hook)
     if author is None or (verdict is None and script.exists()):
         return verdict
-    if folder.is_husky:
-        obstacle = why_husky_cannot_start(folder, git_hook)
-        if obstacle:
-            return obstacle
-    return why_it_cannot_start(folder, folder.script(git_hook)) or verdict
+    return why_husky_cannot_start(folder, git_hook) or why_it_cannot_start(folder, folder.script(git_hook)) or verdict
 
 
 def _examine_other_script(folder: HooksFolder, script: Path, git_hook: str) -> Verdict | None:
@@ -89,7 +81,7 @@ def _examine_other_script(folder: HooksFolder, script: Path, git_hook: str) -> V
     if call:
         return examine_call(folder, call, folder.shown(script), text)
     launch = find_launch(text, git_hook)
-    verdict = launch and examine_launch(folder, launch, text, git_hook)
+    verdict = launch and examine_launch(folder, launch, git_hook)
     if verdict:
         return verdict
     legacy = folder.our_place(git_hook)

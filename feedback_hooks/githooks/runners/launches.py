@@ -11,7 +11,7 @@ from feedback_hooks.githooks.hooks_folder import find_hooks_folder
 from feedback_hooks.githooks.runners.calls import reachable_part
 from feedback_hooks.githooks.runners.frameworks import PRE_COMMIT, PREK
 from feedback_hooks.githooks.runners.git_config import configured_hooks
-from feedback_hooks.githooks.runners.scripts import script_text
+from feedback_hooks.githooks.runners.scripts import FRAMEWORK_AUTHORS, author_of, script_text
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 
@@ -34,11 +34,13 @@ class Launch(NamedTuple):
     """How a script or git's config starts a framework. Paths are from the repository's top."""
 
     framework: str
+    script: str = ""
     config: str | None = None
     workspace: str = "."
     only: Sequence[str] = ()
     skipped: Sequence[str] = ()
     unknown_options: Sequence[str] = ()
+    is_global: bool = False  # It is from `prek install --scope global`.
 
 
 def find_launch(script: str, git_hook: str) -> Launch | None:
@@ -54,7 +56,16 @@ def find_launch(script: str, git_hook: str) -> Launch | None:
         words = [word for word in others if word not in ("--", "$@", *_HARMLESS_SWITCHES)]
         selectors = [word for word in words if not word.startswith("-")]
         unknown = [word for word in words if word.startswith("-")]
-        return Launch(framework, options.config, posixpath.normpath(options.cd), selectors, options.skip, unknown)
+        return Launch(
+            framework,
+            script,
+            config=options.config,
+            workspace=posixpath.normpath(options.cd),
+            only=selectors,
+            skipped=options.skip,
+            unknown_options=unknown,
+            is_global=options.from_global,
+        )
     return None
 
 
@@ -64,15 +75,34 @@ def _launch_parser() -> argparse.ArgumentParser:
     parser.add_argument("--config", "-c")
     parser.add_argument("--cd", "-C", default=".")
     parser.add_argument("--skip", action="append", default=[])
+    parser.add_argument("--from-global", action="store_true")
     parser.add_argument("--hook-dir", "--script-version", "--color", dest="ignored")
     return parser
 
 
+def installed_launch(project: Project, git_hook: str) -> Launch | None:
+    """That of a framework's own script in the hooks folder."""
+    script = find_hooks_folder(project).script(git_hook)
+    if author_of(script) not in FRAMEWORK_AUTHORS or not inputs.is_executable(script):
+        return None
+    return find_launch(script_text(script), git_hook)
+
+
+def configured_launches(project: Project, git_hook: str) -> list[Launch]:
+    """Those in git's config. prek's global one gives way to a framework's script in the repository."""
+    launches = []
+    for hook in configured_hooks(project.require_repository(), git_hook):
+        launch = find_launch(hook.command, git_hook)
+        if launch and hook.will_run and not (launch.is_global and installed_launch(project, git_hook)):
+            launches.append(launch)
+    return launches
+
+
 def launches_beside_plain_hook(project: Project, git_hook: str) -> list[Launch]:
     """Those in git's config, and that of a framework's script which is running ours as NAME.legacy."""
-    configured = configured_hooks(project.require_repository(), git_hook)
-    scripts = [hook.command for hook in configured if hook.will_run]
+    launches = configured_launches(project, git_hook)
     if inputs.variable("PRE_COMMIT_RUNNING_LEGACY") or inputs.variable("PREK_RUNNING_LEGACY"):
-        scripts.append(script_text(find_hooks_folder(project).script(git_hook)))
-    launches = [find_launch(script, git_hook) for script in scripts]
-    return [launch for launch in launches if launch]
+        installed = installed_launch(project, git_hook)
+        if installed:
+            launches.append(installed)
+    return launches

@@ -21,7 +21,8 @@ _LIST_LINE = re.compile(r"(?m)^(?:[ \t]+[^#\s]|- |-\r?$).*\n")
 _NEXT_KEY = re.compile(r"(?m)^[^-#\s]")
 _TYPES_IN_BRACKETS = re.compile(rf"(?m)^{_TYPES} *[:=]\s*\[")
 _TYPES_KEY = re.compile(rf"(?m)^{_TYPES}:")
-_PLAIN_YAML = re.compile(r"[a-z][\w./@:%+-]*\w")
+# A word, a URL, or a commit's id that cannot be taken for a number.
+_PLAIN_YAML = re.compile(r"[a-z][\w./@:%+-]*\w|[0-9a-f]*[acdf][0-9a-f]+")
 
 Table = dict[str, Any]
 

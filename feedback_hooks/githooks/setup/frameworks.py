@@ -7,15 +7,12 @@ import subprocess
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line
-from feedback_hooks.githooks.hooks_folder import find_hooks_folder
 from feedback_hooks.githooks.jobs import GIT_HOOKS
 from feedback_hooks.githooks.origin import installed_origin
 from feedback_hooks.githooks.runners.configs import as_mappings, parse_config
 from feedback_hooks.githooks.runners.framework_config import hooks_for, parse_framework_config
 from feedback_hooks.githooks.runners.frameworks import CONFIG_NAMES, PRE_COMMIT_CONFIG, PREK
-from feedback_hooks.githooks.runners.git_config import configured_hooks
-from feedback_hooks.githooks.runners.launches import OLD_STAGE_NAMES, find_launch
-from feedback_hooks.githooks.runners.scripts import FRAMEWORK_AUTHORS, author_of, script_text
+from feedback_hooks.githooks.runners.launches import OLD_STAGE_NAMES, configured_launches, installed_launch
 from feedback_hooks.githooks.setup.blocks import find_block
 from feedback_hooks.githooks.setup.framework_block import repo_entry, with_block, without_block
 from feedback_hooks.repo.root import Project
@@ -74,13 +71,9 @@ def new_block_warnings(project: Project, old: TextFile) -> list[Diagnostic]:
 
 
 def frameworks_at(project: Project, git_hook: str) -> set[str]:
-    """Those that are installed for this git hook, by a script of their own or in git's config."""
-    script = find_hooks_folder(project).script(git_hook)
-    commands = [hook.command for hook in configured_hooks(project.require_repository(), git_hook) if hook.will_run]
-    if author_of(script) in FRAMEWORK_AUTHORS:
-        commands.append(script_text(script))
-    launches = [find_launch(command, git_hook) for command in commands]
-    return {launch.framework for launch in launches if launch}
+    """Those that are installed for this git hook in this repository, by a script of their own or in git's config."""
+    launches = [*configured_launches(project, git_hook), installed_launch(project, git_hook)]
+    return {launch.framework for launch in launches if launch and not launch.is_global}
 
 
 def hooks_to_install(project: Project, framework: str) -> list[str]:

@@ -31,7 +31,7 @@ from feedback_hooks.githooks.setup.result import SetupChange, SetupResult
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import OWN_FILE, settings_file
-from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.sources import Source, literal_pathspecs
 
 PLAIN = "plain"
 RUNNERS = (PLAIN, PRE_COMMIT, PREK)
@@ -57,6 +57,8 @@ def set_up(project: Project, client_names: Sequence[str], runner: str | None, dr
             _install_framework(project, result, edited, dry_run)
         elif runner or not _is_run_by_framework(project):
             _install_plain_hooks(project, result, dry_run)
+    if result.to_commit:
+        _add_untracked_channel(project, result)
     _add_advice(project, result, clients, edited)
     return result
 
@@ -163,6 +165,17 @@ def _note_change(project: Project, result: SetupResult, change: SetupChange) -> 
     is_tracked = bool(git.index_entries([literal(git_path)]))
     if is_tracked or (change.action != "delete" and not git.is_ignored(git_path)):
         result.to_commit.append(project.relative(git.top / git_path))
+
+
+def _add_untracked_channel(project: Project, result: SetupResult) -> None:
+    """`init` may have made it earlier."""
+    repository = project.require_repository()
+    pathspecs = literal_pathspecs(project, channel_paths(project)[:2])
+    if not pathspecs:
+        return
+    untracked = repository.git.records("ls-files", "--others", "--exclude-standard", "--", *pathspecs)
+    paths = [project.relative(repository.top / git_path) for git_path in untracked]
+    result.to_commit = list(dict.fromkeys([*paths, *result.to_commit]))
 
 
 def _is_run_by_framework(project: Project) -> bool:
