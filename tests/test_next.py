@@ -118,3 +118,12 @@ def test_a_commit_whose_entry_is_injected_since_is_not_told_to_inject(repo):
     ran = repo.run("next", "--rev", "HEAD", "--format", "github")
     assert ran.code == 1
     assert "feedback-hooks inject" not in ran.out
+
+
+def test_issues_to_triage_are_named_in_the_order_of_state_md(channel):
+    channel.add("Archived")
+    channel.ok("inject")
+    channel.ok("ack")
+    channel.add("Injected")
+    channel.ok("inject")
+    assert "ISSUE-001, ISSUE-002." in channel.data("next")["reason"]

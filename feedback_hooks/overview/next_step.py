@@ -1,5 +1,6 @@
 """`next`: who should act now, and whether anything awaits."""
 
+import sys
 from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -271,11 +272,18 @@ def _feedback_reason(situation: _Situation) -> str:
 
 
 def _triage_reason(items: list[Item]) -> str:
+    items = sorted(items, key=_row_in_state)
     reason = f"Issues from feedback are still OPEN: {_some(item.issue_id or item.id for item in items)}. Triage them."
     lost = [item.id for item in items if item.lost]
     if lost:
         return f"{reason} Lost: {_some(lost)}; run feedback-hooks fix."
     return reason
+
+
+def _row_in_state(item: Item) -> int:
+    if item.link.issue is None:
+        return sys.maxsize
+    return item.link.issue.start
 
 
 def _exit_code(situation: _Situation, fail_on: set[str]) -> int:

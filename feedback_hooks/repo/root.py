@@ -58,6 +58,8 @@ class Project(NamedTuple):
     @property
     def git_prefix(self) -> str:
         """What git puts before a path that is relative to the root: empty, or a folder and a slash."""
+        if self.repository and self.root == self.repository.top:
+            return ""
         folder = self.git_path(".")
         if folder in (None, "."):
             return ""
