@@ -48,7 +48,7 @@ VOLATILE = [
     QUESTION_ID,
     re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ]\d\d:?\d\d(?::?\d\d)?(?:\.?\d+)?Z?)?"),
     re.compile(r"\b[0-9a-f]{6,64}\b"),
-    re.compile(r"just now|\d+ (?:second|minute)s? ago"),
+    re.compile(r"just now|\d+ (?:second|minute)s? ago|\bnow\b|\b\d+m\b"),
 ]
 
 
