@@ -13,6 +13,7 @@ from feedback_hooks.formats.wording import listed
 from feedback_hooks.githooks.setup.result import SetupChange, SetupResult
 from feedback_hooks.githooks.setup.steps import RUNNERS
 from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.repo.commits import commit_command, subject_for
 from feedback_hooks.repo.root import open_project
 
 _DONE = {
@@ -44,7 +45,7 @@ def run_setup(
     result = setup(call.repo_root, clients=clients, runner=runner, dry_run=dry_run, remove=remove)
     lines = [_change_line(change, dry_run) for change in result.changes]
     if not lines and result.ok:
-        lines.append("Nothing to remove." if remove else "Nothing to change: all is set up.")
+        lines.append(_nothing_to_do(remove))
     if result.left_alone:
         lines.append(f"Left alone: {listed(result.left_alone, 'and')}. Mend what is reported, and run this again.")
     if result.notes:
@@ -55,6 +56,12 @@ def run_setup(
     if result.ok:
         return Outcome(CLEAR, lines, data, result.diagnostics)
     return Outcome(INVALID, lines, data, result.diagnostics)
+
+
+def _nothing_to_do(remove: bool) -> str:
+    if remove:
+        return "Nothing to remove."
+    return "Nothing to change: all is set up."
 
 
 def _change_line(change: SetupChange, dry_run: bool) -> str:
@@ -68,8 +75,9 @@ def _change_line(change: SetupChange, dry_run: bool) -> str:
 
 def _commit_advice(call: Call, result: SetupResult, remove: bool) -> list[str]:
     project = open_project(call.repo_root)
-    paths = shlex.join(Path(os.path.relpath(project.absolute(path))).as_posix() for path in result.to_commit)
+    paths = [Path(os.path.relpath(project.absolute(path))).as_posix() for path in result.to_commit]
+    heading, action = "Commit this, so that other work trees and clones get it:", "Set up"
     if remove:
-        return ["Commit this:", f"  git add -- {paths}", '  git commit -m "Remove feedback-hooks"']
-    heading = "Commit this, so that other work trees and clones get it:"
-    return [heading, f"  git add -- {paths}", '  git commit -m "Set up feedback-hooks"']
+        heading, action = "Commit this:", "Remove"
+    commit = commit_command(subject_for(project, action, "feedback-hooks"), paths)
+    return [heading, f"  git add -- {shlex.join(paths)}", f"  {commit}"]

@@ -1,11 +1,11 @@
 """The checks before a commit. Tracked files are judged as they are staged."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, Channel, channel_paths, guarded_paths
-from feedback_hooks.channel.threads.files import check_event, event_key, threads_folder
+from feedback_hooks.channel.threads.files import event_key, threads_folder
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
 from feedback_hooks.githooks.result import HookResult
@@ -13,7 +13,6 @@ from feedback_hooks.githooks.runners.frameworks import is_run_by_framework
 from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.validation import ValidationResult
-from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, literal_pathspecs, staged
@@ -34,11 +33,12 @@ def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
     result = ValidationResult(strict, project.settings.guard)
     if not jobs:
         return result
-    pathspecs = [discovery.gate_pathspec(project), discovery.report_pathspec(project)]
-    source = staged(project, [*_channel_paths_as_staged(project), gates_folder(project)], pathspecs)
-    tracked = discovery.from_git_paths(project, source.blobs)
+    pathspecs = literal_pathspecs(project, [*_channel_paths_as_staged(project), gates_folder(project)])
+    pathspecs += [discovery.gate_pathspec(project), discovery.report_pathspec(project)]
+    source = staged(project, [], pathspecs)
+    tracked = source.blobs
     if name in HOOK_IDS and is_run_by_framework():
-        source = _with_unstaged_edits(source)
+        source = _with_unstaged_edits(source, pathspecs)
     if CHECK_FEEDBACK in jobs:
         _check_feedback(result, source)
     if CHECK_GATES in jobs:
@@ -57,12 +57,11 @@ def _channel_paths_as_staged(project: Project) -> list[str]:
     return [path for path in paths if not path.endswith(HISTORY)]
 
 
-def _with_unstaged_edits(source: GitSource) -> GitSource:
+def _with_unstaged_edits(source: GitSource, pathspecs: list[str]) -> GitSource:
     """A framework checks the work tree. It hides unstaged edits in a commit, but not under --all-files."""
     if not source.blobs:
         return source
-    folders = {literal(git_path.rpartition("/")[0] or git_path) for git_path in source.blobs}
-    edited = set(source.project.require_repository().git.records("diff-files", "--name-only", "--", *sorted(folders)))
+    edited = set(source.project.require_repository().git.records("diff-files", "--name-only", "--", *pathspecs))
     return GitSource(source.project, {path: blob for path, blob in source.blobs.items() if path not in edited})
 
 
@@ -101,27 +100,26 @@ def _check_new_events(result: ValidationResult, project: Project, changed: list[
     for git_path in changed_events:
         if git_path in source.blobs:
             path = posixpath.normpath(folder + git_path.removeprefix(project.git_path(folder) or ""))
-            result.files.append(path)
-            result.diagnostics += check_event(source, path)
+            result.check_event(source, path)
 
 
-def _check_gates(result: ValidationResult, source: GitSource, tracked: list[str]) -> None:
+def _check_gates(result: ValidationResult, source: GitSource, tracked: Collection[str]) -> None:
     project = source.project
-    tracked_gates = [path for path in tracked if discovery.is_gate(path)]
-    committed = {project.git_prefix + path for path in tracked} | set(source.blobs)
+    tracked_gates = [path for path in discovery.from_git_paths(project, tracked) if discovery.is_gate(path)]
 
     def check(path: str) -> None:
         first_new = len(result.diagnostics)
         result.check_gate(source, path)
-        if project.git_path(path) not in committed:  # Someone's draft must not stop another's commit.
+        if project.git_path(path) not in tracked:  # Someone's draft must not stop another's commit.
             result.diagnostics[first_new:] = [found.as_warning() for found in result.diagnostics[first_new:]]
 
     _check_unless_passed(result, source, [*yaml_paths(source), *tracked_gates], CHECK_GATES, check)
 
 
-def _check_reports(result: ValidationResult, source: GitSource, tracked: list[str]) -> None:
+def _check_reports(result: ValidationResult, source: GitSource, tracked: Collection[str]) -> None:
     project = source.project
-    paths = [path for path in tracked if discovery.is_report(project, path)] + discovery.reports_on_disk(project)
+    paths = [path for path in discovery.from_git_paths(project, tracked) if discovery.is_report(project, path)]
+    paths += discovery.reports_on_disk(project)
     _check_unless_passed(result, source, paths, CHECK_REPORTS, lambda path: result.check_report(source, path))
 
 

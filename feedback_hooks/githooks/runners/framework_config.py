@@ -48,7 +48,9 @@ def config_files(project: Project, launch: Launch) -> dict[str, TextFile]:
     top = project.require_repository().top
     if launch.config or launch.framework == PRE_COMMIT:
         file = read_config(top, launch.config or PRE_COMMIT_CONFIG)
-        return {".": file} if file.exists else {}
+        if not file.exists:
+            return {}
+        return {".": file}
     # prek takes every config in its workspace for a project of its own.
     files = {}
     for folder in dict.fromkeys([launch.workspace, *folders_above(project)]):
