@@ -176,6 +176,17 @@ def test_a_withdrawal_is_told_only_to_sessions_that_had_the_entry(repo, agent):
     assert other.stop() == ""
 
 
+def test_an_agent_is_told_once_that_a_lowered_blocker_no_longer_applies_to_its_tree(repo):
+    agent = Agent(repo.add_tree("agent-1"))
+    say_blocker(repo)
+    agent.start()
+    repo.ok("amend", "1", "--impact", "minor")
+    assert "no longer applies to this tree" in agent.after_tool()
+    assert agent.stop() == ""
+    repo.ok("amend", "1", "--impact", "blocker")
+    assert "billing tables" in agent.before_tool()
+
+
 def test_an_entry_that_is_ticked_by_hand_is_told_as_withdrawn(repo, agent):
     repo.write(FEEDBACK, entry(1))
     agent.after_tool()

@@ -58,6 +58,14 @@ def reminder_message(item: Item, command: str) -> Message | None:
     return Message(rank_of(item.impact), [heading], _show_command(item, command), key=item.key, asks_for_action=True)
 
 
+def lifted_message(item: Item, given: Given, command: str) -> Message | None:
+    """For a session that had an entry which no longer travels to its tree, since a person lowered its Impact."""
+    events = _new_events(item, given)
+    if not events or _version_given(item, given) in (None, _TOLD_OF_END):
+        return None
+    return _last_word(item, "it no longer applies to this tree, and needs no answer", _event_lines(events), command)
+
+
 def is_taken_up(item: Item) -> bool:
     """Whether this tree has replied, or moved the Status. Where it owes an answer, another tree's does not count."""
     if item.answer:
@@ -141,6 +149,10 @@ def _message_on_settled(item: Item, given: Given, repeated: list[Event], command
     standing = "resolved"
     if is_withdrawn or any(event.kind in _ENDING_KINDS for event in events):
         standing = "closed: it no longer applies, and needs no answer"
+    return _last_word(item, standing, lines, command)
+
+
+def _last_word(item: Item, standing: str, lines: list[str], command: str) -> Message:
     heading = f"{item.impact} {item.ref} ({standing}): {one_line(item.title)}"
     gives = {item.key: _TOLD_OF_END} | {event.name: TOLD for event in item.persons_events}
     return Message(rank_of(item.impact), [heading, *lines], _show_command(item, command), gives, item.key)

@@ -38,6 +38,7 @@ class Situation(NamedTuple):
     """How the agent's shell starts this package."""
     project: Project | None = None
     items: tuple[Item, ...] = ()
+    not_for_here: tuple[Item, ...] = ()
     questions: tuple[Question, ...] = ()
     notes: Message | None = None
     states: tuple[Message, ...] = ()
@@ -56,13 +57,13 @@ class Situation(NamedTuple):
     def whole_brief(self, given: Given) -> list[Message]:
         entries = [entry_messages.brief_message(item, given, self.command) for item in self.items]
         answers = [answer_in_brief(question, given, self.command) for question in self.questions]
-        return _present([*entries, self.notes or self._notes_news(given), *answers, *self.states])
+        return _present([*entries, self.notes or self._notes_news(given), *answers, *self._lifted(given), *self.states])
 
     def news(self, given: Given, session: str | None) -> list[Message]:
         entries = [entry_messages.news_message(item, given, session, self.command) for item in self.items]
         answers = [answer_as_news(question, given, self.command) for question in self.questions]
         states = [message for message in self.states if _is_new(message, given)]
-        return _present([*entries, self._notes_news(given), *answers, *states])
+        return _present([*entries, self._notes_news(given), *answers, *self._lifted(given), *states])
 
     def reminders(self) -> list[Message]:
         return _present(entry_messages.reminder_message(item, self.command) for item in self.items)
@@ -90,6 +91,9 @@ class Situation(NamedTuple):
         }
         return session._replace(given=given)
 
+    def _lifted(self, given: Given) -> list[Message | None]:
+        return [entry_messages.lifted_message(item, given, self.command) for item in self.not_for_here]
+
     def _state_subjects(self) -> set[str]:
         return {subject for message in self.states for subject in message.gives}
 
@@ -113,6 +117,7 @@ def read_situation(project: Project, command: str) -> Situation:
         command,
         project,
         tuple(sorted(found.items, key=_order_in_files)),
+        tuple(found.not_for_here),
         tuple(question for question in found.questions if question.asked_here and not question.is_collected),
         _notes_message(found.notes, found.channel),
         tuple(states),

@@ -26,7 +26,8 @@ from feedback_hooks.repo.store import tree_id
 class InForce(NamedTuple):
     """`items` has settled ones too, so that an agent can be told of a withdrawal or a late remark.
 
-    `channel` is this tree's. `problems` are the errors that kept some of it from being read.
+    `channel` is this tree's. `problems` are the errors that kept some of it from being read. `not_for_here`
+    has what is known of but does not travel here, such as a BLOCKER that a person has lowered.
     """
 
     channel: Channel
@@ -34,19 +35,32 @@ class InForce(NamedTuple):
     questions: list[Question]
     notes: str
     problems: list[Diagnostic]
+    not_for_here: list[Item]
 
 
 def in_force(project: Project) -> InForce:
     keep_waiting_copies(project)
     viewpoint = viewpoint_of(Source(project))
-    items = items_in_force(viewpoint)
+    assessed = _assessed(viewpoint)
+    items = _with_distinct_refs([item for item in assessed if _is_in_force(item)])
     problems = _problems(viewpoint.own.channel) + [problem for item in items for problem in errors_in(item.problems)]
-    return InForce(viewpoint.own.channel, items, questions_in_force(viewpoint), notes_in_force(viewpoint), problems)
+    return InForce(
+        channel=viewpoint.own.channel,
+        items=items,
+        questions=questions_in_force(viewpoint),
+        notes=notes_in_force(viewpoint),
+        problems=problems,
+        not_for_here=[item for item in assessed if not _is_in_force(item)],
+    )
 
 
 def items_in_force(viewpoint: Viewpoint) -> list[Item]:
     """This tree's own items come first, in the order of its files."""
-    return _with_distinct_refs([item for item in _assessed(viewpoint) if item.own or travels_here(item)])
+    return _with_distinct_refs([item for item in _assessed(viewpoint) if _is_in_force(item)])
+
+
+def _is_in_force(item: Item) -> bool:
+    return item.own or travels_here(item)
 
 
 def known_items(viewpoint: Viewpoint) -> list[Item]:
