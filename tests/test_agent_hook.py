@@ -149,6 +149,29 @@ def test_a_reopened_blocker_denies_a_call_again_with_its_text(repo, agent):
     assert "One table is still changed" in denial
 
 
+def test_the_words_that_amend_a_long_entry_are_not_what_is_cut(repo, agent):
+    repo.ok("say", "See the log\n" + "A line of it.\n" * 2000)
+    agent.after_tool()
+    repo.ok("amend", "1", "Only on Windows")
+    assert "Only on Windows" in agent.after_tool()
+
+
+def test_a_blocker_that_another_tree_resolved_is_whole_once_and_then_a_line(repo):
+    say_blocker(repo, "Billing\nLeave its tables alone")
+    repo.as_agent().ok("resolve", "1", "Reverted")
+    repo.commit()
+    tree = repo.add_tree("agent-1")
+    agent = Agent(tree)
+    assert "Leave its tables alone" in agent.start()
+    assert agent.stop() == ""
+    for brief in (agent.start(source="compact"), tree.ok("brief").out):
+        (line,) = brief.splitlines()[1:]
+        assert line.endswith("Billing [more in `feedback-hooks show FEEDBACK-001`]")
+    repo.ok("accept", "1")
+    assert "no longer applies" in agent.after_tool()
+    assert tree.ok("brief").out == ""
+
+
 def test_a_reply_on_a_blocker_denies_nothing(repo, agent):
     say_blocker(repo)
     agent.after_tool()
@@ -478,6 +501,13 @@ def test_another_client_that_runs_claudes_config_is_given_nothing(repo, agent, f
     say_blocker(repo)
     assert agent._replace(fields=fields).before_tool() == ""
     assert repo.data("show", "1")["deliveries"] == []
+
+
+def test_a_turn_that_cursors_user_aborted_is_not_followed_up(repo):
+    agent = Agent(repo, "cursor")
+    repo.write(FEEDBACK, entry(1))
+    assert agent.stop(status="aborted") == ""
+    assert "About Title 1." in agent.stop(status="completed")
 
 
 def test_the_variable_silences_it(repo, agent):

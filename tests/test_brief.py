@@ -34,6 +34,11 @@ def test_an_expectation_that_the_person_gave_is_there(repo):
     assert "  - Expected: No spaces" in lines_of_brief(repo)
 
 
+def test_a_bare_checkbox_names_the_command_that_completes_it(channel):
+    channel.write(FEEDBACK, "- [ ] Use Postgres\n")
+    assert "run `feedback-hooks fix`, then `feedback-hooks inject`): Use Postgres" in channel.ok("brief").out
+
+
 def test_a_lost_entry_is_there_with_its_whole_text(repo):
     repo.add("Billing", "BLOCKER")
     repo.ok("inject")

@@ -2,7 +2,7 @@
 
 from feedback_hooks.agents.brief import Occasion
 from feedback_hooks.agents.entry_messages import is_taken_up
-from feedback_hooks.agents.policy import Decision, Hook, giving, giving_whole_brief
+from feedback_hooks.agents.policy import Decision, Hook, give, give_whole_brief
 from feedback_hooks.agents.session import Session
 from feedback_hooks.agents.vocabulary import Action, Moment
 from feedback_hooks.channel.choices import Owner
@@ -16,7 +16,7 @@ def decide(hook: Hook, session: Session) -> Decision:
     situation = hook.situation
     session = situation.without_past_states(session)
     if hook.call.moment is not Moment.STOP:
-        return giving_whole_brief(hook, session)
+        return give_whole_brief(hook, session)
     messages = []
     if not hook.call.is_continuing:
         messages = situation.untriaged()
@@ -24,7 +24,7 @@ def decide(hook: Hook, session: Session) -> Decision:
     passed = {item.key for item in situation.items if _needs_no_telling(item)}
     news = situation.news(session.having(messages).given, hook.call.session)
     messages += [message for message in news if message.blocks_stop and message.key not in passed]
-    return giving(hook, session, messages, Occasion.STOP, Action.BLOCK_STOP)
+    return give(hook, session, messages, Occasion.STOP, Action.BLOCK_STOP)
 
 
 def _needs_no_telling(item: Item) -> bool:

@@ -12,6 +12,8 @@ from feedback_hooks.overview.item import Item, Stage
 # The version of an entry that the session knows to be settled.
 _TOLD_OF_END = "ended"
 
+_LONG_TEXT = 1000
+
 _EVENT_LABELS = {
     Kind.REPLY: "The person replied",
     Kind.AMEND: "The person amended it",
@@ -32,8 +34,10 @@ def brief_message(item: Item, given: Given, command: str) -> Message | None:
         needs_whole_text = _version_given(item, given) is None
     if needs_whole_text:
         return _message(item, given, _whole_text(item, command), command)
-    events = _events_to_repeat(item, given)
-    return _message(item, given, [_heading(item, command), *_event_lines(events)], command)
+    heading = _heading(item, command)
+    if any(one_line(text) != one_line(item.title) for _, text in item.words):
+        heading += f" [more in {_show_command(item, command)}]"
+    return _message(item, given, [heading, *_event_lines(_events_to_repeat(item, given))], command)
 
 
 def news_message(item: Item, given: Given, session: str | None, command: str) -> Message | None:
@@ -64,6 +68,11 @@ def lifted_message(item: Item, given: Given, command: str) -> Message | None:
     if not events or _version_given(item, given) in (None, _TOLD_OF_END):
         return None
     return _last_word(item, "it no longer applies to this tree, and needs no answer", _event_lines(events), command)
+
+
+def everything_of(item: Item) -> Given:
+    """What a session has been given once it has read the entry and its thread."""
+    return {item.key: TOLD} | {event.name: TOLD for event in item.persons_events}
 
 
 def is_taken_up(item: Item) -> bool:
@@ -154,7 +163,7 @@ def _message_on_settled(item: Item, given: Given, repeated: list[Event], command
 
 def _last_word(item: Item, standing: str, lines: list[str], command: str) -> Message:
     heading = f"{item.impact} {item.ref} ({standing}): {one_line(item.title)}"
-    gives = {item.key: _TOLD_OF_END} | {event.name: TOLD for event in item.persons_events}
+    gives = {**everything_of(item), item.key: _TOLD_OF_END}
     return Message(rank_of(item.impact), [heading, *lines], _show_command(item, command), gives, item.key)
 
 
@@ -166,7 +175,7 @@ def _message(item: Item, given: Given, lines: list[str], command: str) -> Messag
         rank_of(item.impact),
         lines,
         _show_command(item, command),
-        gives={item.key: TOLD} | {event.name: TOLD for event in item.persons_events},
+        gives=everything_of(item),
         key=item.key,
         from_person=not item.by_agent,
         new_blocker=new_blocker,
@@ -194,14 +203,23 @@ def _whole_text(item: Item, command: str) -> list[str]:
             description = indented(rest)
         elif text.strip():
             fields += labelled(label, text)
-    return [_heading(item, command, title), *description, *fields, *_event_lines(item.persons_events)]
+    heading = _heading(item, command, title)
+    words = [*description, *fields]
+    later_words = _event_lines(item.persons_events)
+    if (
+        later_words and sum(map(len, words)) > _LONG_TEXT
+    ):  # It may be cut, and the latest words must not be what is lost.
+        return [heading, *later_words, "  - The entry goes on:", *words]
+    return [heading, *words, *later_words]
 
 
 def _heading(item: Item, command: str, title: str = "") -> str:
     title = title or one_line(item.title)
     issue = item.link.issue
     name = item.ref
-    if item.unprocessed:
+    if item.unprocessed and item.link.entry and item.link.entry.is_bare:
+        facts = f"new, {item.place}; run `{command} fix`, then `{command} inject`"
+    elif item.unprocessed:
         facts = f"new, {item.place}; run `{command} inject`"
     elif item.lost:
         facts = f"its issue was lost, and is still open; run `{command} fix`"

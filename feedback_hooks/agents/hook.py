@@ -16,7 +16,8 @@ from feedback_hooks.agents.situation import read_situation, situation_of_fault
 from feedback_hooks.agents.vocabulary import Action, Client, HookCall, Payload, Reply, text_field
 from feedback_hooks.channel.deliveries import record_deliveries
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
-from feedback_hooks.repo.root import Project, StrPath
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project, StrPath, find_root
 from feedback_hooks.repo.store import local_store
 
 Policy = Callable[[Hook, Session], Decision]
@@ -26,7 +27,7 @@ def answer_client(
     client: Client, payload: Payload, event: str | None, root: StrPath | None, max_bytes: int | None
 ) -> str:
     """What the hook prints: the reply in the client's dialect, or nothing."""
-    if client.is_borrowed and client.is_borrowed(payload):
+    if client.drops_reply and client.drops_reply(payload):
         return ""
     event = event or text_field(payload, "hook_event_name")
     if event is None or event not in client.moments:
@@ -47,8 +48,9 @@ def answer_without_client(payload: Payload, root: StrPath | None, max_chars: int
     if event not in clientless.EVENTS:
         return ""
     call = client.read_call(payload, event)._replace(is_planning=False, subagent=None)
-    if client.is_borrowed and client.is_borrowed(payload):
+    if client.drops_reply and client.drops_reply(payload):
         call = call._replace(session=None)  # The text may be dropped, so it must not count as given.
+    root = root or find_root(call.folder or inputs.current_folder())
     reply = _reply(client, payload, call, root, Limit(max_chars or DEFAULT_CHARACTERS), clientless.decide)
     if reply is None:
         return ""
@@ -81,12 +83,11 @@ def _recorded_reply(project: Project, hook: Hook, policy: Policy) -> Reply | Non
         mark_as_running(store, name)
         return None
     with store.locked() as is_held:
-        latest = read_session(store, name)
-        if latest != session:  # A hook that runs beside this one came first.
-            decision = policy(hook, latest)
+        session = read_session(store, name)  # A hook that runs beside this one may have come first.
+        decision = policy(hook, session)
         if not (is_held and write_session(store, name, decision.session)):
             return decide_without_record(hook)
-        record_deliveries(project, _newly_given(decision, latest), hook.client.name, _session_label(hook.call))
+        record_deliveries(project, _newly_given(decision, session), hook.client.name, _session_label(hook.call))
     return decision.reply
 
 

@@ -58,7 +58,7 @@ def decide_without_record(hook: Hook) -> Reply | None:
     """With no record, the brief is repeated, no call is denied, and only a turn's first stop is blocked."""
     call = hook.call
     if call.moment in (Moment.START, Moment.PROMPT):
-        return _reply(Action.ADD_TEXT, _compose(hook, hook.situation.first_brief(), Occasion.BRIEF))
+        return give_whole_brief(hook, Session()).reply
     if call.moment is Moment.STOP and not call.is_continuing and _may_be_held(call):
         return _reply(Action.BLOCK_STOP, _compose(hook, hook.situation.untriaged(), Occasion.STOP))
     return None
@@ -66,14 +66,14 @@ def decide_without_record(hook: Hook) -> Reply | None:
 
 def _add_text(hook: Hook, session: Session) -> Decision:
     if _needs_whole_brief(hook.call, session):
-        return giving_whole_brief(hook, session)
+        return give_whole_brief(hook, session)
     news = hook.situation.news(session.given, hook.call.session)
-    return giving(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
+    return give(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
 
 
-def giving_whole_brief(hook: Hook, session: Session) -> Decision:
+def give_whole_brief(hook: Hook, session: Session) -> Decision:
     session = _being_briefed(hook, session)
-    return giving(hook, session, hook.situation.whole_brief(session.given), Occasion.BRIEF, Action.ADD_TEXT)
+    return give(hook, session, hook.situation.whole_brief(session.given), Occasion.BRIEF, Action.ADD_TEXT)
 
 
 def _being_briefed(hook: Hook, session: Session) -> Session:
@@ -95,7 +95,7 @@ def _before_tool(hook: Hook, session: Session) -> Decision:
         return _deny_sibling(session, session.denial)
     session = session._replace(denial=None)
     if hook.client.adds_text_before_tool and _needs_whole_brief(hook.call, session):
-        return giving_whole_brief(hook, session)
+        return give_whole_brief(hook, session)
     return Decision(session)
 
 
@@ -109,7 +109,7 @@ def _deny(hook: Hook, session: Session) -> Decision:
     subjects_of_news = {subject for message in news for subject in message.gives}
     messages = sorted(news, key=lambda message: not message.new_blocker)
     messages += [message for message in rest if subjects_of_news.isdisjoint(message.gives)]
-    decision = giving(hook, session, messages, Occasion.DENIAL, Action.DENY_CALL)
+    decision = give(hook, session, messages, Occasion.DENIAL, Action.DENY_CALL)
     blockers = tuple(message.new_blocker for message in decision.shown if message.new_blocker)
     return decision._replace(session=decision.session._replace(denial=Denial(inputs.now(), blockers)))
 
@@ -139,7 +139,7 @@ def _at_stop(hook: Hook, session: Session) -> Decision:
     if _may_be_held(hook.call):
         passed = {message.key for message in messages}.union(session.held)
         messages += [message for message in hook.situation.reminders() if message.key not in passed]
-    decision = giving(hook, session, messages, Occasion.STOP, Action.BLOCK_STOP)
+    decision = give(hook, session, messages, Occasion.STOP, Action.BLOCK_STOP)
     if not _may_be_held(hook.call):
         return decision
     return decision._replace(session=decision.session.held_for(decision.shown))
@@ -150,7 +150,7 @@ def _may_be_held(call: HookCall) -> bool:
     return not call.is_planning and call.subagent is None
 
 
-def giving(hook: Hook, session: Session, messages: list[Message], occasion: Occasion, action: Action) -> Decision:
+def give(hook: Hook, session: Session, messages: list[Message], occasion: Occasion, action: Action) -> Decision:
     brief = _compose(hook, messages, occasion)
     if not brief.text:
         return Decision(session)

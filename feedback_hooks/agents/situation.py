@@ -50,9 +50,13 @@ class Situation(NamedTuple):
             return {}
         return earlier_answers(self.project, self.questions)
 
-    def first_brief(self) -> list[Message]:
-        """The whole brief, for a reader of whom nothing is known."""
-        return self.whole_brief(self.given_at_first())
+    def printed_brief(self) -> list[Message]:
+        """What the `brief` command prints. A BLOCKER that another tree has resolved is one line there."""
+        given = dict(self.given_at_first())
+        for item in self.items:
+            if item.is_standing:
+                given.update(entry_messages.everything_of(item))
+        return self.whole_brief(given)
 
     def whole_brief(self, given: Given) -> list[Message]:
         entries = [entry_messages.brief_message(item, given, self.command) for item in self.items]

@@ -76,8 +76,8 @@ class Client(NamedTuple):
     """What the person must agree to before the client runs a repository's hooks."""
 
     project_variable: str | None = None
-    is_borrowed: Callable[[Payload], bool] | None = None
-    """Whether another client is running this one's config, and would drop the reply."""
+    drops_reply: Callable[[Payload], bool] | None = None
+    """Whether a reply to this event might never reach the model."""
     adds_text_before_tool: bool = False
     uses_login_shell: bool = False
     """The agent's commands get a login shell's PATH, which may lack what the hook's PATH has."""

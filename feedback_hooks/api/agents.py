@@ -28,4 +28,4 @@ def whole_brief(root: StrPath | None, max_chars: int) -> Brief:
     limit = Limit(max_chars)
     command = command_within(limit, shell_command())
     situation = read_situation(open_project(root), command)
-    return compose(situation.first_brief(), Occasion.BRIEF, command, limit)
+    return compose(situation.printed_brief(), Occasion.BRIEF, command, limit)

@@ -13,7 +13,7 @@ _MOMENTS = {
     "Stop": Moment.STOP,
     "SubagentStop": Moment.STOP,
 }
-# Copilot adds `timestamp` to Claude Code's keys, and Cursor adds the others.
+# Copilot and Cursor run this config too. Copilot adds `timestamp` to the event, and Cursor adds the others.
 _OTHER_CLIENTS_FIELDS = ("timestamp", "cursor_version", "conversation_id", "workspace_roots")
 
 
@@ -21,7 +21,7 @@ def _read_call(payload: Payload, event: str) -> HookCall:
     return nested.read_call(payload, event, _MOMENTS[event])
 
 
-def _is_borrowed(payload: Payload) -> bool:
+def _is_from_another_client(payload: Payload) -> bool:
     return any(payload.has(name) for name in _OTHER_CLIENTS_FIELDS)
 
 
@@ -46,6 +46,6 @@ CLIENT = Client(
     markers=(".claude", "CLAUDE.md"),
     trust="Claude Code runs the hooks once you trust the folder. `claude --bare` skips them.",
     project_variable="CLAUDE_PROJECT_DIR",
-    is_borrowed=_is_borrowed,
+    drops_reply=_is_from_another_client,
     adds_text_before_tool=True,
 )

@@ -52,6 +52,11 @@ def _write_reply(call: HookCall, reply: Reply) -> JsonObject:
     return {"additional_context": reply.text}
 
 
+def _was_cut_short(payload: Payload) -> bool:
+    """A turn that the user aborted, or that failed, is not followed up."""
+    return payload.field_is("status", "aborted") or payload.field_is("status", "error")
+
+
 def _call_time(payload: Payload) -> float | None:
     return None  # Its events have no time.
 
@@ -76,4 +81,5 @@ CLIENT = Client(
     markers=(".cursor", ".cursorrules"),
     trust="Cursor runs the hooks only in a workspace that you trust.",
     project_variable="CURSOR_PROJECT_DIR",
+    drops_reply=_was_cut_short,
 )
