@@ -21,7 +21,10 @@ from feedback_hooks.repo.sources import Source
 _SUITE_TAGS = ("testsuites", "testsuite")
 # What pytest calls its one suite, and what Node calls the class of every test.
 _FILLER_NAMES = ("", "pytest", "test")
-_NAME_PART_CHARACTERS = 300
+_SUITES_IN_A_NAME = 6
+_SUITE_NAME_CHARACTERS = 80
+_NAME_CHARACTERS = 900
+_TEMPORARY_FOLDERS = ("/private/var/folders", "/var/folders", "/var/tmp", "/tmp")
 _NODE_SUMMARY = re.compile(r" (?:fail|cancelled) ([0-9]{1,9}) ")
 
 
@@ -58,7 +61,9 @@ def read_test_run(source: Source, path: str) -> TestRun:
                 continue
             names[name] += 1
             failed.append(_failed_test(name, names[name], problems[0]))
-            previous_failure = name if isinstance(problems[0], Failure) else None
+            previous_failure = None
+            if isinstance(problems[0], Failure):
+                previous_failure = name
         elif skips:
             skipped += 1
         elif element.get("name"):
@@ -84,7 +89,7 @@ def _test_cases(suite: Element, outer_names: tuple[str, ...]) -> Iterator[tuple[
     """Each test case, after the names of the suites around it. Node puts some straight under the root."""
     names = outer_names
     if suite.tag == "testsuite":
-        names = (*outer_names, suite.get("name", "")[:_NAME_PART_CHARACTERS])
+        names = (*outer_names, suite.get("name", "")[:_SUITE_NAME_CHARACTERS])[-_SUITES_IN_A_NAME:]
     for child in suite:
         if child.tag == "testcase":
             yield names, child
@@ -106,8 +111,10 @@ def _full_name(suites: tuple[str, ...], case: Element) -> str:
 
 def _stable_name(name: str, root: Path) -> str:
     """The name without the folders that differ from one run to the next."""
-    name = shorten(one_line(name), 3 * _NAME_PART_CHARACTERS).replace(f"{root}/", "")
-    temporary_folders = ("/private/var/folders", "/var/folders", "/var/tmp", "/tmp", tempfile.gettempdir())
+    name = shorten(one_line(name), _NAME_CHARACTERS).replace(f"{root}/", "")
+    temporary_folders = [folder for folder in (*_TEMPORARY_FOLDERS, tempfile.gettempdir()) if folder in name]
+    if not temporary_folders:
+        return name
     temporary_path = "(?:" + "|".join(map(re.escape, temporary_folders)) + r")[/\\][^\s:'\"\])]*"
     return re.sub(rf"(?<![\w.]){temporary_path}", _without_temporary_folder, name)
 

@@ -29,7 +29,9 @@ def run_junit(call: Call, path: str, task: str, out: str | None = None) -> Outco
     from feedback_hooks.api.junit import coach_junit  # It loads junitparser.
 
     result = coach_junit(path, task=task, out=out, root=call.repo_root)
-    verdict = "approved" if result.decision == APPROVE else "sent back"
+    verdict = "sent back"
+    if result.decision == APPROVE:
+        verdict = "approved"
     data = {
         "path": result.path,
         "task_id": result.task_id,

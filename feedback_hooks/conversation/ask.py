@@ -83,7 +83,8 @@ def wait_for_reply(project: Project, result: AskResult, seconds: float) -> AskRe
     while result.is_pending:
         remaining = deadline - time.monotonic()
         if remaining <= 0:
-            timeout = warning("timeout", f"no answer within {seconds:g}s", "The question stays open.")
+            hint = "The question stays open. Wait again to go on."
+            timeout = warning("timeout", f"no answer within {seconds:g}s", hint)
             return replace(result, diagnostics=[*result.diagnostics, timeout])
         time.sleep(min(remaining, _POLL_SECONDS))
         result = _with_any_answer(project, result)

@@ -54,7 +54,9 @@ def parse_xml(file: TextFile) -> XmlDocument:
     try:
         parser.Parse(_CONTROL_CHARACTER.sub(" ", _COLOUR_CODE.sub("", file.text)), True)
     except expat.ExpatError as failure:
-        cause = expat.ErrorString(failure.code) if file.text.strip() else "the file is empty"
+        cause = expat.ErrorString(failure.code)
+        if not file.text.strip():
+            cause = "the file is empty"
         hint = "If the test run was cut short, or other output went into this file, run the tests again."
         diagnostic = file.error("xml-syntax", failure.lineno - 1, failure.offset, f"not valid XML: {cause}", hint)
         raise InvalidInputError(diagnostic) from None

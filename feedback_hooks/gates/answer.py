@@ -57,8 +57,10 @@ def draft_answer(form: GateForm, given: Mapping[str, Value]) -> Draft:
         _set_value(data, path, value)
 
     text = _rewritten(form, data).replace("\n", form.file.newline)
-    bom = form.file.bom if form.file.encoding == UTF8 else b""
-    file = TextFile(form.file.path, bom + text.encode())
+    if form.file.encoding == UTF8:
+        file = form.file.with_text(text)
+    else:  # Any other encoding draws a warning.
+        file = TextFile(form.file.path, text.encode())
     check_size(file.path, len(file.data or b""), GATE_BYTES)
     return Draft(parse_gate(file), file, log)
 

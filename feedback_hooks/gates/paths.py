@@ -26,6 +26,14 @@ def yaml_paths(source: Source) -> list[str]:
     return paths
 
 
+def has_gate_name(path: str) -> bool:
+    if not path.endswith(".yaml"):
+        return False
+    from feedback_hooks.gates.gate_types import identify  # Most commits have no gate, and need not load the types.
+
+    return identify(path) is not None
+
+
 def gate_path(project: Project, given: StrPath) -> str:
     """The path from the root of a gate that someone named. A bare file name may mean the plan's gate."""
     name = Path(given).name

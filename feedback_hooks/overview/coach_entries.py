@@ -14,7 +14,9 @@ def coach_origin(link: Link) -> Origin | None:
         entry = link.record.as_entry()
     if entry is None:  # Only its issue is left, whose notes end with the entry's other fields.
         _, label, text = link.value("description").rpartition(f"{ORIGIN_LABEL}: ")
-        return parse_origin(text) if label else None
+        if not label:
+            return None
+        return parse_origin(text)
     for field in entry.other_fields:
         if field.label == ORIGIN_LABEL:
             return parse_origin(field.text)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from feedback_hooks.channel.threads.files import event_key, threads_folder
-from feedback_hooks.gates.gate_types import identify
-from feedback_hooks.gates.paths import GATES_FOLDER
+from feedback_hooks.gates.paths import GATES_FOLDER, has_gate_name
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 
@@ -16,7 +15,7 @@ _NOT_SEARCHED = (".git", ".feedback-hooks", "node_modules", "__pycache__")
 
 def is_gate(path: str) -> bool:
     folder_name = posixpath.basename(posixpath.dirname(path))
-    return folder_name == GATES_FOLDER and identify(path) is not None
+    return folder_name == GATES_FOLDER and has_gate_name(path)
 
 
 def is_report(project: Project, path: str) -> bool:

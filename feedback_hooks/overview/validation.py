@@ -8,8 +8,7 @@ from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import FEEDBACK, NAMES, Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.threads.files import check_event, event_key
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError, error, warning
-from feedback_hooks.gates.gate_types import identify, names_hint
-from feedback_hooks.gates.paths import yaml_paths
+from feedback_hooks.gates.paths import has_gate_name, yaml_paths
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.item_checks import channel_diagnostics
 from feedback_hooks.overview.strictness import fails_when_strict
@@ -61,10 +60,12 @@ class ValidationResult(SimpleNamespace):  # Hooks do not load dataclasses. This 
         self.diagnostics += [found for found in check_event(source, path) if found not in self.diagnostics]
 
     def check_gate(self, source: Source, path: str) -> None:
-        from feedback_hooks.gates.parse import read_gate  # Most commits have no gate to check.
+        # Most commits have no gate to check.
+        from feedback_hooks.gates.gate_types import names_hint
+        from feedback_hooks.gates.parse import read_gate
 
         self.files.append(path)
-        if identify(path) is None:
+        if not has_gate_name(path):
             message = "this is not the name of a gate, so no agent will read it"
             self.diagnostics.append(warning("gate-name", message, names_hint(), path))
             return
@@ -138,7 +139,7 @@ def validate_paths(project: Project, paths: Iterable[str], strict: bool = False)
                 result.check_channel(Channel(source, str(file.parent)))
         elif event_key(path):
             result.check_event(Source(project), path)
-        elif identify(path) or path in in_gates_folder:
+        elif has_gate_name(path) or path in in_gates_folder:
             result.check_gate(source, path)
         elif file.suffix == ".json" or discovery.is_report(project, path):
             result.check_report(Source(project), path)
@@ -152,7 +153,7 @@ def _files_among(project: Project, paths: Iterable[str], in_gates_folder: list[s
     """`paths`, with each folder replaced by the files in it that are ours."""
 
     def is_ours(path: str) -> bool:
-        is_gate = identify(path) is not None or path in in_gates_folder
+        is_gate = has_gate_name(path) or path in in_gates_folder
         return is_gate or event_key(path) is not None or discovery.is_report(project, path) or path.endswith(FEEDBACK)
 
     files: list[str] = []
