@@ -6,6 +6,7 @@ import os
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from replay_support import run_cached
 from support import FEEDBACK, STATE, report
 
 import feedback_hooks
@@ -243,13 +244,17 @@ def test_the_hook_finds_ignored_reports_by_the_pattern(repo):
 def test_the_hook_checks_a_committed_report_once_and_again_when_it_changes(repo):
     turns(repo, issue())
     repo.commit()
-    assert repo.data("hook", "pre-commit")["files"] == [FEEDBACK, "run/coach_turn_1.json"]
-    assert repo.data("hook", "pre-commit")["files"] == [FEEDBACK]
+    hook = ("hook", "pre-commit", "--format", "json")
+    assert run_cached(repo, *hook).ran.data["files"] == [FEEDBACK, "run/coach_turn_1.json"]
+    repo.append(FEEDBACK, "\n")  # So that the last run is not simply repeated.
+    repo.commit()
+    assert run_cached(repo, *hook).ran.data["files"] == [FEEDBACK]
     repo.write("run/coach_turn_1.json", "{")
     repo.git("add", "-A")
     for _ in range(2):
-        assert repo.problems("hook", "pre-commit") == [("json-syntax", 1)]
-        assert repo.run("hook", "pre-commit").code == 2
+        ran = run_cached(repo, *hook).ran
+        assert ran.code == 2
+        assert [problem["code"] for problem in ran.data["diagnostics"]] == ["json-syntax"]
 
 
 def test_a_task_in_a_subfolder_is_judged_but_an_older_run_is_not(folder):

@@ -1,6 +1,7 @@
 """Gate files as people write them, beyond the table in tests/data."""
 
 import pytest
+from replay_support import run_cached
 from support import GATES
 
 TESTING = "1_testing.yaml"
@@ -176,15 +177,19 @@ def test_a_wrong_name_and_a_missing_file(folder):
 
 
 def test_the_hook_checks_a_committed_gate_again_only_if_its_text_or_its_name_changes(repo):
+    def check_gates():
+        return run_cached(repo, "hook", "check-gates", "--format", "json").ran.data
+
     gate = f"{GATES}/3_testing.yaml"
     renamed = f"{GATES}/3_logging.yaml"
     repo.write(gate, "test_passed: true\ndone: false\n")
     repo.commit()
-    assert repo.data("hook", "check-gates")["files"] == [gate]
-    assert repo.data("hook", "check-gates")["files"] == []
+    assert check_gates()["files"] == [gate]
+    repo.write(f"{GATES}/notes.txt", "So that the last run is not simply repeated.")
+    assert check_gates()["files"] == []
     repo.git("mv", gate, renamed)
-    assert repo.problems("hook", "check-gates") == [("unknown-key", 1)]
+    assert [problem["code"] for problem in check_gates()["diagnostics"]] == ["unknown-key"]
     repo.write(renamed, "done: no\n")
     repo.git("add", "-A")
     for _ in range(2):
-        assert repo.problems("hook", "check-gates") == [("spelling", 1)]
+        assert [problem["code"] for problem in check_gates()["diagnostics"]] == ["spelling"]
