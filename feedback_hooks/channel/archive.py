@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 from feedback_hooks.channel.ids import ANY_ISSUE_ID, feedback_number, with_plain_newlines, without_peoples_text
@@ -13,6 +14,10 @@ from feedback_hooks.channel.sections import Section, find_section
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
+
+_TITLE = "Feedback archive"
+# The start of a line that is not blank, and not indented under a list item.
+_OUTER_LINE = re.compile(r"\n(?!  | ?\n| ?\Z)")
 
 
 class Archive:
@@ -24,18 +29,36 @@ class Archive:
 
     @cached_property
     def section(self) -> Section:
-        return find_section(read_outline(self.file), "Feedback archive")
+        return find_section(read_outline(self.file), _TITLE)
 
     @cached_property
     def records(self) -> tuple[Record, ...]:
         """The records under `## Feedback archive`."""
-        section = self.section
-        rows = enumerate(self._rows)
-        return tuple(
-            self._record(index)
-            for index, row in rows
-            if section.start <= row < section.end and section.outline.is_prose(row)
-        )
+        return tuple(self._record(index) for index in self._indexes_in_section)
+
+    @property
+    def record_count(self) -> int:
+        return len(self._indexes_in_section)
+
+    def newest_first(self) -> Iterator[Record]:
+        """`records`, backwards, each read only when it is reached."""
+        return (self._record(index) for index in reversed(self._indexes_in_section))
+
+    @cached_property
+    def _indexes_in_section(self) -> list[int]:
+        if self._ends_in_nothing_but_records():
+            return list(range(len(self._headers)))
+        return [index for index, row in enumerate(self._rows) if _holds(self.section, row)]
+
+    def _ends_in_nothing_but_records(self) -> bool:
+        """Whether the first record is in the section, and only records follow. That spares reading the outline."""
+        if not self._headers:
+            return False
+        first = self._headers[0]
+        if len(_OUTER_LINE.findall(self._text, first.start())) != len(self._headers) - 1:
+            return False
+        beginning = TextFile(self.file.path, self._text[: first.end()].encode())
+        return _holds(find_section(read_outline(beginning), _TITLE), self._rows[0])
 
     def lines_of(self, record: Record) -> list[str]:
         return list(record.lines)
@@ -136,3 +159,7 @@ class Archive:
             lines = self._text[header.start() : end].split("\n")
             self._read[index] = read_record(header, self._rows[index], lines)
         return self._read[index]
+
+
+def _holds(section: Section, row: int) -> bool:
+    return section.start <= row < section.end and section.outline.is_prose(row)

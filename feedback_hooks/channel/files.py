@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from feedback_hooks.channel.archive import Archive
-from feedback_hooks.channel.feedback import Feedback, scan_feedback
+from feedback_hooks.channel.feedback import Feedback
 from feedback_hooks.channel.ids import highest_number, without_peoples_text
 from feedback_hooks.channel.links import Link, Links
-from feedback_hooks.channel.state import State, scan_state
+from feedback_hooks.channel.scans import Scans, scans_of
+from feedback_hooks.channel.state import State
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
@@ -58,6 +59,7 @@ class Channel:
         self.source = source
         self.folder = folder or source.project.settings.channel_dir
         self._planned: dict[str, TextFile] = {}
+        self._scans: dict[str, Scans] = {}
         self._needs_triage = False
 
     def file(self, name: str) -> TextFile:
@@ -66,17 +68,21 @@ class Channel:
     def _unchanged_file(self, name: str) -> TextFile:
         return self.source.text_file(_path(self.folder, name))
 
+    def _scans_of(self, name: str) -> Scans:
+        self._scans[name] = scans_of(self.file(name))
+        return self._scans[name]
+
     @cached_property
     def feedback(self) -> Feedback:
-        return scan_feedback(self.file(FEEDBACK))
+        return self._scans_of(FEEDBACK).feedback
 
     @cached_property
     def state(self) -> State:
-        return scan_state(self.file(STATE))
+        return self._scans_of(STATE).state
 
     @cached_property
     def archive(self) -> Archive:
-        return Archive(self.file(HISTORY))
+        return self._scans_of(HISTORY).archive
 
     @property
     def history(self) -> TextFile:

@@ -14,7 +14,8 @@ from feedback_hooks.channel.quoting import field_lines, quoted_lines, read_body,
 
 WITHDRAWN = "withdrawn"
 UNSETTLED_LINE = "  - When archived: unsettled"
-HEADER = re.compile(r"^- (\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?", re.MULTILINE)
+# It starts with its literal, not with `^`, which makes a search of a long archive several times quicker.
+HEADER = re.compile(r"- (?<![^\n]- )(\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?")
 
 _HEADER_CHOICES = ("type", "impact")
 _CHOICES = re.compile(r" ?\(Type: (\w{0,80}), Impact: (\w{0,80})\)$")

@@ -1,6 +1,7 @@
 """What became of each entry."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 from feedback_hooks.channel.choices import impact_rank
 from feedback_hooks.channel.threads.rules import State
@@ -96,14 +97,17 @@ def _finished_rows(survey: Survey, hide_old: bool, all_threads: bool) -> tuple[l
     own = survey.viewpoint.own
     links = own.channel.links
     listed = {topic.item.link.record for topic in survey.topics if topic.is_here}
-    records = [record for record in own.channel.archive.records if record not in listed]
-    old, recent = records[:-RECENTLY_FINISHED], records[-RECENTLY_FINISHED:]
+    archive = own.channel.archive
+    newest_first = (record for record in archive.newest_first() if record not in listed)
     if all_threads:
-        old, recent = [], records
+        recent = list(newest_first)[::-1]
+    else:
+        recent = list(islice(newest_first, RECENTLY_FINISHED))[::-1]
     topics = survey.archived_topics([Holding(own, links.of_record(record)) for record in recent])
     rows = [entry_row(survey, topic) for topic in topics]
     if hide_old:
-        return rows, len(old)
+        return rows, max(archive.record_count - len(recent) - len(listed - {None}), 0)
+    old = list(newest_first)[::-1]
     return [archived_row(record, own.name) for record in old] + rows, 0
 
 

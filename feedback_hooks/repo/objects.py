@@ -2,6 +2,7 @@
 
 import os
 import re
+import weakref
 
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.repo import git_process, inputs
@@ -39,8 +40,6 @@ class ObjectReader:
     def read_once(self, name: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
         """As `read`, but it keeps no copy. `name` may also be a commit's id, a colon and a path."""
         if self._git is None:
-            import weakref  # Most hooks' runs read no object.
-
             self._git = git_process.start_dialogue(self._top, self._locations, ("cat-file", "--batch"))
             weakref.finalize(self, self._git.close)
         self._git.requests.write(os.fsencode(f"{name}\n"))
