@@ -64,12 +64,14 @@ def test_the_block_has_the_url_and_commit_but_no_credential(repo, installed_from
 @pytest.mark.usefixtures("unmeasured")
 def test_the_real_framework_runs_the_block_and_is_gone_after_remove(every_git, repo, installed_from, runner):
     installed_from(None)
+    older = repo.add_tree("older")
     assert codes(repo, "setup", "--runner", runner) == ["local-source"]
     assert failing(repo) == {}
     assert repo.data("setup", "--runner", runner)["changes"] == []
     assert repo.data("setup")["changes"] == []
     assert injects(repo)
     repo.commit()
+    older.commit("This branch has no config")
     repo.ok("setup", "--remove")
     assert not repo.exists(CONFIG)
     assert not injects(repo)

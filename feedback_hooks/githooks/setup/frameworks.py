@@ -96,6 +96,8 @@ def hooks_to_uninstall(old: TextFile, new: TextFile) -> list[str]:
 def run_framework(project: Project, framework: str, command: str, git_hooks: list[str]) -> None:
     """`command` is install or uninstall."""
     options = [word for git_hook in git_hooks for word in ("--hook-type", git_hook)]
+    if command == "install":  # Work trees share the hooks, and one on an older branch must still be able to commit.
+        options.append("--allow-missing-config")
     hint = f"Mend that, and run `{' '.join([framework, command, *options])}`."
     program = shutil.which(framework)
     if program is None:
