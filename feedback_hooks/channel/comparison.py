@@ -42,15 +42,24 @@ def holds_entry(issue: Issue, entry: Entry) -> bool:
 
 def first_part_missing(entry: Entry, issue: Issue, lines: list[str]) -> Part | None:
     """The first text of the entry that its issue, given with its `lines`, lacks. Triage may rewrap it or add to it."""
-    held = plain_words("\n".join(lines).replace(AS_THE_FEEDBACK_PUT_IT, ""))
+    text = "\n".join(lines).replace(AS_THE_FEEDBACK_PUT_IT, "")
+    parts = _parts(entry, issue)
+    if _first_missing([part.text for part in parts], text) is None:  # Most texts stand there letter for letter.
+        return None
+    index = _first_missing([plain_words(part.text) for part in parts], plain_words(text))
+    if index is None:
+        return None
+    return parts[index]
+
+
+def _first_missing(wanted: list[str], held: str) -> int | None:
     offset = 0
-    for part in _parts(entry, issue):
-        wanted = plain_words(part.text)
-        offset = held.find(wanted, offset)  # They are mostly in order, which keeps this linear.
+    for index, text in enumerate(wanted):
+        offset = held.find(text, offset)  # They are mostly in order, which keeps this linear.
         if offset < 0:
-            offset = held.find(wanted)
+            offset = held.find(text)
         if offset < 0:
-            return part
+            return index
     return None
 
 

@@ -86,6 +86,7 @@ class _Label(NamedTuple):
     open_emphasis: str  # What must close it after the colon, as in `**Impact:**`.
 
 
+@lru_cache(maxsize=64)  # Half the lines of a channel are the same few, such as `- Status: OPEN`.
 def classify(text: str) -> Line:
     item = _LIST_ITEM.match(text)
     if item is None:

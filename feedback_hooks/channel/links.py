@@ -197,18 +197,17 @@ class Links:
     def _link(self, taken: set[str], entry: Entry | None, record: Record | None, issue: Issue | None) -> Link:
         original = entry or record or issue
         assert original is not None
-        if record and self._key_of_record(record) not in taken:
-            key = self._key_of_record(record)
-        else:
+        key = record and self._key_of_record(record)
+        if not key or key in taken:
             key = self._first_free_key(original, taken)
         taken.add(key)
         return Link(key, entry, record, issue, _issue_id(issue or original))
 
     def _key_of_record(self, record: Record) -> str:
-        entry = record.as_entry()
-        if entry.stored_key and self._archive.holder_of(entry.stored_key) == record:
-            return entry.stored_key
-        return derived_key(entry.id, entry.title, entry.value("description"))
+        stored = record.stored_key
+        if stored and self._archive.holder_of(stored) == record:
+            return stored
+        return derived_key(record.id, record.title, record.value("description"))
 
     def _first_free_key(self, original: Entry | Record | Issue, taken: set[str]) -> str:
         """A repeated key is its first holder's, and the archive comes first."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedback_hooks.channel.entry import Entry
@@ -67,19 +68,26 @@ class Record(NamedTuple):
 
     def as_entry(self) -> Entry:
         """The entry that was archived. Its rows are those of HISTORY.md."""
-        fields: dict[str, Field] = {}
-        other_fields = []
-        for field in read_body(self.lines[1:], self.start + 1).fields:
-            if field.key and field.key not in fields:
-                fields[field.key] = field
-            elif field.label == _UNLABELLED:
-                other_fields.append(field._replace(label=""))
-            elif self.lines[field.row - self.start] != UNSETTLED_LINE:
-                other_fields.append(field)
-        for key, value in zip(_HEADER_CHOICES, (self.type, self.impact), strict=True):
-            fields.setdefault(key, Field(key, FIELDS[key].label, value, value, self.start, self.start + 1))
-        other = tuple(other_fields)
-        return Entry(self.id, self.title, fields, other, ticked=True, issue=self.issue, start=self.start, end=self.end)
+        return _entry_of(self)
+
+
+@lru_cache(maxsize=8)  # Whoever asks for one field usually asks for the next.
+def _entry_of(record: Record) -> Entry:
+    fields: dict[str, Field] = {}
+    other_fields = []
+    for field in read_body(record.lines[1:], record.start + 1).fields:
+        if field.key and field.key not in fields:
+            fields[field.key] = field
+        elif field.label == _UNLABELLED:
+            other_fields.append(field._replace(label=""))
+        elif record.lines[field.row - record.start] != UNSETTLED_LINE:
+            other_fields.append(field)
+    for key, value in zip(_HEADER_CHOICES, (record.type, record.impact), strict=True):
+        fields.setdefault(key, Field(key, FIELDS[key].label, value, value, record.start, record.start + 1))
+    other = tuple(other_fields)
+    return Entry(
+        record.id, record.title, fields, other, ticked=True, issue=record.issue, start=record.start, end=record.end
+    )
 
 
 def read_record(header: re.Match[str], start: int, lines: Sequence[str]) -> Record:

@@ -17,7 +17,8 @@ _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": " 
 
 def plain_words(text: str) -> str:
     """The text without its markup and its spaces. It is for comparing, not for showing."""
-    text = "\n".join(without_controls(line) for line in text.splitlines())
+    if not text.isprintable():
+        text = "\n".join(without_controls(line) for line in text.splitlines())
     text = _LINE_START.sub("", text)
     if "&" in text:
         for entity, character in _ENTITIES.items():
