@@ -13,7 +13,7 @@ from feedback_hooks.channel.feedback import Feedback
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.inject import Delivery
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.record import UNSETTLED_LINE, record_lines
+from feedback_hooks.channel.record import UNSETTLED_LINE, record_lines, says_unsettled
 from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, errors_in, in_file_order, raise_errors
 from feedback_hooks.formats.textfile import LineEdit, TextFile
@@ -120,8 +120,8 @@ def _is_archived(channel: Channel, entry: Entry, new_record: list[str]) -> bool:
 
 
 def _undated(lines: Sequence[str]) -> str:
-    text = "\n".join(line for line in lines if line != UNSETTLED_LINE)
-    return plain_words(text[len("- YYYY-MM-DD ") :])
+    text = "\n".join(line for line in lines if not says_unsettled(line))
+    return plain_words(text.partition("FEEDBACK-")[2])
 
 
 def _removals(file: TextFile, entries: list[Entry]) -> list[LineEdit]:
@@ -171,8 +171,7 @@ def set_unsettled(channel: Channel, key: str, unsettled: bool) -> Channel:
     raise_errors(_history_problems(channel))
     file = channel.history
     if unsettled:
-        edit = (record.end, record.end, file.joined([UNSETTLED_LINE]))
+        edits = [(record.end, record.end, file.joined([UNSETTLED_LINE]))]
     else:
-        row = record.start + record.lines.index(UNSETTLED_LINE)
-        edit = (row, row + 1, "")
-    return channel.with_files([file.edited([edit])])
+        edits = [(row, row + 1, "") for row in range(record.start, record.end) if says_unsettled(file.line(row))]
+    return channel.with_files([file.edited(edits)])

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from feedback_hooks.channel.ids import ANY_ISSUE_ID, feedback_number, with_plain_newlines, without_peoples_text
 from feedback_hooks.channel.keys import KEY_COMMENT
-from feedback_hooks.channel.record import HEADER, UNSETTLED_LINE, Record, read_record
+from feedback_hooks.channel.record import HEADER, UNSETTLED_TEXT, Record, read_record
 from feedback_hooks.channel.sections import Section, find_section
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.markdown import read_outline
@@ -87,7 +87,7 @@ class Archive:
         return None
 
     def unsettled(self) -> list[Record]:
-        flags = re.finditer(re.escape(UNSETTLED_LINE), self._text)
+        flags = re.finditer(UNSETTLED_TEXT, self._text)
         records = dict.fromkeys(self._record_at(flag.start()) for flag in flags)
         return [record for record in records if record and record.unsettled]
 

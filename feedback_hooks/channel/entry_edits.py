@@ -93,7 +93,7 @@ def _impact_edit_of_record(file: TextFile, record: Record, impact: Impact) -> Li
     """The header has it, and so does a field, if the entry had a remark on it."""
     text = "".join(file.lines[record.start : record.end])
     text = re.sub(rf"(,\s+Impact:\s+){record.impact}\)(?= *[\r\n]|$)", rf"\g<1>{impact})", text, count=1)
-    text = re.sub(r"(?m)^(  - Impact: [*_`]*)\w+", rf"\g<1>{impact}", text, count=1)
+    text = re.sub(r"(?m)^([ \t]+[-*+] +Impact: [*_`]*)\w+", rf"\g<1>{impact}", text, count=1)
     return record.start, record.end, text
 
 

@@ -8,7 +8,7 @@ ANY_ISSUE_ID = re.compile(r"ISSUE-\w+(?:[.-]\w+)*")
 
 # The header of an archive record or of an issue from feedback, up to its title; then the title and indented lines.
 _ITEM_WITH_PEOPLES_TEXT = re.compile(
-    r"^([-*+] (?:\d{4}-\d\d-\d\d FEEDBACK-\d+ -> [^\s:]+:|\[.\] ISSUE-\d+: FEEDBACK-\d+\b)).*(?:\n(?:[ \t].*)?$)*",
+    r"^([-*+] {1,3}(?:\d{4}-\d\d-\d\d FEEDBACK-\d+ -> [^\s:]+:|\[.\] ISSUE-\d+: FEEDBACK-\d+\b)).*(?:\n(?:[ \t].*)?$)*",
     re.MULTILINE,
 )
 

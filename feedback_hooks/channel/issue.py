@@ -17,7 +17,7 @@ from feedback_hooks.formats.markdown import Outline
 EVIDENCE_LABEL = "Evidence Needed"
 AS_THE_FEEDBACK_PUT_IT = " (as the feedback put it)"
 
-_IDS = re.compile(r"[*`]*(ISSUE-[\w.-]*\w)[*`]*:?\s*(?:(FEEDBACK-[0-9]{1,18})\b(?:\s-\s)?)?")
+_IDS = re.compile(r"[*`~]*(ISSUE-[\w.-]*\w)[*`~]*:?\s*(?:(FEEDBACK-[0-9]{1,18})\b(?:\s-\s)?)?")
 # What may be left of a header's bullet and checkbox. People's own text is quoted with `>`, and never matches.
 _DAMAGED_START = re.compile(r"[^\w>\[]{0,12}(?:[0-9]{1,9}[.)] {0,4})?(?:\[[^\]]{0,12}\][^\w>]{0,8})?(?=ISSUE-)")
 _KEY = re.compile(rf"\(Key ({KEY_PATTERN})\)")

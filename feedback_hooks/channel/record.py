@@ -14,9 +14,11 @@ from feedback_hooks.channel.lines import Form, classify
 from feedback_hooks.channel.quoting import field_lines, quoted_lines, read_body, text_lines, unquoted
 
 WITHDRAWN = "withdrawn"
-UNSETTLED_LINE = "  - When archived: unsettled"
-# It starts with its literal, not with `^`, which makes a search of a long archive several times quicker.
-HEADER = re.compile(r"- (?<![^\n]- )(\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?")
+UNSETTLED_TEXT = "When archived: unsettled"
+UNSETTLED_LINE = f"  - {UNSETTLED_TEXT}"
+# It starts with the bullet, not with `^`, which makes a search of a long archive quicker. A formatter may change that
+# bullet, or the spaces after it.
+HEADER = re.compile(r"[-*+](?<![^\n].) {1,3}(\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?")
 
 _HEADER_CHOICES = ("type", "impact")
 _CHOICES = re.compile(r" ?\(Type: (\w{0,80}), Impact: (\w{0,80})\)$")
@@ -49,7 +51,7 @@ class Record(NamedTuple):
     @property
     def unsettled(self) -> bool:
         """Whether it was archived before anything had settled it. Records from version 0.1 never say so."""
-        return UNSETTLED_LINE in self.lines
+        return any(map(says_unsettled, self.lines))
 
     @property
     def stored_key(self) -> str:
@@ -80,7 +82,7 @@ def _entry_of(record: Record) -> Entry:
             fields[field.key] = field
         elif field.label == _UNLABELLED:
             other_fields.append(field._replace(label=""))
-        elif record.lines[field.row - record.start] != UNSETTLED_LINE:
+        elif not says_unsettled(record.lines[field.row - record.start]):
             other_fields.append(field)
     for key, value in zip(_HEADER_CHOICES, (record.type, record.impact), strict=True):
         fields.setdefault(key, Field(key, FIELDS[key].label, value, value, record.start, record.start + 1))
@@ -88,6 +90,10 @@ def _entry_of(record: Record) -> Entry:
     return Entry(
         record.id, record.title, fields, other, ticked=True, issue=record.issue, start=record.start, end=record.end
     )
+
+
+def says_unsettled(line: str) -> bool:
+    return line.strip(" \t-*+") == UNSETTLED_TEXT
 
 
 def read_record(header: re.Match[str], start: int, lines: Sequence[str]) -> Record:
