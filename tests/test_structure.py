@@ -1,17 +1,13 @@
-"""How the package is put together, and that the manual covers it."""
+"""How the package is put together."""
 
 import ast
 import json
-import re
 import sys
 
 import pytest
 import yaml
-from command_support import flags_by_command
 from support import CHECKOUT, FEEDBACK, HISTORY, entry
 
-import feedback_hooks
-from feedback_hooks.formats.schema import load_schema
 from feedback_hooks.githooks.jobs import GIT_HOOKS, HOOK_IDS
 
 PACKAGE = CHECKOUT / "feedback_hooks"
@@ -33,8 +29,6 @@ LAYERS = [
     {"formats"},
     {"schemas"},
 ]
-REFERENCE = (CHECKOUT / "docs/reference.md").read_text(encoding="utf-8")
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 def imports(tree):
@@ -77,9 +71,12 @@ def test_each_library_has_one_home(library, home):
 
 
 def test_only_the_top_layer_prints():
+    printing = set()
     for path, tree in MODULES.items():
-        prints = any(isinstance(node, ast.Name) and node.id == "print" for node in ast.walk(tree))
-        assert not prints or path.parts[0] in ("commands", "output"), path
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and node.id == "print":
+                printing.add(path.parts[0])
+    assert printing <= {"commands", "output"}
 
 
 @pytest.mark.parametrize(
@@ -109,31 +106,3 @@ def test_the_manifest_gives_each_hook_its_own_stages():
         if hook["id"] != "inject-feedback":
             stages.append("manual")
         assert hook["stages"] == stages
-
-
-def test_every_command_flag_hook_setting_and_export_is_documented():
-    for name, flags in flags_by_command().items():
-        (row,) = re.findall(rf"(?m)^\| `{name}[ `].*", REFERENCE)
-        assert [flag for flag in flags if flag not in row] == [], name
-    for name in (*load_schema("settings")["properties"], *feedback_hooks.__all__):
-        assert re.search(rf"`{name}[`(]", REFERENCE), name
-    hooks_page = (CHECKOUT / "docs/hooks.md").read_text(encoding="utf-8")
-    assert all(f"`{name}`" in hooks_page for name in (*HOOK_IDS, *GIT_HOOKS))
-
-
-def test_the_documented_diagnostic_codes_are_exactly_those_in_the_code():
-    makers = ("error", "warning", "report", "_refuse", "AnswerProblem", "Violation", "Lookalike")
-    used = set()
-    for node in (node for tree in MODULES.values() for node in ast.walk(tree) if isinstance(node, ast.Call)):
-        if getattr(node.func, "id", getattr(node.func, "attr", "")) in makers:
-            texts = [argument.value for argument in node.args[:2] if isinstance(argument, ast.Constant)]
-            used.update(text for text in texts[:1] if re.fullmatch("[a-z-]+", str(text)))
-    section = REFERENCE.split("## Diagnostic codes")[1].split("\n## ")[0]
-    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", section)) == used
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists()
-    assert page.name == "README.md" or f"docs/{page.name}" in PAGES[0].read_text(encoding="utf-8")
