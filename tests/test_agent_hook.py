@@ -10,7 +10,7 @@ from dialects import AFTER_TOOL, BEFORE_TOOL, EVENTS, START, Agent
 from support import COMMAND, FEEDBACK, GATES, SETTINGS, STATE, Repo, entry
 
 import feedback_hooks
-from feedback_hooks.agents import policy, session_store
+from feedback_hooks.agents import policy, session, session_store
 from feedback_hooks.agents.clients import CLIENTS
 
 every_client = pytest.mark.parametrize("client", EVENTS)
@@ -491,6 +491,15 @@ def test_the_longest_idle_sessions_are_dropped(repo, agent, monkeypatch):
         Agent(repo, session=f"../../{number}").start()
         assert agent.after_tool() == ""
     assert len(session_files(repo)) == 3
+
+
+def test_a_record_forgets_all_but_the_latest_of_what_is_out_of_force(repo, agent, monkeypatch):
+    monkeypatch.setattr(session, "MOST_PAST_SUBJECTS", 2)
+    for number in range(1, 6):
+        repo.write(FEEDBACK, entry(number))
+        agent.after_tool()
+    repo.write(FEEDBACK, entry(1) + entry(4))
+    assert re.findall(r"FEEDBACK-\d+", agent.after_tool()) == ["FEEDBACK-001"]
 
 
 # When it says nothing

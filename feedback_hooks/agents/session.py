@@ -6,7 +6,7 @@ from typing import NamedTuple
 from feedback_hooks.agents.message import NOTHING, Given, Message
 
 # Subjects that are out of force are remembered up to this number, since a switch of branch may bring them back.
-_MOST_PAST_SUBJECTS = 1000
+MOST_PAST_SUBJECTS = 1000
 # The version of a subject that the agent had, but lost with its context.
 _FORGOTTEN = "forgotten"
 
@@ -50,7 +50,7 @@ class Session(NamedTuple):
 
     def pruned(self, current_subjects: Collection[str]) -> "Session":
         past = [subject for subject in self.given if subject not in current_subjects]
-        dropped = set(past[:-_MOST_PAST_SUBJECTS])
+        dropped = set(past[:-MOST_PAST_SUBJECTS])
         return self._replace(
             given={subject: version for subject, version in self.given.items() if subject not in dropped},
             held=tuple(key for key in self.held if key not in dropped),

@@ -1,6 +1,6 @@
 """What the model receives from each maker's real client, after `setup` alone, with the agent in a linked work tree.
 
-A run costs seconds, so each conversation proves several things. Every client is set up in every one of them.
+A run costs seconds, so each conversation proves several things. Most have every client set up at once.
 """
 
 import pytest
@@ -138,6 +138,27 @@ def test_feedback_follows_a_tool_that_failed(client, home, tree):
         Step(shell=["COMMAND reply 1 Understood", "COMMAND reply 2 Understood"]),
     ]
     assert run_client(client, tree, steps).counts(REMARK) == [0, 1, 1]
+
+
+def test_one_remark_steers_three_clients_in_three_trees_of_an_ignored_channel(folder):
+    clients = ["claude", "codex", "copilot"]
+    for client in clients:
+        skip_unless_it_can_run(client)
+    folder.git("init", "-q")
+    folder.write(".gitignore", ".vibe/\n")
+    folder.ok("setup", *(f"--client={client}" for client in clients))
+    folder.commit("Set up")
+    trees = [folder.add_tree(f"{client}-tree") for client in clients]
+    folder.ok("say", BLOCKER, "--impact", "blocker")
+
+    for client, tree in zip(clients, trees, strict=True):
+        conversation = run_client(client, tree, [Step(shell=[f"COMMAND resolve 1 'Checked by {client}'"])])
+        assert conversation.counts(BLOCKER) == [1, 1]
+
+    (entry,) = folder.data("status")["entries"]
+    assert sorted(entry["delivered_to"]) == [tree.root.name for tree in trees]
+    status = folder.ok("status").out
+    assert [client for client in clients if f"Checked by {client}" in status] == clients
 
 
 def test_an_agent_works_on_where_the_package_is_not_installed(client, tree):
