@@ -185,6 +185,12 @@ def test_a_reply_after_the_agents_resolve_still_reaches_it(repo, agent):
     repo.ok("reply", "1", "Did you do the tests too?")
     assert "the tests too" in agent.after_tool()
     assert agent.after_tool() == ""
+    repo.ok("reply", "1", "And the manual?")
+    agent.after_tool()
+    agent.runs("reply", "1", "Yes, both")
+    assert repo.ok("brief").out == ""
+    repo.ok("accept", "1")
+    assert agent.stop() == ""
 
 
 def test_a_withdrawal_is_told_only_to_sessions_that_had_the_entry(repo, agent):
@@ -214,7 +220,7 @@ def test_an_entry_that_is_ticked_by_hand_is_told_as_withdrawn(repo, agent):
     repo.write(FEEDBACK, entry(1))
     agent.after_tool()
     repo.replace(FEEDBACK, "[ ]", "[x]")
-    assert "withdrew" in agent.after_tool()
+    assert "(withdrawn)" in agent.after_tool()
     assert agent.after_tool() == ""
 
 

@@ -1,8 +1,7 @@
-"""What an agent is told about an entry: in the whole brief, as news, and as a reminder."""
+"""How much an agent is told about an entry: in the whole brief, as news, and as a reminder."""
 
-from collections.abc import Sequence
-
-from feedback_hooks.agents.message import TOLD, Given, Message, indented, labelled, rank_of
+from feedback_hooks.agents.entry_text import event_lines, heading_line, show_command, whole_text
+from feedback_hooks.agents.message import TOLD, Given, Message, rank_of
 from feedback_hooks.channel.choices import Impact, Owner, Status
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import OPENING_KINDS
@@ -12,16 +11,6 @@ from feedback_hooks.overview.item import Item, Stage
 # The version of an entry that the session knows to be settled.
 _TOLD_OF_END = "ended"
 
-_LONG_TEXT = 1000
-
-_EVENT_LABELS = {
-    Kind.REPLY: "The person replied",
-    Kind.AMEND: "The person amended it",
-    Kind.REOPEN: "The person reopened it",
-    Kind.RESOLVE: "The person resolved it",
-    Kind.WITHDRAW: "The person withdrew it",
-    Kind.ACCEPT: "The person accepted the fix",
-}
 _ENDING_KINDS = (Kind.RESOLVE, Kind.WITHDRAW, Kind.ACCEPT)
 
 
@@ -33,11 +22,11 @@ def brief_message(item: Item, given: Given, command: str) -> Message | None:
     if item.is_standing:
         needs_whole_text = _version_given(item, given) is None
     if needs_whole_text:
-        return _message(item, given, _whole_text(item, command), command)
-    heading = _heading(item, command)
+        return _message(item, given, whole_text(item, command), command)
+    heading = heading_line(item, command)
     if any(one_line(text) != one_line(item.title) for _, text in item.words):
-        heading += f" [more in {_show_command(item, command)}]"
-    return _message(item, given, [heading, *_event_lines(_events_to_repeat(item, given))], command)
+        heading += f" [more in {show_command(item, command)}]"
+    return _message(item, given, [heading, *event_lines(_events_to_repeat(item, given))], command)
 
 
 def news_message(item: Item, given: Given, session: str | None, command: str) -> Message | None:
@@ -46,20 +35,20 @@ def news_message(item: Item, given: Given, session: str | None, command: str) ->
         return _message_on_settled(item, given, [], command)
     events = _new_events(item, given)
     if _is_unread(item, given) and (events or not _is_own(item, session)):
-        return _message(item, given, _whole_text(item, command), command)
+        return _message(item, given, whole_text(item, command), command)
     if not events:
         return None
-    return _message(item, given, [_heading(item, command), *_event_lines(events)], command)
+    return _message(item, given, [heading_line(item, command), *event_lines(events)], command)
 
 
 def reminder_message(item: Item, command: str) -> Message | None:
     """One line on an entry that the agent has read, but must still inject or answer."""
     if not _asks_for_action(item):
         return None
-    heading = _heading(item, command)
+    heading = heading_line(item, command)
     if item.needs_answer:
         heading += " [it has no answer yet]"
-    return Message(rank_of(item.impact), [heading], _show_command(item, command), key=item.key, asks_for_action=True)
+    return Message(rank_of(item.impact), [heading], show_command(item, command), key=item.key, asks_for_action=True)
 
 
 def lifted_message(item: Item, given: Given, command: str) -> Message | None:
@@ -67,7 +56,7 @@ def lifted_message(item: Item, given: Given, command: str) -> Message | None:
     events = _new_events(item, given)
     if not events or _version_given(item, given) in (None, _TOLD_OF_END):
         return None
-    return _last_word(item, "it no longer applies to this tree, and needs no answer", _event_lines(events), command)
+    return _last_word(item, "it no longer applies to this tree, and needs no answer", event_lines(events), command)
 
 
 def everything_of(item: Item) -> Given:
@@ -90,11 +79,17 @@ def _version_given(item: Item, given: Given) -> str | None:
 
 
 def _is_in_brief(item: Item) -> bool:
-    return (item.is_open or item.is_standing) and not _is_resolved_here(item)
+    return item.is_open or (item.is_standing and not _is_resolved_here(item))
 
 
 def _is_resolved_here(item: Item) -> bool:
-    return item.answer is not None and item.answer.kind is Kind.RESOLVE
+    """A reply that follows this tree's `resolve` does not undo it."""
+    answer = item.answer
+    if answer is None or item.is_open:
+        return False
+    return any(
+        event.kind is Kind.RESOLVE and event.tree == answer.tree and not event.is_persons for event in item.events
+    )
 
 
 def _asks_for_action(item: Item) -> bool:
@@ -148,23 +143,20 @@ def _message_on_settled(item: Item, given: Given, repeated: list[Event], command
     events = [event for event in candidates if event in repeated or given.get(event.name) != TOLD]
     if _is_resolved_here(item):  # To hear that its own work was accepted would only cost the agent a request.
         events = [event for event in events if event.kind not in (Kind.ACCEPT, Kind.RESOLVE)]
-    is_withdrawn = item.stage is Stage.WITHDRAWN
+    if any(event.kind in _ENDING_KINDS for event in events):
+        return _last_word(item, "closed: it no longer applies, and needs no answer", event_lines(events), command)
     if events:
-        lines = _event_lines(events)
-    elif is_withdrawn and version not in (None, _TOLD_OF_END):  # It was ticked by hand.
-        lines = [f"  - {_EVENT_LABELS[Kind.WITHDRAW]}."]
-    else:
-        return None
-    standing = "resolved"
-    if is_withdrawn or any(event.kind in _ENDING_KINDS for event in events):
-        standing = "closed: it no longer applies, and needs no answer"
-    return _last_word(item, standing, lines, command)
+        return _last_word(item, "settled", event_lines(events), command)
+    if item.stage is Stage.WITHDRAWN and version not in (None, _TOLD_OF_END):
+        line = "  - It was ticked before it was injected. Only a person may withdraw it, so untick it if that was you."
+        return _last_word(item, "withdrawn", [line], command)
+    return None
 
 
 def _last_word(item: Item, standing: str, lines: list[str], command: str) -> Message:
     heading = f"{item.impact} {item.ref} ({standing}): {one_line(item.title)}"
     gives = {**everything_of(item), item.key: _TOLD_OF_END}
-    return Message(rank_of(item.impact), [heading, *lines], _show_command(item, command), gives, item.key)
+    return Message(rank_of(item.impact), [heading, *lines], show_command(item, command), gives, item.key)
 
 
 def _message(item: Item, given: Given, lines: list[str], command: str) -> Message:
@@ -174,77 +166,10 @@ def _message(item: Item, given: Given, lines: list[str], command: str) -> Messag
     return Message(
         rank_of(item.impact),
         lines,
-        _show_command(item, command),
+        show_command(item, command),
         gives=everything_of(item),
         key=item.key,
         from_person=not item.by_agent,
         new_blocker=new_blocker,
         asks_for_action=_asks_for_action(item),
     )
-
-
-def _show_command(item: Item, command: str) -> str:
-    return f"`{command} show {item.ref}`"
-
-
-def _whole_text(item: Item, command: str) -> list[str]:
-    """A remark's title is only the start of its description, which then takes the title's place."""
-    restatements = [event for event in item.persons_events if event.restates_entry]
-    if restatements:  # This tree's files may still have the old words.
-        events = [event for event in item.persons_events if event not in restatements[:-1]]
-        return [_heading(item, command, one_line(restatements[-1].title)), *_event_lines(events)]
-    title = one_line(item.title)
-    description: list[str] = []
-    fields = []
-    for label, text in item.words:
-        first_line, _, rest = text.strip().partition("\n")
-        if label == "Description" and one_line(first_line).startswith(title.removesuffix("...")):
-            title = one_line(first_line)
-            description = indented(rest)
-        elif text.strip():
-            fields += labelled(label, text)
-    heading = _heading(item, command, title)
-    words = [*description, *fields]
-    later_words = _event_lines(item.persons_events)
-    if (
-        later_words and sum(map(len, words)) > _LONG_TEXT
-    ):  # It may be cut, and the latest words must not be what is lost.
-        return [heading, *later_words, "  - The entry goes on:", *words]
-    return [heading, *words, *later_words]
-
-
-def _heading(item: Item, command: str, title: str = "") -> str:
-    title = title or one_line(item.title)
-    issue = item.link.issue
-    name = item.ref
-    if item.unprocessed and item.link.entry and item.link.entry.is_bare:
-        facts = f"new, {item.place}; run `{command} fix`, then `{command} inject`"
-    elif item.unprocessed:
-        facts = f"new, {item.place}; run `{command} inject`"
-    elif item.lost:
-        facts = f"its issue was lost, and is still open; run `{command} fix`"
-    elif item.is_standing:
-        facts = "resolved in another tree; it holds until a person accepts that, and needs no answer"
-    elif item.own and issue:
-        name, title = issue.id, f"{item.ref} - {title}"
-        facts = f"{issue.status}, owner {item.owner}, {item.place}"
-    else:
-        facts = f"from {item.tree}, owner {item.owner}"
-    if item.answer:
-        facts += "; answered"
-    if item.by_agent:
-        facts += "; written by an agent"
-    return f"{item.impact} {name} ({facts}): {title}".strip()
-
-
-def _event_lines(events: Sequence[Event]) -> list[str]:
-    lines = []
-    for event in events:
-        label = _EVENT_LABELS.get(event.kind, "The person wrote")
-        if event.restates_entry:  # Its first line is the title.
-            lines += ["  - The person edited it, and it now reads:", *indented(event.text.partition("\n")[2])]
-        elif event.text.strip():
-            lines += labelled(label, event.text)
-        else:
-            lines.append(f"  - {label}.")
-    return lines
