@@ -86,6 +86,10 @@ class Archive:
                 return record
         return None
 
+    def stored_keys(self) -> list[str]:
+        """Every key that the file holds, oldest first."""
+        return list(self._offsets_by_key)
+
     def unsettled(self) -> list[Record]:
         flags = re.finditer(UNSETTLED_TEXT, self._text)
         records = dict.fromkeys(self._record_at(flag.start()) for flag in flags)

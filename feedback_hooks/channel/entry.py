@@ -1,7 +1,5 @@
 """A feedback entry, as the scanner found it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

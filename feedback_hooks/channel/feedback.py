@@ -1,7 +1,5 @@
 """FEEDBACK.md, scanned."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 To add an optional field, add a row here, and describe it in the feedback-entry schema.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

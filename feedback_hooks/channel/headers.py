@@ -1,7 +1,5 @@
 """An entry's header: its checkbox, ID, title and processed marker."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

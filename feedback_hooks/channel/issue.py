@@ -1,7 +1,5 @@
 """An issue of STATE.md."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a single line of the channel is, as people write it. Every pattern here runs in linear time."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum, auto
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Which issue, archive record and key are an entry's. Nothing else decides that."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Why a line that looks like an entry's header is none."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

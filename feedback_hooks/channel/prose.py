@@ -1,7 +1,5 @@
 """The prose of FEEDBACK.md: what lies outside its entries and is no comment, heading, rule or example."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

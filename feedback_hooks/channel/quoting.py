@@ -3,8 +3,6 @@
 agentctl reads STATE.md line by line and knows no fences, so every further line of a text is quoted.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A record of the feedback archive: an entry as `ack` wrote it to HISTORY.md."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

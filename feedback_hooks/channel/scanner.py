@@ -1,7 +1,5 @@
 """One pass over FEEDBACK.md that finds its entries and their spans. Every edit of that file is driven by these."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

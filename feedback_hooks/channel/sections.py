@@ -1,7 +1,5 @@
 """A `## Section` of STATE.md or HISTORY.md."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from feedback_hooks.channel.lines import Form, classify

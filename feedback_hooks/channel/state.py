@@ -1,7 +1,5 @@
 """STATE.md, scanned."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 

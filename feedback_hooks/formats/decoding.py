@@ -1,7 +1,5 @@
 """Bytes to text, for every file and log."""
 
-from __future__ import annotations
-
 import codecs
 import math
 from typing import NamedTuple

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import string
-
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import printable
 
 _WIDTH = 110
 _LAST_COLUMN_SHOWN_FROM_THE_START = 90
-_ONE_COLUMN_WIDE = string.ascii_letters + string.digits + string.punctuation + " "
+_ONE_COLUMN_WIDE = "".join(map(chr, range(ord(" "), ord("~") + 1)))
 
 
 def excerpt(diagnostic: Diagnostic) -> list[str]:

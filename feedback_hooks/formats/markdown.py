@@ -4,8 +4,6 @@ It follows CommonMark, with two departures. No-break and zero-width spaces inden
 HTML other than a comment is plain text, so that a fence straight under `<details>` is still a fence.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum, auto

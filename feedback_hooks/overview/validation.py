@@ -101,8 +101,9 @@ def _sentence(diagnostic: Diagnostic) -> str:
 def validate_channel(project: Project, strict: bool = False) -> ValidationResult:
     result = ValidationResult(strict, project.settings.guard)
     result.diagnostics += [missing.as_warning() for missing in left_out_by_sparse_checkout(project)]
-    result.check_channel(Channel(Source(project)))
-    for path in discovery.events_on_disk(project):
+    channel = Channel(Source(project))
+    result.check_channel(channel)
+    for path in discovery.events_on_disk(channel):
         result.check_event(Source(project), path)
     return result
 

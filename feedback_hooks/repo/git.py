@@ -7,7 +7,6 @@ fails on index v4, split indexes and SHA-256 repositories.
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
 from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.repo import git_process, inputs
 from feedback_hooks.repo.git_process import Locations
-from feedback_hooks.repo.objects import ObjectReader
+from feedback_hooks.repo.objects import ObjectReader, shared_reader
 
 _REGULAR_FILE_MODE = "100"
 _NO_GIT = error("git", "git could not be started", "Install git, and put it on PATH.")
@@ -168,17 +167,8 @@ class Git(NamedTuple):
         """A blob as it would be checked out at `path`, so that line ends, git-crypt and Git LFS read as on disk."""
         return self.output("cat-file", "--filters", f"--path={path}", blob)
 
-    # What an object's id stands for never changes, so these need no note.
-
-    def blob_size(self, blob: str) -> int:
-        arguments = ("cat-file", "-s", blob)
-        with suppress(OSError, ValueError):
-            _, size = git_process.git_result(str(self.top), self.locations, arguments, b"")
-            return int(size)
-        return int(self.text(*arguments))  # This reports the failure.
-
     def object_reader(self) -> ObjectReader:
-        return ObjectReader(str(self.top), self.locations)
+        return shared_reader(str(self.top), self.locations)
 
     # Commits' ids change with every commit, so a run that asks for one is not worth keeping.
 

@@ -3,6 +3,7 @@
 import os
 import re
 import weakref
+from _thread import get_ident
 
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.repo import git_process, inputs
@@ -21,6 +22,8 @@ class ObjectReader:
         self._git: git_process.Dialogue | None = None
         self._contents: dict[str, bytes | None] = {}
         self._trees: dict[str, dict[str, TreeEntry]] = {}
+        # Where the work tree has been seen to hold a blob byte for byte, so that git converts nothing.
+        self.unfiltered_paths: set[str] = set()
 
     def read(self, object_id: str, shown_path: str = "", limit: int = MARKDOWN_BYTES) -> bytes | None:
         """None if this clone lacks the object."""
@@ -63,3 +66,11 @@ class ObjectReader:
         if self._git:
             self._git.close()
             self._git = None
+
+
+_in_use: weakref.WeakValueDictionary[object, ObjectReader] = weakref.WeakValueDictionary()
+
+
+def shared_reader(top: str, locations: Locations) -> ObjectReader:
+    """A work tree has one reader, and so one git, for as long as someone holds it. Each thread has its own."""
+    return _in_use.setdefault((top, locations, os.getpid(), get_ident()), ObjectReader(top, locations))

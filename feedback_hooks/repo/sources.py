@@ -1,7 +1,7 @@
 """Where files are read from: the disk, the index or a commit."""
 
-import hashlib
 from collections.abc import Mapping
+from functools import cached_property
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
@@ -9,9 +9,8 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
+from feedback_hooks.repo.objects import ObjectReader
 from feedback_hooks.repo.root import Project
-
-_HASHES_BY_ID_LENGTH = {40: "sha1", 64: "sha256"}
 
 
 class Source:
@@ -62,18 +61,25 @@ class GitSource(Source):
             self._contents[path] = self._read_blob(path, git_path, blob, limit)
         return self._contents[path]
 
+    @cached_property
+    def _objects(self) -> ObjectReader:
+        return self.project.require_repository().git.object_reader()
+
     def _read_blob(self, path: str, git_path: str, blob: str, limit: int) -> bytes:
-        """The copy on disk is usually the same, and hashing it is quicker than starting git."""
+        """Git's filters take a process for each file. The copy on disk usually shows that none applies."""
+        stored = self._objects.read(blob, path, limit)
         try:
             on_disk = super().read(path, limit)
         except (InvalidInputError, OSError):
             on_disk = None
-        # Git may have given the copy on disk Windows line ends.
-        if on_disk is not None and (_is_blob(on_disk, blob) or _is_blob(on_disk.replace(b"\r\n", b"\n"), blob)):
-            return on_disk
-        git = self.project.require_repository().git
-        inputs.check_size(path, git.blob_size(blob), limit)
-        return git.file_at(blob, git_path)
+        if stored is not None and on_disk is not None:
+            if stored == on_disk:
+                self._objects.unfiltered_paths.add(git_path)
+            if git_path in self._objects.unfiltered_paths:
+                return stored
+            if stored == on_disk.replace(b"\r\n", b"\n"):  # Git has given it Windows line ends.
+                return on_disk
+        return self.project.require_repository().git.file_at(blob, git_path)
 
     def names_in(self, folder: str) -> list[str]:
         """The files and folders in `folder`."""
@@ -90,12 +96,6 @@ class GitSource(Source):
             else:
                 names.discard(below)
         return sorted(names)
-
-
-def _is_blob(data: bytes, blob: str) -> bool:
-    digest = hashlib.new(_HASHES_BY_ID_LENGTH[len(blob)], b"blob %d\0" % len(data), usedforsecurity=False)
-    digest.update(data)
-    return digest.hexdigest() == blob
 
 
 def literal_pathspecs(project: Project, paths: list[str]) -> list[str]:

@@ -5,9 +5,9 @@ Agents' sandboxes often make that folder read-only. So a write says whether it w
 
 import json
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,7 +127,7 @@ def tree_id(project: Project) -> str:
 
 
 def _short_hash(text: str) -> str:
-    return sha256(os.fsencode(text)).hexdigest()[:12]
+    return f"{zlib.crc32(os.fsencode(text)):08x}"
 
 
 def _make_folder(folder: Path) -> None:

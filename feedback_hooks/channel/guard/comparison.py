@@ -1,7 +1,5 @@
 """Comparing two versions of the channel. It judges the result, not the tool that made it, and asks git nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterator, Sequence, Set
 from enum import Enum, auto
 from functools import cached_property

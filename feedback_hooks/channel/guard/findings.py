@@ -1,7 +1,5 @@
 """The guard's findings, and how each is worded. Each names the command that does the thing properly."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple

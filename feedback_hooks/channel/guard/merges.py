@@ -1,7 +1,5 @@
 """Judging a commit that joins two lines of work. What the other line brings is no finding."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 

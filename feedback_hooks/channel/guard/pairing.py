@@ -1,7 +1,5 @@
 """Finding each piece of feedback again after a change that may have renumbered, reformatted or archived it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import NamedTuple
