@@ -12,7 +12,7 @@ from support import FEEDBACK, GATES, Repo, documented, entry
 
 CONFIG = ".pre-commit-config.yaml"
 BAD = entry(9, impact="HUGE")
-pytestmark = pytest.mark.usefixtures("unmeasured")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unmeasured")]
 
 
 def verdicts(repo, **options):
@@ -35,7 +35,6 @@ def under_prek(repo):
 # Hooks in git's config.
 
 
-@pytest.mark.slow
 def test_prek_in_gits_config_is_seen_and_nothing_runs_twice(newest_git, under_prek):
     assert not under_prek.exists(".git/hooks/pre-commit")
     assert failing(under_prek) == {}
@@ -48,7 +47,6 @@ def test_prek_in_gits_config_is_seen_and_nothing_runs_twice(newest_git, under_pr
     assert refused(under_prek, "commit", "-am", "Bad").count("error:") == 1
 
 
-@pytest.mark.slow
 def test_preks_global_hook_gives_way_to_a_script_in_the_repository(newest_git, repo, tmp_path):
     repo = repo.with_env(GIT_CONFIG_GLOBAL=str(shutil.copy(os.environ["GIT_CONFIG_GLOBAL"], tmp_path)))
     repo.write(CONFIG, ALL_TYPES + FRAMEWORK)
@@ -63,7 +61,6 @@ def test_preks_global_hook_gives_way_to_a_script_in_the_repository(newest_git, r
     assert refused(repo, "commit", "-am", "Bad").count("error:") == 1
 
 
-@pytest.mark.slow
 def test_the_documented_hooks_in_gits_config(newest_git, repo):
     repo.shell("sh", "-ec", documented("docs/hooks.md", "sh", after="## Hooks in git's config"))
     assert failing(repo) == {}
@@ -76,7 +73,6 @@ def test_the_documented_hooks_in_gits_config(newest_git, repo):
         assert failing(repo) == {}
 
 
-@pytest.mark.slow
 def test_a_hook_that_is_in_both_places_is_warned_of(newest_git, repo):
     repo.ok("install")
     repo.git("config", "hook.ours.event", "pre-commit")
@@ -84,7 +80,6 @@ def test_a_hook_that_is_in_both_places_is_warned_of(newest_git, repo):
     assert repo.problems("doctor") == [("runner", 1)]
 
 
-@pytest.mark.slow
 def test_an_older_git_runs_no_hook_from_its_config(use_tool, repo):
     use_tool("oldest-git")
     repo.git("config", "hook.ours.event", "pre-commit")
@@ -109,7 +104,6 @@ def test_a_git_below_the_minimum_is_refused(repo, tmp_path, command):
 # pre-commit and prek.
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("version", ["prek0.4", "prek0.5"])
 @pytest.mark.parametrize("flag", ["--no-ff", "--ff-only"])
 def test_an_older_prek_injects_after_a_merge(use_tool, repo, version, flag):
@@ -125,7 +119,6 @@ def test_an_older_prek_injects_after_a_merge(use_tool, repo, version, flag):
     assert "processed: ISSUE-001" in repo.read(FEEDBACK)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("framework", ["pre-commit", "prek"])
 @pytest.mark.parametrize(("path", "text"), [(FEEDBACK, BAD), (f"{GATES}/plan_gate.yaml", "done: ture\n")])
 def test_all_files_checks_the_work_tree(repo, framework, path, text):
@@ -215,7 +208,6 @@ def workspace(folder):
     return api
 
 
-@pytest.mark.slow
 def test_a_prek_workspace(every_git, workspace):
     assert failing(workspace) == {}
     assert list(failing(workspace.with_env(PREK_SKIP="api/"))) == HOOKS
@@ -266,7 +258,6 @@ def add_advised_lines(repo, header):
     repo.commit()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("version", "command", "header"),
     [("husky", "husky", ""), ("husky8", "husky install", '. "$(dirname -- "$0")/_/husky.sh"\n')],
@@ -296,7 +287,6 @@ def test_husky(use_tool, repo, version, command, header, tmp_path):
     assert (failing(at_home) == {}) == injects(at_home) == (version == "husky8")
 
 
-@pytest.mark.slow
 def test_a_line_above_husky_8s_own_runs_twice_and_is_never_turned_off(use_tool, repo):
     use_tool("husky8")
     repo.shell("husky", "install")
@@ -318,7 +308,6 @@ def under_lefthook(repo):
     return repo
 
 
-@pytest.mark.slow
 def test_the_lefthook_recipe_with_a_bare_path_and_with_nothing_to_push(under_lefthook):
     repo = under_lefthook.with_env(**WITHOUT_US)
     repo.add_remote()
@@ -331,7 +320,6 @@ def test_the_lefthook_recipe_with_a_bare_path_and_with_nothing_to_push(under_lef
     assert "topic: Unprocessed" in refused(repo, "push", "origin", "topic")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lefthook.jsonc", ".config/lefthook.json", "elsewhere/hooks.json"])
 def test_lefthooks_other_config_files(under_lefthook, name):
     text = json.dumps(yaml.safe_load(under_lefthook.read("lefthook.yml")))
@@ -343,7 +331,6 @@ def test_lefthooks_other_config_files(under_lefthook, name):
     assert injects(under_lefthook)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variables", "local_config"),
     [

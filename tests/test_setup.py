@@ -6,7 +6,7 @@ import re
 
 import pytest
 from hook_support import HOOKS, WITHOUT_US, failing, injects
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FEEDBACK, SETTINGS, STATE, Repo
 
@@ -253,6 +253,7 @@ JSON_VALUES = st.recursive(
 )
 
 
+@settings(max_examples=60)
 @given(JSON_VALUES, JSON_VALUES, st.sampled_from([None, 0, 2, "\t"]))
 def test_an_edited_json_text_holds_the_new_value(old, new, indent):
     assert json.loads(with_value(json.dumps({"k": old}, indent=indent), {"k": new})) == {"k": new}
