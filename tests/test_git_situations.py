@@ -10,6 +10,7 @@ import shutil
 
 import pytest
 from filelock import FileLock
+from hook_support import HOOKS
 from support import FEEDBACK, GATES, SETTINGS, STATE, STATE_TEXT, Repo, entry, issues_by_lines
 
 FRAMEWORKS = ["pre-commit", "prek"]
@@ -66,7 +67,9 @@ class Hooked(Repo):
         return ran
 
     def unhooked(self, *arguments):
-        return self.git("-c", f"core.hooksPath={os.devnull}", *arguments)
+        """Run git with no hook from its hooks folder, and none from its config, where prek puts its own."""
+        settings = [f"core.hooksPath={os.devnull}", *(f"hook.{hook}.enabled=false" for hook in HOOKS)]
+        return self.git(*(word for setting in settings for word in ("-c", setting)), *arguments)
 
     def write_entry(self, number=1):
         self.append(FEEDBACK, "\n" + entry(number))
