@@ -1,36 +1,16 @@
 """Interrupting a command before each of its writes."""
 
-import itertools
-import shutil
 import sys
+from pathlib import Path
 
 from support import Repo
 
-# Runs the command, and does ACTION just before its Nth change to a file of the repository.
-AT_STEP = """
-import os, signal, sys
-from feedback_hooks.cli import main
-steps = 0
-def watch(event, arguments):
-    global steps
-    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-    changes = (writes or event in ("os.rename", "os.remove")) and ".vibe" in str(arguments[0])
-    if changes or (event == "subprocess.Popen" and "update-index" in arguments[1]):
-        steps += 1
-        if steps == {step}:
-            {action}
-sys.addaudithook(watch)
-sys.exit(main())
-"""
 KILL = "os.kill(os.getpid(), signal.SIGKILL)"
 
 
 def at_every_step(repo, action, *arguments):
-    """A copy of the repository for each step, after `action` was done there."""
-    for step in itertools.count(1):
-        copy = Repo(shutil.copytree(repo.root, repo.root.parent / f"step{step}"))
-        script = AT_STEP.format(step=step, action=f"print('ACTED', flush=True); {action}")
-        if "ACTED" not in copy.shell(sys.executable, "-c", script, *arguments, check=False).out:
-            assert step > 4
-            return
-        yield copy
+    """A copy of the repository for each step of the command, after the statement `action` was run at that step."""
+    ran = repo.shell(sys.executable, Path(__file__).with_name("interrupt_support.py"), action, *arguments)
+    steps = int(ran.out.split()[-1])
+    assert steps >= 4
+    return [Repo(repo.root.parent / f"step{step}", repo.env) for step in range(1, steps + 1)]

@@ -113,3 +113,15 @@ def merge_by_hand(repo, first_title, second_title):
     repo.write(FEEDBACK, first_entry + second_entry)
     repo.write(STATE, STATE_TEXT.replace("- None.\n", second_issue + first_issue))
     return second_entry
+
+
+def fix_conflicts(repo):
+    """Run `fix`. Where it leaves a conflict in STATE.md, do as a person in a hurry does, and keep both sides."""
+    ran = repo.run("--format", "json", "fix")
+    if ran.code:
+        assert {
+            (found["code"], found["path"]) for found in ran.data["diagnostics"] if found["severity"] == "error"
+        } == {("conflict", STATE)}
+        repo.write(STATE, re.sub(r"(?m)^(<{7} ours|={7}|>{7} theirs)\n", "", repo.read(STATE)))
+        repo.ok("fix")
+    repo.git("add", "-A")

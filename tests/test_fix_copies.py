@@ -2,7 +2,7 @@
 
 import pytest
 from fix_support import assert_sound, deliver, ids, merge, on_branch, rebase, rows, write_entry
-from support import FEEDBACK, STATE, entry
+from support import FEEDBACK, STATE, STATE_TEXT, entry
 
 
 def squash(repo, branch):
@@ -104,3 +104,26 @@ def test_a_copy_is_known_although_an_id_in_its_text_was_renumbered(repo, how):
     squash(repo, "topic")
     how(repo, "topic")
     assert_sound(repo, ["One", "Two", "First", "Second"])
+
+
+def test_a_cherry_pick_does_not_bring_what_its_branch_did_before(repo):
+    deliver(repo, "Shared")
+    with on_branch(repo, "topic"):
+        repo.ok("ack")
+        repo.write(STATE, STATE_TEXT)
+        repo.commit()
+        write_entry(repo, "Topic")
+    cherry_pick(repo, "topic")
+    assert_sound(repo, ["Shared", "Topic"])
+    assert rows(repo)["Shared"].issue_status == "OPEN"
+
+
+def test_an_issue_that_one_side_put_back_survives_a_merge(repo):
+    deliver(repo, "Lost")
+    repo.write(STATE, STATE_TEXT)
+    repo.commit()
+    with on_branch(repo, "topic"):
+        repo.ok("fix")
+    deliver(repo, "Main")
+    merge(repo, "topic")
+    assert rows(repo)["Lost"].issue_status == "OPEN"

@@ -88,10 +88,10 @@ class ItemMerge(NamedTuple):
         if is_keepers:
             own_side, other_side = other_side, own_side
 
-        if isinstance(item.scanned, Entry) and _has_archived(other_side, item.scanned):
+        if isinstance(item.scanned, Entry) and self._ends_up_archived(item.scanned):
             return None
         if base is None:
-            if isinstance(item.scanned, Issue) and _has_finished(other_side, own_side, item.scanned):
+            if isinstance(item.scanned, Issue) and self._was_finished(item.scanned, own_side, other_side):
                 return None
             return item
         if _is_unchanged(base, item):
@@ -101,6 +101,19 @@ class ItemMerge(NamedTuple):
         if is_keepers:
             return item._replace(text=self.sides.conflict(item.text, "", self.newline))
         return item._replace(text=self.sides.conflict("", item.text, self.newline))
+
+    def _ends_up_archived(self, entry: Entry) -> bool:
+        """A record that the base has too is not brought in: a cherry-pick leaves its branch's earlier `ack` behind."""
+        in_keeper = _has_archived(self.sides.keeper, entry)
+        in_mover = _has_archived(self.sides.mover, entry)
+        if _has_archived(self.sides.base, entry):
+            return in_keeper and in_mover
+        return in_keeper or in_mover
+
+    def _was_finished(self, issue: Issue, own_side: Channel, other_side: Channel) -> bool:
+        """Whether both sides have injected it since the base, and the other has gone on to remove it."""
+        is_new = self.sides.base.links.by_issue_id(issue.id) is None
+        return is_new and other_side.links.by_issue_id(issue.id) is not None and is_as_injected(own_side, issue)
 
 
 def _same_lines(one: Item, other: Item) -> bool:
@@ -133,8 +146,3 @@ def _has_archived(side: Channel, entry: Entry) -> bool:
     if not entry.id:
         return False
     return any(entry_words(record) == entry_words(entry) for record in side.archive.with_number(entry.number))
-
-
-def _has_finished(side: Channel, other_side: Channel, issue: Issue) -> bool:
-    """Whether `side` had this issue too and has removed it, while `other_side` has only injected it."""
-    return side.links.by_issue_id(issue.id) is not None and is_as_injected(other_side, issue)
