@@ -6,7 +6,6 @@ this process, which saves loading the package again.
 """
 
 import importlib
-import itertools
 import os
 import pkgutil
 import shutil
@@ -48,7 +47,9 @@ def run_and_exit(wanted_step, statement, arguments):
 
 def count_steps(statement, arguments):
     original = Path.cwd()
-    for step in itertools.count(1):
+    step = 0
+    while True:
+        step += 1
         os.chdir(shutil.copytree(original, original.parent / f"step{step}"))
         child = os.fork()
         if child == 0:
