@@ -16,6 +16,8 @@ from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
 
 _TITLE = "Feedback archive"
+# A search for this is several times quicker than one for a pattern that starts with `^`.
+_LIST_ITEM_AT_MARGIN = re.compile(r"\n(?=[-*+])")
 # The start of a line that is not blank, and not indented under a list item.
 _OUTER_LINE = re.compile(r"\n(?!  | ?\n| ?\Z)")
 
@@ -114,7 +116,9 @@ class Archive:
 
     @cached_property
     def _headers(self) -> list[re.Match[str]]:
-        return list(HEADER.finditer(self._text))
+        starts = [0, *(line.end() for line in _LIST_ITEM_AT_MARGIN.finditer(self._text))]
+        headers = (HEADER.match(self._text, start) for start in starts)
+        return [header for header in headers if header]
 
     @cached_property
     def _rows(self) -> list[int]:

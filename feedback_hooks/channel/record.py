@@ -14,12 +14,14 @@ from feedback_hooks.channel.quoting import field_lines, quoted_lines, read_body,
 WITHDRAWN = "withdrawn"
 UNSETTLED_TEXT = "When archived: unsettled"
 UNSETTLED_LINE = f"  - {UNSETTLED_TEXT}"
-# It starts with the bullet, not with `^`, which makes a search of a long archive quicker. A formatter may change that
-# bullet, or the spaces after it.
-HEADER = re.compile(r"[-*+](?<![^\n].) {1,3}(\d{4}-\d\d-\d\d) (FEEDBACK-[0-9]{1,18}) -> ([^\s:]{1,60}): ?")
+# A formatter may change the bullet, or the spaces after it.
+HEADER = re.compile(
+    r"^[-*+][ \xa0]{1,3}(\d{4}-\d\d-\d\d)[ \xa0](FEEDBACK-[0-9]{1,18})[ \xa0]->[ \xa0]([^\s:]{1,60}):[ \xa0]?",
+    re.MULTILINE,
+)
 
 _HEADER_CHOICES = ("type", "impact")
-_CHOICES = re.compile(r" ?\(Type: (\w{0,80}), Impact: (\w{0,80})\)$")
+_CHOICES = re.compile(r"\s?\(Type:\s(\w{0,80}),\sImpact:\s(\w{0,80})\)$")
 _UNLABELLED = "Note"
 
 
