@@ -82,7 +82,8 @@ def _renamed(channel: Channel, renames: Renames, keeper: Channel) -> Channel:
     files = []
     for name in MERGED_FILES:
         file = channel.file(name)
-        keepers_prose = {keeper.file(name).line(row).rstrip() for row in prose_rows(keeper, name)}
+        keepers_file = keeper.file(name)
+        keepers_prose = {keepers_file.line(row).rstrip() for row in prose_rows(keeper, name)}
         shared_rows = {row for row in prose_rows(channel, name) if file.line(row).rstrip() in keepers_prose}
         lines = list(file.lines)
         for row in set(range(len(lines))) - shared_rows:

@@ -42,9 +42,9 @@ def without_copies(channel: Channel) -> tuple[Channel, list[Copy]]:
     edits: dict[str, list[LineEdit]] = {FEEDBACK: [], STATE: [], HISTORY: []}
     for removed, original in copies:
         if removed.entry:
-            edits[FEEDBACK].append(_removal(channel.file(FEEDBACK), removed.entry.start, removed.entry.end))
+            edits[FEEDBACK].append(_removal(channel.feedback.file, removed.entry.start, removed.entry.end))
         if removed.record:
-            edits[HISTORY].append(_removal(channel.file(HISTORY), removed.record.start, removed.record.end))
+            edits[HISTORY].append(_removal(channel.history, removed.record.start, removed.record.end))
         if removed.issue:
             edits[STATE] += _absorb_issue(channel, removed.issue, original)
     channel = channel.with_files(channel.file(name).edited(edits[name]) for name in edits if edits[name])
@@ -115,7 +115,8 @@ def _absorb_issue(channel: Channel, copy: Issue, original: Link) -> list[LineEdi
     entry = entry_of(original)
     assert entry is not None
     removal = _removal(state.file, copy.start, copy.end)
-    if is_untouched(state.lines_of(copy), entry):
+    is_finished = original.entry is None and original.record is not None and not original.record.unsettled
+    if is_untouched(state.lines_of(copy), entry) and (original.issue or is_finished):
         return [removal]
 
     header, *body = state.file.lines[copy.start : copy.end]

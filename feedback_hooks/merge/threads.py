@@ -13,6 +13,7 @@ from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import read_thread, threads_folder
 from feedback_hooks.channel.threads.rules import in_order, opening_events
+from feedback_hooks.merge.identity import title_words
 from feedback_hooks.merge.sides import Sides
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -37,16 +38,21 @@ def _events(project: Project, key: str) -> tuple[Event, ...]:
 
 def with_shared_keys(sides: Sides) -> Sides:
     """A key that one side has stored goes into every version of that entry, so that the merge cannot drop it."""
-    stored: dict[str, str] = {}
-    for side in (sides.mover, sides.keeper):
-        stored |= {link.id: link.key for link in side.links.all() if link.key == link.original.stored_key}
-    stored.pop("", None)
+    links = [*sides.mover.links.all(), *sides.keeper.links.all()]
+    stored = {_name(link): link.key for link in links if link.id and link.key == link.original.stored_key}
 
     def with_keys(channel: Channel) -> Channel:
-        keyless = [link for link in channel.links.all() if link.id in stored and not link.original.stored_key]
-        return replace_keys(channel, {link.key: stored[link.id] for link in keyless})
+        keyless = [link for link in channel.links.all() if not link.original.stored_key]
+        return replace_keys(channel, {link.key: stored[_name(link)] for link in keyless if _name(link) in stored})
 
+    if not stored:
+        return sides
     return sides._replace(base=with_keys(sides.base), keeper=with_keys(sides.keeper), mover=with_keys(sides.mover))
+
+
+def _name(link: Link) -> tuple[str, str]:
+    """The archive may have two entries under one ID."""
+    return link.id, title_words(link.title)
 
 
 def settled_by_threads(sides: Sides) -> Sides:
