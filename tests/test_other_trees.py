@@ -412,3 +412,31 @@ class TestBase:
         pull_request.write(SETTINGS, 'channel_dir = "elsewhere"\n')
         pull_request.commit()
         assert self.fails(pull_request)
+
+
+def test_an_answer_from_a_tree_that_lacks_the_entry_outlasts_a_mended_typo(repo, one):
+    write_blocker(repo)
+    one.ok("resolve", "1", "Done")
+    one.commit()
+    repo.replace(FEEDBACK, "About Keep", "About keeping")
+    repo.commit()
+    assert not fails_on_blockers(one)
+    assert [event["text"] for event in repo.data("show", "1")["events"]] == ["Done"]
+    repo.git("merge", "-q", "--no-edit", "agent-1")
+    assert "thread-differs" in codes(repo)
+
+
+def test_two_trees_store_one_key_though_the_entry_was_edited_in_between(repo):
+    write_blocker(repo)
+    repo.commit()
+    tree = repo.add_tree("agent-1").as_agent()
+    tree.ok("reply", "1", "Noted")
+    repo.replace(FEEDBACK, f"001: {BILLING}", "001: Keep off the billing tables")
+    repo.commit()
+    repo.ok("amend", "1", "And invoices")
+    tree.ok("resolve", "1", "Done")
+    for side in (repo, tree):
+        side.commit()
+    repo.git("merge", "-q", "--no-edit", "agent-1")
+    assert len({path.parent for path in event_files(repo)}) == 1
+    assert row(repo.clone("clone"))["open"] is False

@@ -233,11 +233,42 @@ def test_writing_an_event_stores_the_key_so_a_typo_can_be_mended(by_hand):
 
 def test_a_copied_key_stays_with_its_first_holder(person, agent):
     agent.ok("resolve", "1", "Done")
-    copy = person.read(FEEDBACK).replace("[x] FEEDBACK-001", "[ ] FEEDBACK-002").replace("Postgres", "Redis")
+    copy = copy_of_the_entry(person)
     person.ok("accept", "1")
-    person.write(FEEDBACK, copy.replace(" <!-- processed: ISSUE-001 -->", ""))
+    person.write(FEEDBACK, copy)
     assert row(person, "FEEDBACK-002")["open"] is True
     assert row(person, "FEEDBACK-002")["last_event"] is None
+
+
+def copy_of_the_entry(repo):
+    copy = repo.read(FEEDBACK).replace("[x] FEEDBACK-001", "[ ] FEEDBACK-002").replace("Postgres", "Redis")
+    return copy.replace(" <!-- processed: ISSUE-001 -->", "")
+
+
+def test_a_copy_above_its_original_does_not_take_its_thread(person):
+    person.ok("withdraw", "1")
+    person.write(FEEDBACK, copy_of_the_entry(person) + person.read(FEEDBACK))
+    assert row(person, "FEEDBACK-002")["open"] is True
+    person.ok("inject")
+    assert row(person, "FEEDBACK-002")["open"] is True
+    assert row(person)["stage"] == "withdrawn"
+
+
+@pytest.mark.parametrize("command", [["withdraw", "1"], ["resolve", "1", "Done"]])
+def test_an_entry_typed_over_a_finished_one_is_open_and_has_a_thread_of_its_own(person, agent, command):
+    person.ok(*command)
+    person.write(FEEDBACK, copy_of_the_entry(person))
+    assert row(person, "FEEDBACK-002")["open"] is True
+    agent.ok("reply", "2", "Noted")
+    assert row(person, "FEEDBACK-002")["open"] is True
+    assert [event["text"] for event in person.data("show", "2")["events"]] == ["Noted"]
+
+
+def test_a_thread_outlasts_a_new_number_and_a_new_title_together(person, agent):
+    agent.ok("reply", "1", "Noted")
+    person.replace(FEEDBACK, "FEEDBACK-001: Use Postgres", "FEEDBACK-007: Use PostgreSQL")
+    person.replace(STATE, "FEEDBACK-001", "FEEDBACK-007")
+    assert row(person, "FEEDBACK-007")["last_event"]["text"] == "Noted"
 
 
 def test_an_issue_whose_entry_is_gone_can_be_answered(person, agent):

@@ -75,6 +75,19 @@ class Link(NamedTuple):
         """Whether it was ticked, or archived, without ever having an issue."""
         return not self.issue_id and not self.unprocessed
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Its key and, if it was edited after it was injected, the one that was derived from its words before that.
+
+        A tree that does not hold the entry cannot store a key in it, so it may have started a thread under that one.
+        """
+        if self.issue is None or self.issue.stored_key:
+            return (self.key,)
+        injected_words = (self.issue.title, self.issue.value("description"))
+        if injected_words == (self.title, self.value("description")):
+            return (self.key,)
+        return tuple(dict.fromkeys([self.key, derived_key(self.id, *injected_words)]))
+
     def value(self, key: str) -> str:
         return self.original.value(key)
 
@@ -99,7 +112,11 @@ class Links:
         orphans = [issue for issue in _without(issues_left, issue_of.values()) if issue.feedback_id]
 
         taken: set[str] = set()
-        links = [self._link(taken, entry, record_of[entry], issue_of.get(entry)) for entry in entries]
+        link_of = {
+            entry: self._link(taken, entry, record_of[entry], issue_of.get(entry))
+            for entry in sorted(entries, key=_order_of_writing)
+        }
+        links = [link_of[entry] for entry in entries]
         for record in records:
             if record.unsettled or record in issue_of:
                 links.append(self._link(taken, None, record, issue_of.get(record)))
@@ -219,6 +236,13 @@ class Links:
             for key in _possible_keys(original)
             if key not in taken and key not in archived and self._archive.holder_of(key) is None
         )
+
+
+def _order_of_writing(entry: Entry) -> tuple[bool, bool, int]:
+    """A copy may stand above its original, but it is injected later and numbered higher."""
+    if not entry.id:
+        return not entry.issue, True, 0
+    return not entry.issue, False, entry.number
 
 
 def _possible_keys(original: Entry | Record | Issue) -> Iterator[str]:

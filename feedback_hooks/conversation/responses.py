@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from feedback_hooks.channel.choices import Impact
-from feedback_hooks.channel.entry_edits import store_keys
+from feedback_hooks.channel.entry_edits import replace_keys
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.kept import keep_event
 from feedback_hooks.channel.links import Link
@@ -12,6 +12,7 @@ from feedback_hooks.channel.questions import Question
 from feedback_hooks.channel.restatement import restatement
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import read_thread, threads_folder
+from feedback_hooks.channel.threads.ownership import events_about
 from feedback_hooks.channel.threads.rules import OPENING_KINDS, State, in_order, verdict
 from feedback_hooks.channel.threads.writing import event_file, new_event
 from feedback_hooks.conversation.effects import with_effect
@@ -100,16 +101,16 @@ def _respond_to_entry(survey: Survey, topic: Topic, response: Response) -> Threa
     # An agent has seen what counts in its own tree. A person sees every tree.
     seen = topic.events
     if current_role() is Role.AGENT:
-        seen = survey.viewpoint.conversation(item.keys).events
+        seen = events_about(item.speaker, survey.viewpoint.conversation(item.keys).events)
     own_link = None
     if topic.is_here and not item.is_only_in_store:
         own_link = item.link
-    event = _event(project, item.key, item.id, item.title, response, seen)
+    event = _event(project, _thread_key(topic), item.id, item.title, response, seen)
     if response == Response(Kind.AMEND):
         event = _restatement(project, event, own_link or item.speaker, seen)
     written = _write(project, event, own_link, seen)
     if event.kind in OPENING_KINDS:
-        keep_opened_entry(project, item, written.link or item.speaker, event.impact)
+        keep_opened_entry(project, item._replace(keys=(event.key,)), written.link or item.speaker, event.impact)
 
     events = in_order([*item.events, written.event])
     is_open = verdict(events, settled_by_hand=not item.is_open).state is State.OPEN
@@ -117,6 +118,15 @@ def _respond_to_entry(survey: Survey, topic: Topic, response: Response) -> Threa
         topic = topic._replace(item=item._replace(impact=Impact(event.impact)))
     reached = [tree.name for tree in trees_reached(survey, topic, is_kept=event.kind in OPENING_KINDS)]
     return _result(project, written, is_open, reached, _warnings(survey, topic, event))
+
+
+def _thread_key(topic: Topic) -> str:
+    """An edit changes a derived key. The thread stays under the old one, so that two trees do not store two keys."""
+    item = topic.item
+    is_stored = item.key in (item.link.original.stored_key, item.speaker.original.stored_key)
+    if is_stored or not topic.events:
+        return item.key
+    return topic.events[0].key
 
 
 def _event(project: Project, key: str, entry_id: str, title: str, response: Response, seen: tuple[Event, ...]) -> Event:
@@ -142,7 +152,7 @@ def _write(project: Project, event: Event, link: Link | None, seen: tuple[Event,
         if files and seen and _says_the_same(seen[-1], event):
             said = seen[-1]
         files.insert(0, event_file(project, said))
-        changed_link = link and channel.links.by_key(link.key, link.id)
+        changed_link = link and (channel.links.by_key(event.key, link.id) or channel.links.by_key(link.key, link.id))
         return _Written(said, changed_link, [file.path for file in files], problems), files
 
     written = update(project, project.settings.channel_dir, plan)
@@ -155,9 +165,12 @@ def _with_changes(channel: Channel, link: Link | None, event: Event) -> tuple[Ch
     if link is None or channel.links.by_key(link.key, link.id) is None:
         return channel, []
     try:
-        if link.key == event.key:
-            channel = store_keys(channel, [link.key])
-        return with_effect(channel, link.key, event), []
+        key = link.key
+        if key != link.original.stored_key:
+            keyed = replace_keys(channel, {key: event.key})
+            if keyed.links.by_key(event.key, link.id):  # A bare checkbox or an issue alone has no place for it.
+                channel, key = keyed, event.key
+        return with_effect(channel, key, event), []
     except InvalidInputError as fault:
         if event.restates_entry:  # The entry is all that it has to say.
             raise

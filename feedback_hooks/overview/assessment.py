@@ -7,6 +7,7 @@ from feedback_hooks.channel.choices import Impact, Owner, Status, impact_rank, r
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.threads.ownership import events_about
 from feedback_hooks.channel.threads.rules import State, Verdict, current_events, opening_events, verdict
 from feedback_hooks.overview.item import Item, Stage
 from feedback_hooks.overview.losses import seen_settled, settled_in_history
@@ -42,7 +43,8 @@ class Subject(NamedTuple):
         """A stored key comes first, since it is the one that a merge will keep."""
         links = [holding.link for holding in self if holding]
         links.sort(key=lambda link: link.key != link.original.stored_key)
-        return tuple(dict.fromkeys(link.key for link in links))
+        keys = [link.key for link in links] + [key for link in links for key in link.keys]
+        return tuple(dict.fromkeys(keys))
 
 
 def own_subject(viewpoint: Viewpoint, link: Link) -> Subject:
@@ -51,9 +53,7 @@ def own_subject(viewpoint: Viewpoint, link: Link) -> Subject:
 
 def assess(viewpoint: Viewpoint, subjects: Sequence[Subject]) -> list[Item]:
     with_threads = viewpoint.keys_with_threads([key for subject in subjects for key in subject.keys])
-    conversations = [
-        viewpoint.conversation(tuple(key for key in subject.keys if key in with_threads)) for subject in subjects
-    ]
+    conversations = [_conversation(viewpoint, subject, with_threads) for subject in subjects]
     undecided = [
         subject
         for subject, conversation in zip(subjects, conversations, strict=True)
@@ -65,6 +65,11 @@ def assess(viewpoint: Viewpoint, subjects: Sequence[Subject]) -> list[Item]:
         decided = verdict(conversation.events, subject.keys[0] in settled_by_hand)
         items.append(_item(viewpoint, subject, conversation, decided))
     return items
+
+
+def _conversation(viewpoint: Viewpoint, subject: Subject, with_threads: set[str]) -> Conversation:
+    conversation = viewpoint.conversation(tuple(key for key in subject.keys if key in with_threads))
+    return conversation._replace(events=events_about(subject.speaker.link, conversation.events))
 
 
 def _settled_by_hand(viewpoint: Viewpoint, undecided: list[Subject]) -> set[str]:

@@ -9,6 +9,7 @@ from feedback_hooks.channel.keys import key_comment
 from feedback_hooks.channel.questions import Question, is_question_key, question_from
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import SUFFIX, read_event
+from feedback_hooks.channel.threads.ownership import events_about
 from feedback_hooks.channel.threads.rules import in_order
 from feedback_hooks.overview.assessment import Subject, assess, own_subject
 from feedback_hooks.overview.item import Item
@@ -158,6 +159,7 @@ class Survey:
         topics = []
         for found in all_found:
             events = in_order([*found.item.events, *self._events(found.keys, found.item.events)])
+            events = events_about(found.item.speaker, events)
             topics.append(Topic(found.item, found.is_here, tuple(found.holdings), events, self._merged(events)))
         return topics
 

@@ -127,10 +127,15 @@ class Viewpoint:
 
     def keys_with_local_threads(self, links: Sequence[Link]) -> set[str]:
         """The keys of those `links` that have a thread in this tree or in the store. Home is not looked at."""
-        keys = {link.key for link in links}
-        if len(keys) > _FEW_ENTRIES:
-            return keys.intersection([*self.own.thread_keys(), *kept_thread_keys(self.project)])
-        return {key for key in keys if self.own.event_files(key) or self.kept_events(key)}
+        if len(links) <= _FEW_ENTRIES:
+            return {link.key for link in links if any(map(self._has_local_thread, link.keys))}
+        known = {*self.own.thread_keys(), *kept_thread_keys(self.project)}
+        if not known:
+            return set()
+        return {link.key for link in links if not known.isdisjoint(link.keys)}
+
+    def _has_local_thread(self, key: str) -> bool:
+        return bool(self.own.event_files(key) or self.kept_events(key))
 
     def conversation(self, keys: tuple[str, ...]) -> Conversation:
         """A person's words count wherever they were said. An agent's count here if it is this tree that holds them.

@@ -6,12 +6,14 @@ from datetime import datetime, timezone
 from enum import Enum
 from typing import Any, NamedTuple
 
+from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.repo.roles import Role
 
 SCHEMA = "thread-event"
 VERSION = 1
 QUESTION_PREFIX = "Q-"
 
+_TITLE_LENGTH = 200
 _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:\d\d)")
 
 
@@ -110,6 +112,10 @@ def event_from_json(key: str, name: str, document: Any) -> Event | None:
     if version != VERSION or isinstance(version, bool) or parse_time(event.time) is None:
         return None
     return event
+
+
+def title_in_event(title: str) -> str:
+    return shorten(one_line(title), _TITLE_LENGTH)
 
 
 def format_time(seconds: float) -> str:

@@ -4,18 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from feedback_hooks.channel.threads.event import Event, Kind, format_time
+from feedback_hooks.channel.threads.event import Event, Kind, format_time, title_in_event
 from feedback_hooks.channel.threads.files import event_path, threads_folder
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.limits import EVENT_BYTES, MIB
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role, shell_client
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.trees import this_tree
-
-_TITLE_LENGTH = 200
 
 
 def new_event(
@@ -38,7 +35,7 @@ def new_event(
         key=key,
         kind=kind,
         entry_id=entry_id,
-        title=shorten(one_line(title), _TITLE_LENGTH),
+        title=title_in_event(title),
         text=text,
         role=role,
         author=author(project, role),
