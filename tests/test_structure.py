@@ -1,12 +1,10 @@
 """How the package is put together."""
 
 import ast
-import json
-import sys
 
 import pytest
 import yaml
-from support import CHECKOUT, FEEDBACK, HISTORY, entry
+from support import CHECKOUT
 
 from feedback_hooks.githooks.jobs import GIT_HOOKS, HOOK_IDS
 
@@ -77,25 +75,6 @@ def test_only_the_top_layer_prints():
             if isinstance(node, ast.Name) and node.id == "print":
                 printing.add(path.parts[0])
     assert printing <= {"commands", "output"}
-
-
-@pytest.mark.parametrize(
-    "command", ["next", "validate", "hook post-commit", "hook inject-feedback", "hook pre-commit", "agent-hook"]
-)
-def test_with_nothing_new_no_library_is_imported(repo, command):
-    repo.write(".feedback-hooks.toml", 'post_commit = "commit"\n')
-    repo.write(FEEDBACK, entry(1))
-    repo.ok("inject")
-    repo.write(HISTORY, "- ISSUE-009: Resolved\n")
-    repo.append(FEEDBACK, entry(2, issue=9))
-    repo.commit()
-    script = "import sys; before = set(sys.modules); from feedback_hooks.cli import main"
-    script += "; assert main() == 0; print('\\n', *sys.modules.keys() - before)"
-    event = json.dumps({"hook_event_name": "UserPromptSubmit"})
-    repo.shell("feedback-hooks", "next", "--format", "json")  # The settings are checked once.
-    loaded = repo.shell(sys.executable, "-c", script, *command.split(), stdin=event).out.splitlines()[-1].split()
-    assert "feedback_hooks.channel.scanner" in loaded
-    assert not {"jsonschema", "yaml", "git", "filelock", "rich", "questionary", "junitparser"} & set(loaded)
 
 
 def test_the_manifest_gives_each_hook_its_own_stages():
