@@ -42,6 +42,11 @@ def test_status_shows_an_answer_under_its_entry(repo, agent):
     assert answer == "  agent-1 resolved it just now (not merged): Used a view"
 
 
+def test_a_resolution_at_home_awaits_no_merge(repo, agent):
+    repo.as_agent().ok("resolve", "1", "Used a view")
+    assert "  main resolved it just now: Used a view" in lines(repo, "status")
+
+
 def test_status_lists_an_entry_of_another_tree_once(repo, agent):
     repo.add_tree("agent-2").as_agent().ok("reply", "1", "Noted")
     shown = lines(agent, "status")

@@ -82,5 +82,5 @@ def _reminder_at_end_of_rebase(project: Project, repository: Repository) -> list
         return []
     return [
         f"Feedback was not injected during the rebase: {counted(len(unprocessed), 'entry waits', 'entries wait')}.",
-        "Once it has ended, run `feedback-hooks inject` and commit the result.",
+        "Once it has ended, run `feedback-hooks inject`.",
     ]

@@ -200,12 +200,16 @@ class Survey:
         return events
 
     def _merged(self, events: tuple[Event, ...]) -> frozenset[str]:
+        """What was said in home's own tree needs no merge, even if it is not committed yet."""
         home = self.viewpoint.home
         committed = [version for version in home.committed if version.has_feedback_file()]
         if not committed:
             return frozenset(event.name for event in events if self._is_work_merged(event))
         keys = {event.key for event in events}
-        file_names = (name for version in committed for key in keys for name in version.event_files(key))
+        versions = committed
+        if home.tree:
+            versions = [home.tree, *committed]
+        file_names = (name for version in versions for key in keys for name in version.event_files(key))
         return frozenset(name.removesuffix(SUFFIX) for name in file_names)
 
     def _is_work_merged(self, event: Event) -> bool:
