@@ -62,9 +62,6 @@ class Archive:
         beginning = TextFile(self.file.path, self._text[: first.end()].encode())
         return _holds(find_section(read_outline(beginning), _TITLE), self._rows[0])
 
-    def lines_of(self, record: Record) -> list[str]:
-        return list(record.lines)
-
     def appended(self, lines: list[str]) -> TextFile:
         last_record_end = max((record.end for record in self.records), default=0)
         return self.section.appended(lines, last_record_end)

@@ -34,9 +34,6 @@ class Feedback(NamedTuple):
     def processed(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.ticked and not entry.broken]
 
-    def lines_of(self, entry: Entry) -> list[str]:
-        return self.file.bare_lines[entry.start : entry.end]
-
 
 def scan_feedback(file: TextFile) -> Feedback:
     problems = file.problems()

@@ -97,7 +97,7 @@ def append_to_issue(channel: Channel, key: str, label: str, text: str) -> Channe
 def rerender_issue(channel: Channel, key: str) -> Channel:
     """Write the entry, as it now stands, into its issue. The Status and the fields that others added stay."""
     link = channel.link(key)
-    entry = _entry_of(link)
+    entry = _entry_to_render(link)
     issue = link.issue
     if entry is None or issue is None:
         return channel
@@ -136,18 +136,16 @@ def restore_issues(channel: Channel, keys: Iterable[str], issue_floor: int = 0) 
             restored_id = issue_id(next(numbers))
         taken.add(restored_id)
         issue_ids[link.key] = restored_id
-        entry = _entry_of(link)
+        entry = _entry_to_render(link)
         assert entry is not None
         lines += issue_lines(entry, restored_id)
     new_state = channel.state.appended(lines)
     return set_issue_ids(channel, issue_ids).with_files([new_state], needs_triage=True)
 
 
-def _entry_of(link: Link) -> Entry | None:
+def _entry_to_render(link: Link) -> Entry | None:
     """agentctl's records keep only a title, which then has to stand for the texts that every issue needs."""
-    entry = link.entry
-    if entry is None and link.record:
-        entry = link.record.as_entry()
+    entry = link.as_entry()
     if entry is None:
         return None
     lacking = {key: Field(key, FIELDS[key].label, entry.title, entry.title) for key in ("description", "expected")}

@@ -40,6 +40,11 @@ class Link(NamedTuple):
         return original
 
     @property
+    def has_only_issue(self) -> bool:
+        """Whether neither FEEDBACK.md nor the archive has the entry."""
+        return self.entry is None and self.record is None
+
+    @property
     def id(self) -> str:
         return _feedback_id(self.original)
 
@@ -90,6 +95,12 @@ class Link(NamedTuple):
 
     def value(self, key: str) -> str:
         return self.original.value(key)
+
+    def as_entry(self) -> Entry | None:
+        """The entry, from FEEDBACK.md or else from the archive. None if only the issue is left."""
+        if self.entry is None and self.record:
+            return self.record.as_entry()
+        return self.entry
 
 
 class Links:

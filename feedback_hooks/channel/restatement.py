@@ -12,7 +12,7 @@ _DEFAULT_TEXTS = (plain_words(DEFAULT_EXPECTED), plain_words(DEFAULT_ACTION))
 def written_fields(link: Link) -> tuple[tuple[str, str], ...]:
     """The label and text of all that the entry says beyond its title and its choices, but for `say`'s defaults."""
     fields = [(FIELDS[key].label, link.value(key)) for key in _TEXT_FIELDS]
-    entry = link.entry or (link.record and link.record.as_entry())
+    entry = link.as_entry()
     if entry:
         extra = [field for field in entry.all_fields if field.has_remark or not field.key]
         fields += [(field.label or "Note", field.text) for field in extra]

@@ -14,7 +14,6 @@ from feedback_hooks.channel.words import plain_words
 from feedback_hooks.merge.identity import (
     ANY_ID,
     Move,
-    entry_of,
     entry_words,
     issue_words,
     number_in,
@@ -131,9 +130,9 @@ def _entry_identities(channel: Channel) -> _Identities:
 
     identities: _Identities = {}
     # An issue without an entry names a number only if no entry or record does.
-    for link in sorted(links, key=lambda link: link.original is link.issue):
+    for link in sorted(links, key=lambda link: link.has_only_issue):
         identity = _Identity(link.title, key=link.key, is_key_stored=link.key == link.original.stored_key)
-        entry = entry_of(link)
+        entry = link.as_entry()
         if entry:
             identity = identity._replace(words=entry_words(entry))
             if "FEEDBACK-" in identity.words or "ISSUE-" in identity.words:

@@ -16,7 +16,6 @@ from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.matching import MOST_CANDIDATES
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 from feedback_hooks.merge.identity import (
-    entry_of,
     entry_words,
     have_different_keys,
     is_untouched,
@@ -66,7 +65,9 @@ def _find_copies(channel: Channel) -> list[Copy]:
 
     def rank(link: Link) -> tuple[bool, ...]:
         """The original is the one that has come furthest, and then the one whose ID is its own."""
-        return link.original is link.issue, not link.issue_id, has_taken_id(link), link.record is None
+        was_never_injected = not link.issue_id
+        is_unarchived = link.record is None
+        return link.has_only_issue, was_never_injected, has_taken_id(link), is_unarchived
 
     by_title: dict[str, list[Link]] = {}
     for link in sorted(links, key=rank):
@@ -89,8 +90,8 @@ def _find_copies(channel: Channel) -> list[Copy]:
 
 
 def _is_copy(link: Link, original: Link) -> bool:
-    original_entry = entry_of(original)
-    entry = entry_of(link)
+    original_entry = original.as_entry()
+    entry = link.as_entry()
     if original_entry is None or have_different_keys(link.original, original.original):
         return False
     if entry is None:
@@ -112,7 +113,7 @@ def _removal(file: TextFile, start: int, end: int) -> LineEdit:
 def _absorb_issue(channel: Channel, copy: Issue, original: Link) -> list[LineEdit]:
     """Edits of STATE.md that leave one issue, under the original's IDs."""
     state = channel.state
-    entry = entry_of(original)
+    entry = original.as_entry()
     assert entry is not None
     removal = _removal(state.file, copy.start, copy.end)
     is_finished = original.entry is None and original.record is not None and not original.record.unsettled

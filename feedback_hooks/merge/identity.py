@@ -10,7 +10,6 @@ from feedback_hooks.channel.fields import CHOICE_FIELDS
 from feedback_hooks.channel.ids import id_pattern
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.keys import without_key
-from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.record import Record
 from feedback_hooks.channel.rendering import issue_lines
 from feedback_hooks.channel.words import plain_words
@@ -56,23 +55,10 @@ def title_words(title: str) -> str:
     return plain_words(ANY_ID.sub(masked, title))
 
 
-def as_entry(holder: Entry | Record) -> Entry:
-    if isinstance(holder, Record):
-        return holder.as_entry()
-    return holder
-
-
-def entry_of(link: Link) -> Entry | None:
-    """The entry, even if it is archived; None if only the issue is left."""
-    holder = link.entry or link.record
-    if holder is None:
-        return None
-    return as_entry(holder)
-
-
-def entry_words(holder: Entry | Record, mention: Mention = as_written) -> str:
+def entry_words(entry: Entry | Record, mention: Mention = as_written) -> str:
     """What the person wrote. It is the same for an entry and for its record, with or without a marker and a key."""
-    entry = as_entry(holder)
+    if isinstance(entry, Record):
+        entry = entry.as_entry()
     fields = []
     for field in entry.all_fields:
         text = field.text

@@ -5,7 +5,7 @@ from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.rendering import issue_lines
 from feedback_hooks.channel.words import plain_words
-from feedback_hooks.merge.identity import entry_of, is_untouched
+from feedback_hooks.merge.identity import is_untouched
 from feedback_hooks.merge.items import Item
 from feedback_hooks.merge.line_merge import Hunk, merge_lines
 from feedback_hooks.merge.sides import Sides
@@ -49,7 +49,7 @@ def _entry_of_issue(channel: Channel, issue: Issue) -> Entry | None:
     link = channel.links.by_issue_id(issue.id)
     if link is None or link.issue != issue:
         return None
-    return entry_of(link)
+    return link.as_entry()
 
 
 def _merge_hunk(hunk: Hunk, keeps_additions: bool) -> list[str] | None:

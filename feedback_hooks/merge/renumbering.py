@@ -99,7 +99,7 @@ def _new_issue_ids(channel: Channel, links: list[Link], seniority: Seniority) ->
     spent = {link.issue_id: title_words(link.title) for link in links if link.issue_id and link.issue is None}
     for link in links:
         is_anothers = link.issue_id in spent and spent[link.issue_id] != title_words(link.title)
-        if link.issue and (link.entry or link.record) and is_anothers:
+        if link.issue and not link.has_only_issue and is_anothers:
             moving.add(link.issue)
 
     numbers = count(channel.highest_issue_number() + 1)

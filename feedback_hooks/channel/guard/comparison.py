@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from feedback_hooks.channel.choices import impact_rank
+from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.guard import findings
 from feedback_hooks.channel.guard.findings import Finding
-from feedback_hooks.channel.guard.pairing import Pair, comparable, pair_links, words_of, written_entry
+from feedback_hooks.channel.guard.pairing import Pair, comparable, pair_links, words_of
 from feedback_hooks.channel.guard.snapshot import Snapshot
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.notes import notes
@@ -96,7 +97,8 @@ class _Change:
         before = self.before.channel
         after = self.after.channel
         old, new = pair
-        if old and written_entry(old) and not (new and written_entry(new)):
+        still_has_entry = new is not None and not new.has_only_issue
+        if old and not old.has_only_issue and not still_has_entry:
             if self._was_completed(old):
                 return None
             return findings.entry_removed(before, pair)
@@ -187,7 +189,7 @@ class _Change:
     def _lowered_impacts(self, pair: Pair, new: Link) -> Iterator[Finding]:
         after = self.after.channel
         old = pair.old or new
-        entry = written_entry(new)
+        entry = new.as_entry()
         if entry and _is_lower(new.impact, old.impact) and not self._amends_impact(pair, new.impact):
             file = after.history
             if new.entry:
@@ -253,14 +255,18 @@ def _is_lower(impact: str, other: str) -> bool:
 
 
 def _words_differ(old: Link, new: Link) -> bool:
-    old_entry = written_entry(old)
-    new_entry = written_entry(new)
+    old_entry = old.as_entry()
+    new_entry = new.as_entry()
     if old_entry is None or new_entry is None:
         return False
-    in_archive = (entry for link, entry in ((old, old_entry), (new, new_entry)) if link.entry is None)
-    if any("description" not in entry.fields for entry in in_archive):  # agentctl's records keep only one line.
+    if _is_title_only_record(old, old_entry) or _is_title_only_record(new, new_entry):
         return False
     return words_of(old_entry) != words_of(new_entry)
+
+
+def _is_title_only_record(link: Link, entry: Entry) -> bool:
+    """agentctl's records keep only one line."""
+    return link.entry is None and "description" not in entry.fields
 
 
 def _notes_findings(before: Channel, after: Channel) -> list[Finding]:

@@ -41,13 +41,6 @@ def gist(link: Link) -> tuple[str, str]:
     return comparable(link.title), comparable(link.value("description"))
 
 
-def written_entry(link: Link) -> Entry | None:
-    """The entry, from FEEDBACK.md or from the archive."""
-    if link.entry is None and link.record:
-        return link.record.as_entry()
-    return link.entry
-
-
 def words_of(entry: Entry) -> list[str]:
     """All that an entry says but its Impact, in a form that its archive record shares."""
     texts = [entry.title, entry.owner.value]
@@ -90,11 +83,11 @@ def pair_links(before: Channel, after: Channel, foreign: Set[Hashable] = frozens
     `foreign` has the names of feedback that a merge brings. It may have taken the IDs of other feedback.
     """
     old_links = list(before.links.current)
-    written = [link for link in after.links.current if link.entry or link.record]
-    issues_alone = [link for link in after.links.current if not (link.entry or link.record)]
+    written = [link for link in after.links.current if not link.has_only_issue]
+    issues_alone = [link for link in after.links.current if link.has_only_issue]
 
     found: dict[Link, Link] = {}
-    _match(found, [link for link in old_links if not (link.entry or link.record)], issues_alone, _SAME_FEEDBACK)
+    _match(found, [link for link in old_links if link.has_only_issue], issues_alone, _SAME_FEEDBACK)
     _match(found, old_links, written, _SAME_FEEDBACK)
     finished = list(_newly_finished(after, [link for link in old_links if link not in found]))
     _match(found, old_links, finished, _SAME_FEEDBACK)
