@@ -7,7 +7,7 @@ from feedback_hooks.channel import add
 from feedback_hooks.channel.ack import AckResult
 from feedback_hooks.channel.ack import ack as archive_processed
 from feedback_hooks.channel.entry_rules import entry_violations
-from feedback_hooks.channel.files import channel_paths
+from feedback_hooks.channel.files import FEEDBACK, channel_path
 from feedback_hooks.channel.inject import InjectResult
 from feedback_hooks.channel.inject import inject as inject_entries
 from feedback_hooks.channel.keys import new_key
@@ -59,7 +59,7 @@ def field_problems(key: str, text: str) -> list[Diagnostic]:
 
 def feedback_path(root: StrPath | None = None) -> str:
     """The path of FEEDBACK.md from the root."""
-    return channel_paths(open_project(root))[0]
+    return channel_path(open_project(root), FEEDBACK)
 
 
 def inject(root: StrPath | None = None, *, dry_run: bool = False) -> InjectResult:

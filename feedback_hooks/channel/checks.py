@@ -56,7 +56,7 @@ def _check_unprocessed(channel: Channel) -> list[Diagnostic]:
     found += reused_ids(channel, waiting)
     first = next((entry for entry in waiting if not entry.is_bare), None)  # A bare checkbox needs `fix` first.
     if first:
-        found.append(file.warning("unprocessed", first.start, 0, unprocessed_reason(waiting), ""))
+        found.append(file.warning(UNPROCESSED, first.start, 0, unprocessed_reason(waiting), ""))
     return found
 
 

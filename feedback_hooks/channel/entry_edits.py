@@ -15,12 +15,6 @@ from feedback_hooks.channel.record import WITHDRAWN, Record
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 
 
-def line_edit(file: TextFile, row: int, line: str) -> LineEdit:
-    """An edit that rewrites one row, which keeps its own line end."""
-    line_end = file.lines[row][len(file.line(row)) :]
-    return row, row + 1, line + line_end
-
-
 def _edited(channel: Channel, in_feedback: list[LineEdit], in_history: list[LineEdit]) -> Channel:
     files = []
     if in_feedback:
@@ -54,7 +48,7 @@ def _key_edit(file: TextFile, entry: Entry, key: str) -> LineEdit:
         text = "".join(file.lines[owner.row : owner.end])
         if KEY_COMMENT.search(text):
             return owner.row, owner.end, KEY_COMMENT.sub(key_comment(key), text, count=1)
-        return line_edit(file, owner.row, f"{file.line(owner.row).rstrip()} {key_comment(key)}")
+        return file.line_edit(owner.row, f"{file.line(owner.row).rstrip()} {key_comment(key)}")
     # Among the fields, it is clear of the two places that other branches change: the header, and the entry's end.
     row = entry.end
     bullet = "  - "
@@ -103,7 +97,7 @@ def withdraw_entry(channel: Channel, key: str) -> Channel:
     if entry is None or entry.ticked or not entry.box_column:
         return channel
     file = channel.feedback.file
-    return _edited(channel, [line_edit(file, entry.start, _ticked(file, entry))], [])
+    return _edited(channel, [file.line_edit(entry.start, _ticked(file, entry))], [])
 
 
 def set_issue_ids(channel: Channel, issue_ids: Mapping[str, str]) -> Channel:
@@ -116,7 +110,7 @@ def set_issue_ids(channel: Channel, issue_ids: Mapping[str, str]) -> Channel:
             in_feedback.append(_marker_edit(channel.feedback.file, link.entry, issue_id))
         if link.record and link.record.issue != issue_id:
             header = link.record.lines[0].replace(f"-> {link.record.issue or WITHDRAWN}:", f"-> {issue_id}:", 1)
-            in_history.append(line_edit(channel.history, link.record.start, header))
+            in_history.append(channel.history.line_edit(link.record.start, header))
     return _edited(channel, in_feedback, in_history)
 
 
@@ -124,9 +118,9 @@ def _marker_edit(file: TextFile, entry: Entry, issue_id: str) -> LineEdit:
     if entry.issue:
         line = file.line(entry.issue_row)
         start, end = entry.issue_span
-        return line_edit(file, entry.issue_row, line[:start] + issue_id + line[end:])
+        return file.line_edit(entry.issue_row, line[:start] + issue_id + line[end:])
     header = _ticked(file, entry).removesuffix(" ")
-    return line_edit(file, entry.start, f"{header} {processed_marker(issue_id)}")
+    return file.line_edit(entry.start, f"{header} {processed_marker(issue_id)}")
 
 
 def _ticked(file: TextFile, entry: Entry) -> str:

@@ -26,8 +26,13 @@ LOOP_RESULT = "LOOP_RESULT.json"
 NAMES = (FEEDBACK, STATE, HISTORY, LOOP_RESULT)
 
 
+def channel_path(project: Project, name: str) -> str:
+    """The path from the root of the channel's file called `name`."""
+    return _path(project.settings.channel_dir, name)
+
+
 def channel_paths(project: Project) -> list[str]:
-    return [_path(project.settings.channel_dir, name) for name in NAMES]
+    return [channel_path(project, name) for name in NAMES]
 
 
 def guarded_paths(folder: str) -> list[str]:
@@ -42,7 +47,7 @@ def _path(folder: str, name: str) -> str:
 def left_out_by_sparse_checkout(project: Project) -> list[Diagnostic]:
     """Such a channel looks like none at all, and a new one would be committed over it."""
     repository = project.repository
-    path = _path(project.settings.channel_dir, FEEDBACK)
+    path = channel_path(project, FEEDBACK)
     if repository is None or not repository.has("info/sparse-checkout") or inputs.exists(project.absolute(path)):
         return []
     name = project.git_path(path)
@@ -69,7 +74,8 @@ class Channel:
         return self.source.text_file(_path(self.folder, name))
 
     def _scans_of(self, name: str) -> Scans:
-        self._scans[name] = scans_of(self.file(name))
+        if name not in self._scans:
+            self._scans[name] = scans_of(self.file(name))
         return self._scans[name]
 
     @cached_property
@@ -136,9 +142,9 @@ class Channel:
         channel = Channel(self.source, self.folder)
         channel._planned = self._planned | changed
         channel._needs_triage = self._needs_triage or needs_triage
-        for scan, name in (("feedback", FEEDBACK), ("state", STATE), ("archive", HISTORY)):
-            if scan in vars(self) and _path(self.folder, name) not in changed:
-                setattr(channel, scan, getattr(self, scan))
+        for name, scans in self._scans.items():
+            if _path(self.folder, name) not in changed:
+                channel._scans[name] = scans
         return channel
 
     def planned_files(self) -> list[TextFile]:
@@ -149,12 +155,12 @@ class Channel:
             if file is None or file.data == self._unchanged_file(name).data:
                 continue
             if name == STATE:
-                files += self.with_loop_result(file, self._needs_triage)
+                files += self._with_loop_result(file)
             else:
                 files.append(file)
         return files
 
-    def with_loop_result(self, new_state: TextFile, needs_triage: bool) -> list[TextFile]:
+    def _with_loop_result(self, new_state: TextFile) -> list[TextFile]:
         """The files to write for a new STATE.md. A LOOP_RESULT.json that did not match before is not ours to mend.
 
         It goes first: after a crash between the two, the rerun writes the very state that it describes.
@@ -166,7 +172,7 @@ class Channel:
         result = matching_result(self.file(LOOP_RESULT), self._unchanged_file(STATE))
         if result is None:
             return [new_state]
-        return [for_new_state(result, new_state, needs_triage), new_state]
+        return [for_new_state(result, new_state, self._needs_triage), new_state]
 
     def loop_result_is_out_of_step(self) -> bool:
         if not self.file(LOOP_RESULT).exists:

@@ -8,7 +8,7 @@ from itertools import count
 
 from feedback_hooks.channel.choices import Impact, Status, read_status
 from feedback_hooks.channel.entry import Entry
-from feedback_hooks.channel.entry_edits import line_edit, set_issue_ids
+from feedback_hooks.channel.entry_edits import set_issue_ids
 from feedback_hooks.channel.fields import EXTRA_FIELDS, FIELDS, Field
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.ids import ANY_ISSUE_ID, issue_id
@@ -49,11 +49,10 @@ def _checkbox_edits(state: State, issue: Issue, status: Status) -> list[LineEdit
         return []
     line = classify(state.file.line(issue.start))
     if line.box_column:
-        return [
-            line_edit(state.file, issue.start, f"{line.text[: line.box_column]} {line.text[line.box_column + 1 :]}")
-        ]
+        unticked = f"{line.text[: line.box_column]} {line.text[line.box_column + 1 :]}"
+        return [state.file.line_edit(issue.start, unticked)]
     text = state.section.outline.lines[issue.start]
-    return [line_edit(state.file, issue.start, f"- [ ] {text[text.find(issue.id) :]}")]
+    return [state.file.line_edit(issue.start, f"- [ ] {text[text.find(issue.id) :]}")]
 
 
 def _moved_to_active_issues(channel: Channel, keys: list[str]) -> Channel:
@@ -81,8 +80,8 @@ def _choice_edit(state: State, issue: Issue, label: str, value: str, keep_rest: 
     line = classify(state.file.line(field.row))
     start = line.text[: line.content_column]
     if keep_rest and line.content:
-        return line_edit(state.file, field.row, start + _FIRST_WORD.sub(value, line.content, count=1))
-    return line_edit(state.file, field.row, f"{start.rstrip()} {value}")
+        return state.file.line_edit(field.row, start + _FIRST_WORD.sub(value, line.content, count=1))
+    return state.file.line_edit(field.row, f"{start.rstrip()} {value}")
 
 
 def append_to_issue(channel: Channel, key: str, label: str, text: str) -> Channel:

@@ -1,5 +1,6 @@
 """A `## Section` of STATE.md or HISTORY.md."""
 
+import posixpath
 from typing import NamedTuple
 
 from feedback_hooks.channel.lines import Form, classify
@@ -75,7 +76,7 @@ class Section(NamedTuple):
     def _new_heading(self) -> list[str]:
         heading = [f"## {self.title}", ""]
         if not self.outline.lines:
-            name = self.outline.file.path.rpartition("/")[2].removesuffix(".md")
+            name = posixpath.basename(self.outline.file.path).removesuffix(".md")
             return [f"# {name}", "", *heading]
         if self.outline.lines[-1].strip():
             return ["", *heading]

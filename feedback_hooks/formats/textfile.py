@@ -26,6 +26,10 @@ def split_lines(text: str) -> list[str]:
     return text.splitlines(keepends=True)
 
 
+def line_end_of(line: str) -> str:
+    return line.removeprefix(line.rstrip("\r\n"))
+
+
 class TextFile:
     """A file's bytes, read as text. `data` is None for a file that does not exist. Rows and columns count from 0."""
 
@@ -146,13 +150,13 @@ class TextFile:
         parts += self.lines[next_row:]
         return self.with_text("".join(parts))
 
+    def line_edit(self, row: int, line: str) -> LineEdit:
+        """An edit that rewrites one row. The row keeps its own line end, or its lack of one."""
+        return row, row + 1, line + line_end_of(self.lines[row])
+
     def with_lines(self, lines: Mapping[int, str]) -> TextFile:
-        """The same file with these rows rewritten. Each keeps its own line end, or its lack of one."""
-        edits = []
-        for row, line in lines.items():
-            line_end = self.lines[row].removeprefix(self.line(row))
-            edits.append((row, row + 1, line + line_end))
-        return self.edited(edits)
+        """The same file with these rows rewritten."""
+        return self.edited(self.line_edit(row, line) for row, line in lines.items())
 
     def joined(self, lines: Iterable[str]) -> str:
         """New lines, ended as this file ends its own."""

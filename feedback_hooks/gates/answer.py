@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from feedback_hooks.formats.decoding import UTF8
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error, errors_in
 from feedback_hooks.formats.limits import GATE_BYTES
+from feedback_hooks.formats.schema import KeyPath
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.gates.comments import GateComments, classify_comments, is_for_a_tool
-from feedback_hooks.gates.fields import Fields, KeyPath, what_is_asked
+from feedback_hooks.gates.fields import Fields, what_is_asked
 from feedback_hooks.gates.form import DONE, LOGS, FormField, Value, checked_values, form_fields
 from feedback_hooks.gates.model import Gate
 from feedback_hooks.gates.parse import parse_gate, read_gate

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from feedback_hooks.formats.schema import load_schema
+from feedback_hooks.formats.schema import KeyPath, load_schema
 from feedback_hooks.gates.gate_types import GateType
 
 Fields = dict[str, Any]
 Rules = Mapping[str, Any]  # The part of a schema that describes one value.
-KeyPath = tuple[str | int, ...]
 
 
 def member_rules(rules: Rules, key: str | int) -> Rules:

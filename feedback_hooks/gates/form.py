@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.schema import load_schema
+from feedback_hooks.formats.schema import KeyPath, load_schema
 from feedback_hooks.formats.wording import listed, nearest, quoted
-from feedback_hooks.gates.fields import Fields, KeyPath, Rules, member_rules
+from feedback_hooks.gates.fields import Fields, Rules, member_rules
 from feedback_hooks.gates.gate_types import GateType
 from feedback_hooks.gates.template import in_written_order
 from feedback_hooks.gates.values import choice_meant, flag_meant

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -138,7 +139,7 @@ GATE_TYPES = {gate_type.name: gate_type for gate_type in _ALL_TYPES}
 
 def identify(path: str) -> tuple[GateType, str | None] | None:
     """The type and the ID that a file's name gives, or None if it is not a gate's name."""
-    name = path.rpartition("/")[2]
+    name = posixpath.basename(path)
     for gate_type in _ALL_TYPES:
         if gate_type.id_pattern:
             gate_id = name.removesuffix(f"_{gate_type.stem}.yaml")

@@ -14,14 +14,14 @@ from feedback_hooks.formats.diagnostics import (
     raise_errors,
 )
 from feedback_hooks.formats.limits import GATE_BYTES
-from feedback_hooks.formats.schema import load_schema, violations
+from feedback_hooks.formats.schema import KeyPath, load_schema, violations
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import nearest
 from feedback_hooks.formats.yaml_nodes import YamlDocument
 from feedback_hooks.formats.yaml_portability import portability_warnings
 from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.gates.comments import classify_comments, typed_after_guidance, typed_as_comments
-from feedback_hooks.gates.fields import KeyPath, questions_in, rules_at
+from feedback_hooks.gates.fields import questions_in, rules_at
 from feedback_hooks.gates.gate_types import GateType, identify, require_gate_name
 from feedback_hooks.gates.logs import read_log
 from feedback_hooks.gates.model import Gate

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Collection
 
 from feedback_hooks.channel.checks import UNPROCESSED
-from feedback_hooks.channel.files import HISTORY, Channel, channel_paths, guarded_paths
+from feedback_hooks.channel.files import HISTORY, Channel, channel_path, channel_paths, guarded_paths
 from feedback_hooks.channel.threads.files import event_key, threads_folder
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
@@ -54,7 +54,7 @@ def _channel_paths_as_staged(project: Project) -> list[str]:
     repository = project.repository
     if repository and (repository.has("MERGE_HEAD") or repository.is_mid_operation()):
         return paths
-    return [path for path in paths if not path.endswith(HISTORY)]
+    return [path for path in paths if path != channel_path(project, HISTORY)]
 
 
 def _with_unstaged_edits(source: GitSource, pathspecs: list[str]) -> GitSource:

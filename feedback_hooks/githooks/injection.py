@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from feedback_hooks.channel.files import channel_paths
+from feedback_hooks.channel.files import FEEDBACK, channel_path
 from feedback_hooks.channel.inject import InjectResult, plan_injection
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError
 from feedback_hooks.formats.textfile import TextFile
@@ -67,7 +67,7 @@ def _check_safe_to_write(project: Project, paths: list[str]) -> None:
         unstaged = with_hidden_edits(repository, tracked)
     if unstaged:
         raise _DeferredError(f"there are unstaged edits in {listed(unstaged, 'and')}")
-    feedback = channel_paths(project)[0]
+    feedback = channel_path(project, FEEDBACK)
     if any(state[3:] == project.git_path(feedback) for state in states):
         raise _DeferredError(f"there are staged edits in {feedback}")
 

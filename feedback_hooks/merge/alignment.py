@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import feedback_id, id_pattern, issue_id
+from feedback_hooks.channel.ids import feedback_id, feedback_number, id_pattern, issue_id
 from feedback_hooks.channel.words import plain_words
 from feedback_hooks.merge.identity import (
     ANY_ID,
@@ -137,7 +137,7 @@ def _entry_identities(channel: Channel) -> _Identities:
             identity = identity._replace(words=entry_words(entry))
             if "FEEDBACK-" in identity.words or "ISSUE-" in identity.words:
                 identity = identity._replace(words_with_titles=entry_words(entry, title_of))
-        identities.setdefault(int(link.id.removeprefix("FEEDBACK-")), identity)
+        identities.setdefault(feedback_number(link.id), identity)
     return identities
 
 

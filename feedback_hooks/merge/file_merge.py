@@ -3,6 +3,7 @@
 from itertools import takewhile
 
 from feedback_hooks.channel.words import plain_words
+from feedback_hooks.formats.textfile import line_end_of
 from feedback_hooks.merge.item_merge import ItemMerge
 from feedback_hooks.merge.items import Item, Pieces, cut_into_pieces, items_by_label
 from feedback_hooks.merge.line_merge import Hunk, merge_lines
@@ -72,8 +73,12 @@ def _is_item(line: str) -> bool:
     return line.startswith(_ITEM_PREFIX)
 
 
+def _is_prose(line: str) -> bool:
+    return bool(line.strip()) and not _is_item(line)
+
+
 def _prose(lines: list[str]) -> list[str]:
-    return [line.rstrip() for line in lines if not _is_item(line) and line.strip()]
+    return [line.rstrip() for line in lines if _is_prose(line)]
 
 
 def _clean(lines: list[str]) -> Hunk:
@@ -135,8 +140,8 @@ def _with_items_of(layout: list[str], other: list[str], items_first: bool) -> li
         if waiting and (items_first or not _is_item(line)):
             lines += waiting
             waiting = []
-            if _prose([line]):  # Straight under an entry, it would become that entry's text.
-                lines.append(line.removeprefix(line.rstrip("\r\n")))
+            if _is_prose(line):  # With no blank line above it, it would become the last item's text.
+                lines.append(line_end_of(line))
         lines.append(line)
         waiting += under.pop(line.rstrip(), [])
     return lines + waiting

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from feedback_hooks.channel.files import LOOP_RESULT, STATE, Channel, channel_paths
+from feedback_hooks.channel.files import LOOP_RESULT, STATE, Channel, channel_path
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, in_file_order
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line
@@ -58,7 +58,7 @@ def fix(project: Project, restore: Restore, dry_run: bool = False, keep: str | N
 
 
 def _find_job(project: Project, restore: Restore, keep: str | None) -> _Job:
-    operation = find_operation(project, channel_paths(project)[: len(MERGED_FILES)])
+    operation = find_operation(project, [channel_path(project, name) for name in MERGED_FILES])
     if operation is None:
         return _Job(None, True, Seniority(project, PUBLISHED_FIRST), restore)
     if keep == "ours" or (keep is None and operation.ours_is_established()):

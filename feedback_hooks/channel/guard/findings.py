@@ -1,5 +1,6 @@
 """The guard's findings, and how each is worded. Each names the command that does the thing properly."""
 
+import posixpath
 from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple
@@ -139,7 +140,7 @@ def event_removed(path: str, entry_id: str) -> Finding:
 
 
 def _event_names(path: str) -> frozenset[Hashable]:
-    return frozenset([path.rpartition("/")[2]])
+    return frozenset([posixpath.basename(path)])
 
 
 def _name(link: Link) -> str:

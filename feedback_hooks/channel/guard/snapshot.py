@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -32,7 +33,7 @@ class Snapshot:
         """The path of each event, by its thread's key and its file name."""
         paths: dict[str, dict[str, str]] = {}
         for path in self._event_blobs:
-            paths.setdefault(event_key(path) or "", {})[path.rpartition("/")[2]] = path
+            paths.setdefault(event_key(path) or "", {})[posixpath.basename(path)] = path
         return paths
 
     def thread(self, key: str) -> list[Event]:
@@ -47,7 +48,7 @@ class Snapshot:
 
     def same_event_file(self, path: str) -> str | None:
         """The path here of the event file that another version has at `path`. The channel's folder may have moved."""
-        return self._paths.get(event_key(path) or "", {}).get(path.rpartition("/")[2])
+        return self._paths.get(event_key(path) or "", {}).get(posixpath.basename(path))
 
     def event_files_unlike(self, other: Snapshot) -> list[str]:
         """The event files that `other` lacks, or has with other bytes."""

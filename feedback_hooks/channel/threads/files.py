@@ -1,6 +1,7 @@
 """Reading and checking the event files under a channel's `threads/` folder."""
 
 import json
+import posixpath
 from typing import NamedTuple
 
 from feedback_hooks.channel.threads.event import SCHEMA, VERSION, Event, Kind, event_from_json
@@ -73,7 +74,8 @@ def read_event(source: Source, path: str) -> Thread:
 
 
 def parse_event(file: TextFile) -> Event | None:
-    key, file_name = f"/{file.path}".split("/")[-2:]
+    folder, file_name = posixpath.split(file.path)
+    key = posixpath.basename(folder)
     try:
         document = json.loads(file.text)
     except (ValueError, RecursionError):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.channel.files import channel_paths, left_out_by_sparse_checkout
+from feedback_hooks.channel.files import FEEDBACK, channel_path, left_out_by_sparse_checkout
 from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.githooks.doctor.clients import ClientHealth, examine_clients, path_warnings
 from feedback_hooks.githooks.doctor.frameworks import listed_configs
@@ -67,7 +67,7 @@ def _channel_warnings(project: Project) -> list[Diagnostic]:
     left_out = left_out_by_sparse_checkout(project)
     if left_out:
         return [diagnostic.as_warning() for diagnostic in left_out]
-    path = channel_paths(project)[0]
+    path = channel_path(project, FEEDBACK)
     if not project.absolute(path).exists():
         return [warning("no-channel", f"there is no {path}, so nothing is injected", "Run `feedback-hooks init`.")]
     git = project.require_repository().git

@@ -7,7 +7,7 @@ from feedback_hooks.agents.client_config import clients_in_use
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.vocabulary import Client
 from feedback_hooks.channel.add import init
-from feedback_hooks.channel.files import channel_paths
+from feedback_hooks.channel.files import FEEDBACK, STATE, channel_path
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.githooks import install as plain_hooks
 from feedback_hooks.githooks.doctor.clients import path_warnings
@@ -65,8 +65,10 @@ def set_up(project: Project, client_names: Sequence[str], runner: str | None, dr
 
 
 def _create_channel(project: Project, result: SetupResult, dry_run: bool) -> None:
-    feedback, state = channel_paths(project)[:2]
-    purposes = {feedback: "where your feedback goes", state: "the agent's working copy"}
+    purposes = {
+        channel_path(project, FEEDBACK): "where your feedback goes",
+        channel_path(project, STATE): "the agent's working copy",
+    }
     missing = [path for path in purposes if not project.absolute(path).exists()]
     if not dry_run:
         init(project)
@@ -77,7 +79,7 @@ def _create_channel(project: Project, result: SetupResult, dry_run: bool) -> Non
 def _add_untracked_channel(project: Project, result: SetupResult) -> None:
     """`init` may have made it earlier."""
     repository = project.require_repository()
-    pathspecs = literal_pathspecs(project, channel_paths(project)[:2])
+    pathspecs = literal_pathspecs(project, [channel_path(project, FEEDBACK), channel_path(project, STATE)])
     if not pathspecs:
         return
     untracked = repository.git.records("ls-files", "--others", "--exclude-standard", "--", *pathspecs)
