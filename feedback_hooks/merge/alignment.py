@@ -63,24 +63,26 @@ class _Identity(NamedTuple):
 
 
 _Identities = dict[int, _Identity]
-# Two numbers stand for the same thing if this gives both the same value. An empty value matches nothing.
+# Two numbers stand for the same thing if this gives both the same value. None matches nothing.
 _Evidence = Callable[[int, _Identity], Hashable]
 
 
 def _key(number: int, identity: _Identity) -> Hashable:
-    return identity.key
+    return identity.key or None
 
 
 def _number_and_words(number: int, identity: _Identity) -> Hashable:
-    return identity.words and (number, identity.words)
+    if not identity.words:
+        return None
+    return number, identity.words
 
 
 def _words(number: int, identity: _Identity) -> Hashable:
-    return identity.words
+    return identity.words or None
 
 
 def _words_with_titles(number: int, identity: _Identity) -> Hashable:
-    return identity.words_with_titles
+    return identity.words_with_titles or None
 
 
 def _number_and_title(number: int, identity: _Identity) -> Hashable:
@@ -88,11 +90,11 @@ def _number_and_title(number: int, identity: _Identity) -> Hashable:
 
 
 def _title(number: int, identity: _Identity) -> Hashable:
-    return title_words(identity.title)
+    return title_words(identity.title) or None
 
 
 def _number(number: int, identity: _Identity) -> Hashable:
-    return (number,)
+    return number
 
 
 # The strongest comes first. Between a side and its base, a thing may also have been edited.
@@ -173,7 +175,7 @@ def _issue_identities(channel: Channel, entry_numbers: NewNumbers) -> _Identitie
 def _new_numbers(
     base: _Identities, keeper: _Identities, mover: _Identities, floor: int
 ) -> tuple[NewNumbers, NewNumbers]:
-    """Those of the base, and those of the mover."""
+    """The base's new numbers, and the mover's. A number that nothing has had is above `floor`."""
     unused = count(floor + 1)
     base_to_keeper = _match(base, keeper, _FROM_THE_BASE)
     base_to_mover = _match(base, mover, _FROM_THE_BASE)
@@ -216,12 +218,16 @@ def _match(left: _Identities, right: _Identities, kinds_of_evidence: Sequence[_E
     matches: dict[int, int] = {}
     for evidence in kinds_of_evidence:
         candidates: dict[Hashable, list[int]] = {}
+        # Backwards, so that `pop` gives the first.
         for number, identity in reversed(_without(right, set(matches.values())).items()):
             candidates.setdefault(evidence(number, identity), []).append(number)
         for number, identity in _without(left, set(matches)).items():
             wanted = evidence(number, identity)
-            if wanted and candidates.get(wanted) and _keys_allow(evidence, identity, right[candidates[wanted][-1]]):
-                matches[number] = candidates[wanted].pop()
+            if wanted is None:
+                continue
+            numbers = candidates.get(wanted)
+            if numbers and _keys_allow(evidence, identity, right[numbers[-1]]):
+                matches[number] = numbers.pop()
     return matches
 
 

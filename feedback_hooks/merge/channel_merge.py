@@ -1,4 +1,4 @@
-"""Merging the channel's three files from the versions that git has in hand."""
+"""Three-way merge of the channel's three files, from git's base, ours and theirs."""
 
 from typing import NamedTuple
 
@@ -29,9 +29,10 @@ class Merged(NamedTuple):
 
 def merge_channel(source: Source, operation: Operation, keeper_is_ours: bool) -> Merged:
     project = source.project
-    kept, moved = operation.theirs, operation.ours
     if keeper_is_ours:
-        kept, moved = moved, kept
+        kept, moved = operation.ours, operation.theirs
+    else:
+        kept, moved = operation.theirs, operation.ours
     base, _ = _with_unique_ids(project, operation.base)
     keeper, keeper_moves = _with_unique_ids(project, kept)
     mover, mover_moves = _with_unique_ids(project, moved)
@@ -95,9 +96,9 @@ def _renamed(channel: Channel, renames: Renames, keeper: Channel) -> Channel:
 def _chained(first: list[Move], second: list[Move]) -> list[Move]:
     """The two rounds of moves as one: an ID that only existed between them is not worth reporting."""
     final_ids = {move.old: move.new for move in second}
-    passing_ids = {move.new for move in first}
+    interim_ids = {move.new for move in first}
     moves = [move._replace(new=final_ids.get(move.new, move.new)) for move in first]
-    return moves + [move for move in second if move.old not in passing_ids]
+    return moves + [move for move in second if move.old not in interim_ids]
 
 
 def _following_renames(untracked: Channel, moves: list[Move]) -> list[TextFile]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from feedback_hooks.channel.lines import classify
+from feedback_hooks.channel.lines import Form, classify
 from feedback_hooks.formats.diagnostics import Diagnostic, error, errors_in, warning
 from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
@@ -41,7 +41,8 @@ def mentions_still_to_come(operation: Operation, moves: list[Move]) -> Iterator[
     if not new_ids:
         return
     for line in operation.lines_still_to_be_added():
-        is_header = classify(line).box_column or " -> " in line  # These do conflict, and are renumbered then.
+        # The header of an entry, an issue or a record does conflict, and is renumbered then.
+        is_header = classify(line).form is Form.CHECKBOX or " -> " in line
         old_ids = [mention[0] for mention in ANY_ID.finditer(line) if mention[0] in new_ids]
         if old_ids and not is_header:
             old = old_ids[0]

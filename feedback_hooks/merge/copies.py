@@ -74,11 +74,11 @@ def _find_copies(channel: Channel) -> list[Copy]:
         by_title.setdefault(title_words(link.title), []).append(link)
 
     copies = []
-    for namesakes in by_title.values():
+    for with_same_title in by_title.values():
         originals: list[Link] = []
-        for link in namesakes:
+        for link in with_same_title:
             candidates = originals[-MOST_CANDIDATES:]
-            if not has_taken_id(link):  # The one that came with the clash may be the one that has come further.
+            if not has_taken_id(link):  # It can only be the copy of an entry whose own ID is taken.
                 candidates = [other for other in candidates if other.entry and has_taken_id(other)]
             original = next((other for other in candidates if _is_copy(link, other)), None)
             if original:

@@ -1,7 +1,5 @@
 """Merging one file. Git merges an outline in which each item is a single line, so that items never collide."""
 
-from itertools import takewhile
-
 from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.textfile import line_end_of
 from feedback_hooks.merge.item_merge import ItemMerge
@@ -15,9 +13,10 @@ _ITEM_PREFIX = "\x1f\x1eitem "
 
 def merge_file(sides: Sides, name: str, git_merged_it: bool) -> str:
     """The merged text of the file called `name`, with markers round whatever stays a conflict."""
-    newline = sides.mover.file(name).newline
     if sides.keeper.file(name).text:
         newline = sides.keeper.file(name).newline
+    else:
+        newline = sides.mover.file(name).newline
     base, kept, moved = (cut_into_pieces(side, name, newline) for side in (sides.base, sides.keeper, sides.mover))
     base_items, kept_items, moved_items = map(items_by_label, (base, kept, moved))
     items = ItemMerge(sides, newline, git_merged_it).merge(base_items, kept_items, moved_items)
@@ -25,11 +24,15 @@ def merge_file(sides: Sides, name: str, git_merged_it: bool) -> str:
     # An item that stays although one side removed it must look to git like the other side's addition.
     on_both_sides = items.keys() & kept_items.keys() & moved_items.keys()
     staying = set(items)
-    outlines = _outline(base, on_both_sides), _outline(kept, staying), _outline(moved, staying)
-    hunks = [part for hunk in merge_lines(sides.git, *outlines) for part in _narrowed(hunk)]
+    base_outline = _outline(base, on_both_sides)
+    kept_outline = _outline(kept, staying)
+    moved_outline = _outline(moved, staying)
+    hunks = []
+    for hunk in merge_lines(sides.git, base_outline, kept_outline, moved_outline):
+        hunks += _narrowed(hunk)
 
     text = _filled_in(hunks, items, sides, newline)
-    if any(outline.startswith(_ITEM_PREFIX) for outline in outlines[1:]):
+    if kept_outline.startswith(_ITEM_PREFIX) or moved_outline.startswith(_ITEM_PREFIX):
         return text.lstrip("\r\n")  # The first item needs no gap.
     return text
 
@@ -97,7 +100,7 @@ def _narrowed(hunk: Hunk) -> list[Hunk]:
 
     head = _common_start(hunk.kept, hunk.moved)
     kept, moved = hunk.kept[len(head) :], hunk.moved[len(head) :]
-    tail = _common_start(kept[::-1], moved[::-1])[::-1]
+    tail = _common_end(kept, moved)
     conflict = hunk._replace(kept=kept[: len(kept) - len(tail)], moved=moved[: len(moved) - len(tail)])
     return [_clean(head), conflict, _clean(tail)]
 
@@ -112,12 +115,21 @@ def _adds_nothing(prose: list[str], base: list[str], other_side: list[str]) -> b
 
 def _is_subsequence(some: list[str], lines: list[str]) -> bool:
     remaining = iter(lines)
-    return all(line in remaining for line in some)
+    return all(line in remaining for line in some)  # Each `in` consumes the iterator up to its match.
 
 
 def _common_start(one: list[str], other: list[str]) -> list[str]:
-    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-    return [line for line, _ in pairs]
+    common = []
+    for line, other_line in zip(one, other, strict=False):
+        if line != other_line:
+            break
+        common.append(line)
+    return common
+
+
+def _common_end(one: list[str], other: list[str]) -> list[str]:
+    backwards = _common_start(one[::-1], other[::-1])
+    return backwards[::-1]
 
 
 def _with_items_of(layout: list[str], other: list[str], items_first: bool) -> list[str]:
@@ -127,16 +139,16 @@ def _with_items_of(layout: list[str], other: list[str], items_first: bool) -> li
     """
     under = _items_by_line_above(other, known=set(_prose(layout)))
     # Items under no line that both sides have join the layout's first items, or else go at the top.
-    homeless = under.pop("", [])
+    unanchored = under.pop("", [])
     waiting: list[str] = []
     if not any(map(_is_item, layout)):
-        waiting, homeless = homeless, []
+        waiting, unanchored = unanchored, []
 
     lines: list[str] = []
     for line in layout:
         if _is_item(line):
-            waiting += homeless
-            homeless = []
+            waiting += unanchored
+            unanchored = []
         if waiting and (items_first or not _is_item(line)):
             lines += waiting
             waiting = []
@@ -148,7 +160,7 @@ def _with_items_of(layout: list[str], other: list[str], items_first: bool) -> li
 
 
 def _items_by_line_above(lines: list[str], known: set[str]) -> dict[str, list[str]]:
-    """The items under each of the `known` lines of prose. Those above them all are under the empty line."""
+    """The items under each of the `known` lines of prose. Those above them all have the key ""."""
     under: dict[str, list[str]] = {}
     line_above = ""
     for line in lines:

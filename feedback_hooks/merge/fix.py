@@ -60,10 +60,12 @@ def fix(project: Project, restore: Restore, dry_run: bool = False, keep: str | N
 def _find_job(project: Project, restore: Restore, keep: str | None) -> _Job:
     operation = find_operation(project, [channel_path(project, name) for name in MERGED_FILES])
     if operation is None:
-        return _Job(None, True, Seniority(project, PUBLISHED_FIRST), restore)
-    if keep == "ours" or (keep is None and operation.ours_is_established()):
-        return _Job(operation, True, Seniority(project, ("HEAD",)), restore)
-    return _Job(operation, False, Seniority(project, ("MERGE_HEAD",)), restore)
+        keeper_is_ours, revisions = True, PUBLISHED_FIRST
+    elif keep == "ours" or (keep is None and operation.ours_is_established()):
+        keeper_is_ours, revisions = True, ("HEAD",)
+    else:
+        keeper_is_ours, revisions = False, ("MERGE_HEAD",)
+    return _Job(operation, keeper_is_ours, Seniority(project, revisions), restore)
 
 
 def _plan_writes(job: _Job, source: Source) -> tuple[FixResult, list[TextFile]]:
@@ -139,15 +141,15 @@ def _merge_and_mend(job: _Job, operation: Operation, on_disk: Channel) -> _Plan:
 
 
 def _improves_on_git(file: TextFile, operation: Operation) -> bool:
-    """A file that git has merged cleanly stays as it is, unless ours differs in more than blank lines."""
+    """A file that git has merged cleanly stays as it is, unless the merge by item differs in more than blank lines."""
     if file.path in operation.unmerged or file.path not in operation.tracked:
         return True
     is_deleted = not file.text and None in (operation.ours[file.path], operation.theirs[file.path])
     if is_deleted:
         return False
-    ours = [line for line in resolutions(file.text).ours if line]
-    gits = [line for line in operation.gits_own_merge(file.path).ours if line]
-    return ours != gits
+    merged_by_item = [line for line in resolutions(file.text).ours if line]
+    merged_by_git = [line for line in operation.gits_own_merge(file.path).ours if line]
+    return merged_by_item != merged_by_git
 
 
 def _paths_to_stage(operation: Operation, on_disk: Channel, plan: _Plan) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from feedback_hooks.channel.choices import Owner
 from feedback_hooks.channel.entry import Entry
-from feedback_hooks.channel.fields import CHOICE_FIELDS
+from feedback_hooks.channel.fields import CHOICE_FIELDS, Field
 from feedback_hooks.channel.ids import id_pattern
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.keys import without_key
@@ -60,14 +60,17 @@ def entry_words(entry: Entry | Record, mention: Mention = as_written) -> str:
     if isinstance(entry, Record):
         entry = entry.as_entry()
     fields = []
-    for field in entry.all_fields:
+    for field in sorted(entry.all_fields, key=_field_name):
         text = field.text
         if field.key in CHOICE_FIELDS:
             text = without_key(text).lower()
         if field.key != "owner" or text != Owner.AGENT:
-            fields.append(f"{field.key or field.label}: {text}")
-    in_a_fixed_order = sorted(fields, key=lambda field: field.partition(":")[0])
-    return plain_words(ANY_ID.sub(mention, "\n".join([entry.title, *in_a_fixed_order])))
+            fields.append(f"{_field_name(field)}: {text}")
+    return plain_words(ANY_ID.sub(mention, "\n".join([entry.title, *fields])))
+
+
+def _field_name(field: Field) -> str:
+    return field.key or field.label
 
 
 def issue_words(lines: list[str]) -> str:
@@ -82,5 +85,5 @@ def is_untouched(issue_text: list[str], entry: Entry) -> bool:
 
 
 def have_different_keys(one: Entry | Record | Issue, other: Entry | Record | Issue) -> bool:
-    """Two entries with the same words are two, if each stores a key of its own."""
+    """Entries that store different keys are different entries, even if their words are the same."""
     return bool(one.stored_key and other.stored_key) and one.stored_key != other.stored_key

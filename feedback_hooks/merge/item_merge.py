@@ -28,7 +28,7 @@ class ItemMerge(NamedTuple):
             if label in kept and label in moved:
                 merged[label] = self._on_both_sides(base.get(label), kept[label], moved[label])
                 continue
-            survivor = self._on_one_side(base.get(label), item, is_keepers=label in kept)
+            survivor = self._on_one_side(base.get(label), item, is_in_keeper=label in kept)
             if survivor:
                 merged[label] = survivor
         if len(merged) > 1:
@@ -82,11 +82,12 @@ class ItemMerge(NamedTuple):
             return moved.text
         return kept.text
 
-    def _on_one_side(self, base: Item | None, item: Item, is_keepers: bool) -> Item | None:
+    def _on_one_side(self, base: Item | None, item: Item, is_in_keeper: bool) -> Item | None:
         """What stays of an item that one side has added, or that the other has removed."""
-        own_side, other_side = self.sides.mover, self.sides.keeper
-        if is_keepers:
-            own_side, other_side = other_side, own_side
+        if is_in_keeper:
+            own_side, other_side = self.sides.keeper, self.sides.mover
+        else:
+            own_side, other_side = self.sides.mover, self.sides.keeper
 
         if isinstance(item.scanned, Entry) and self._ends_up_archived(item.scanned):
             return None
@@ -98,7 +99,7 @@ class ItemMerge(NamedTuple):
             return None
         if item.label in self.sides.issues_with_threads:
             return item
-        if is_keepers:
+        if is_in_keeper:
             return item._replace(text=self.sides.conflict(item.text, "", self.newline))
         return item._replace(text=self.sides.conflict("", item.text, self.newline))
 
@@ -133,7 +134,7 @@ def _is_unchanged(base: Item, item: Item) -> bool:
 
 
 def _progress(item: Item) -> tuple[bool, bool]:
-    """An injected entry is further on than a withdrawn one, and that than an unprocessed one."""
+    """Orders entries from unprocessed, through withdrawn, to injected."""
     assert isinstance(item.scanned, Entry)
     return bool(item.scanned.issue), item.scanned.ticked
 

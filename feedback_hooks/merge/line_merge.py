@@ -5,6 +5,7 @@ from typing import NamedTuple
 from feedback_hooks.formats.textfile import split_lines
 from feedback_hooks.repo.git import Git
 
+_USUAL_MARKER_SIZE = 7
 _LONG_MARKER_SIZE = 31  # So that no line of the file is mistaken for a marker.
 _OURS, _BASE, _THEIRS, _END = "<", "|", "=", ">"
 
@@ -56,11 +57,11 @@ def with_markers(ours: str, theirs: str, newline: str) -> str:
 
 
 def resolutions(text: str) -> Resolutions:
-    """These are the same for every style of conflict markers."""
+    """The result is the same whether or not the markers show the base, as diff3's do."""
     found = Resolutions([], [])
     part = _END
     for line in text.splitlines():
-        marker = _marker(line, 7)
+        marker = _marker(line, _USUAL_MARKER_SIZE)
         if marker == _OURS or (marker and part != _END):
             part = marker
             continue

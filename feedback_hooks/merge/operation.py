@@ -18,6 +18,7 @@ Stages = dict[str, dict[int, str]]
 
 _BASE_STAGE, _OURS_STAGE, _THEIRS_STAGE = 1, 2, 3
 _MOST_COMMITS_TO_PREVIEW = 500
+_COMMIT_IN_TODO = re.compile(r"(?m)^[a-z]+ ([0-9a-f]{7,})\b")
 
 
 class Operation(NamedTuple):
@@ -39,9 +40,9 @@ class Operation(NamedTuple):
         """Whether HEAD is the side that others already have."""
         if not self.git.is_commit("MERGE_HEAD"):
             return True
-        return self._audience("HEAD") >= self._audience("MERGE_HEAD")
+        return self._publication("HEAD") >= self._publication("MERGE_HEAD")
 
-    def _audience(self, revision: str) -> tuple[bool, bool]:
+    def _publication(self, revision: str) -> tuple[bool, bool]:
         """Whether its last change to the channel has been pushed, and whether that is on the main branch."""
         pathspecs = literal_pathspecs(self.project, list(self.ours))
         last_change = self.git.history("rev-list", "-1", revision, "--", *pathspecs) or revision
@@ -53,7 +54,7 @@ class Operation(NamedTuple):
     def lines_still_to_be_added(self) -> list[str]:
         """The lines that the remaining commits of a rebase add to the channel."""
         todo = _text_in_git_folder(self.project, "rebase-merge/git-rebase-todo")
-        commits = re.findall(r"(?m)^[a-z]+ ([0-9a-f]{7,})\b", todo)[:_MOST_COMMITS_TO_PREVIEW]
+        commits = _COMMIT_IN_TODO.findall(todo)[:_MOST_COMMITS_TO_PREVIEW]
         if not commits:
             return []
         options = ("--no-walk", "--patch", "--format=", "--unified=0", "--no-color", "--no-ext-diff")
@@ -165,8 +166,10 @@ def _is_their_side(project: Project, revision: str, stages: Stages) -> bool:
 
 
 def _committed_files(project: Project, revision: str | None, paths: list[str]) -> Contents:
-    source = revision and committed(project, revision, paths)
-    if not source:
+    if revision is None:
+        return dict.fromkeys(paths)
+    source = committed(project, revision, paths)
+    if source is None:
         return dict.fromkeys(paths)
     return {path: source.read(path) for path in paths}
 

@@ -1,6 +1,6 @@
 """Giving entries their missing IDs and renumbering repeated ones, with the links between the files intact."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from itertools import count
 from typing import NamedTuple, TypeVar
 
@@ -28,8 +28,9 @@ class Renumbering(NamedTuple):
 
 
 def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
-    entries_to_move = _entries_to_move(channel, seniority)
-    channel = with_keys_of_threads(channel, map(channel.links.of_entry, entries_to_move))
+    moving_links = [channel.links.of_entry(entry) for entry in _entries_to_move(channel, seniority)]
+    channel = with_keys_of_threads(channel, moving_links)
+    # Storing a key may add a line, so the entries are looked up again.
     links = channel.links.all()
     entry_ids = _new_entry_ids(channel, _entries_to_move(channel, seniority))
     issue_ids = _new_issue_ids(channel, links, seniority)
@@ -38,7 +39,7 @@ def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
     moves += [Move(issue.id, new_id, issue.title) for issue, new_id in issue_ids.items()]
     source_ids: dict[Issue, str] = {}
     markers: dict[str, str] = {}
-    followed = []
+    moves_by_hand = []
     for link in links:
         if link.issue is None:
             continue
@@ -46,7 +47,7 @@ def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
             source_ids[link.issue] = entry_ids[link.entry]
         elif link.entry and _was_renumbered_by_hand(link.entry, link.issue):
             source_ids[link.issue] = link.entry.id
-            followed.append(Move(link.issue.feedback_id, link.entry.id, link.title))
+            moves_by_hand.append(Move(link.issue.feedback_id, link.entry.id, link.title))
         holder = link.entry or link.record
         if holder and holder.issue:
             markers[link.key] = issue_ids.get(link.issue, link.issue.id)
@@ -54,16 +55,17 @@ def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
     renumbered = _with_issue_headers(channel, issue_ids, source_ids)
     marked = set_issue_ids(channel, markers)
     renumbered = _with_entry_ids(renumbered.with_files([marked.feedback.file, marked.history]), entry_ids)
-    return Renumbering(renumbered, moves + followed, list(_ambiguous_mentions(channel, moves)))
+    return Renumbering(renumbered, moves + moves_by_hand, list(_ambiguous_mentions(channel, moves)))
 
 
 def _entries_to_move(channel: Channel, seniority: Seniority) -> list[Entry]:
-    def claim(entry: Entry) -> tuple[int, bool]:
-        return seniority.rank(entry.id, entry.title), not entry.ticked
-
     entries = channel.feedback.entries
-    juniors = set(_all_but_the_senior(((entry.number, entry) for entry in entries if entry.id), claim))
-    return [entry for entry in entries if entry in juniors or _lacks_id(entry) or _has_archived_id(channel, entry)]
+    repeats = _repeats(
+        [entry for entry in entries if entry.id],
+        id_of=lambda entry: entry.number,
+        rank=lambda entry: (seniority.rank(entry.id, entry.title), not entry.ticked),
+    )
+    return [entry for entry in entries if entry in repeats or _lacks_id(entry) or _has_archived_id(channel, entry)]
 
 
 def _lacks_id(entry: Entry) -> bool:
@@ -92,30 +94,35 @@ def _new_entry_ids(channel: Channel, entries: list[Entry]) -> dict[Entry, str]:
 
 def _new_issue_ids(channel: Channel, links: list[Link], seniority: Seniority) -> dict[Issue, str]:
     issues = channel.state.issues
-    with_ids = ((issue.id, issue) for issue in issues if issue.id)
-    moving = set(_all_but_the_senior(with_ids, lambda issue: (seniority.rank(issue.id, issue.title), False)))
+    moving = _repeats(
+        [issue for issue in issues if issue.id],
+        id_of=lambda issue: issue.id,
+        rank=lambda issue: (seniority.rank(issue.id, issue.title),),
+    )
 
     # The ID of an issue that has left STATE.md stays with its entry.
-    spent = {link.issue_id: title_words(link.title) for link in links if link.issue_id and link.issue is None}
+    retired = {link.issue_id: title_words(link.title) for link in links if link.issue_id and link.issue is None}
     for link in links:
-        is_anothers = link.issue_id in spent and spent[link.issue_id] != title_words(link.title)
-        if link.issue and not link.has_only_issue and is_anothers:
+        reuses_retired_id = link.issue_id in retired and retired[link.issue_id] != title_words(link.title)
+        if link.issue and not link.has_only_issue and reuses_retired_id:
             moving.add(link.issue)
 
     numbers = count(channel.highest_issue_number() + 1)
     return {issue: issue_id(next(numbers)) for issue in issues if issue in moving}
 
 
-def _all_but_the_senior(
-    items_with_ids: Iterable[tuple[Hashable, _Numbered]], claim: Callable[[_Numbered], tuple[int, bool]]
-) -> Iterator[_Numbered]:
-    """Of the items that share an ID, all but the one with the lowest `claim`, which keeps it."""
+def _repeats(
+    items: list[_Numbered], id_of: Callable[[_Numbered], Hashable], rank: Callable[[_Numbered], tuple[int, ...]]
+) -> set[_Numbered]:
+    """Of the items that share an ID, all but the one with the lowest `rank`, which keeps it."""
     groups: dict[Hashable, list[_Numbered]] = {}
-    for shared_id, item in items_with_ids:
-        groups.setdefault(shared_id, []).append(item)
+    for item in items:
+        groups.setdefault(id_of(item), []).append(item)
+    repeats: set[_Numbered] = set()
     for group in groups.values():
-        if len(group) > 1:
-            yield from sorted(group, key=claim)[1:]
+        if len(group) > 1:  # Ranking asks git, so an ID that is used once is not ranked.
+            repeats.update(sorted(group, key=rank)[1:])
+    return repeats
 
 
 def _with_issue_headers(channel: Channel, issue_ids: dict[Issue, str], source_ids: dict[Issue, str]) -> Channel:
@@ -155,7 +162,8 @@ def _ambiguous_mentions(channel: Channel, moves: list[Move]) -> Iterator[Diagnos
     for name in MERGED_FILES:
         file = channel.file(name)
         header_rows = {span.start for span in item_spans(channel, name)}
-        header_rows.update(entry.issue_row for entry in channel.feedback.entries if name == FEEDBACK)
+        if name == FEEDBACK:
+            header_rows.update(entry.issue_row for entry in channel.feedback.entries)
         for row, line in enumerate(file.bare_lines):
             mention = next((match for match in ANY_ID.finditer(line) if match[0] in new_ids), None)
             if mention and row not in header_rows:

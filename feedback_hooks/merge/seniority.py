@@ -6,7 +6,7 @@ from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import committed
 
 # Where an ID is looked for outside a merge, the most widely known first.
-PUBLISHED_FIRST = ("@{upstream}", "origin/HEAD", "HEAD^", "HEAD")
+PUBLISHED_FIRST: tuple[str, ...] = ("@{upstream}", "origin/HEAD", "HEAD^", "HEAD")
 
 
 class Seniority:

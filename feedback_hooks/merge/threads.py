@@ -39,19 +39,21 @@ def _events(project: Project, key: str) -> tuple[Event, ...]:
 def with_shared_keys(sides: Sides) -> Sides:
     """A key that one side has stored goes into every version of that entry, so that the merge cannot drop it."""
     links = [*sides.mover.links.all(), *sides.keeper.links.all()]
-    stored = {_name(link): link.key for link in links if link.id and link.key == link.original.stored_key}
+    stored = {_id_and_title(link): link.key for link in links if link.id and link.key == link.original.stored_key}
 
     def with_keys(channel: Channel) -> Channel:
         keyless = [link for link in channel.links.all() if not link.original.stored_key]
-        return replace_keys(channel, {link.key: stored[_name(link)] for link in keyless if _name(link) in stored})
+        return replace_keys(
+            channel, {link.key: stored[_id_and_title(link)] for link in keyless if _id_and_title(link) in stored}
+        )
 
     if not stored:
         return sides
     return sides._replace(base=with_keys(sides.base), keeper=with_keys(sides.keeper), mover=with_keys(sides.mover))
 
 
-def _name(link: Link) -> tuple[str, str]:
-    """The archive may have two entries under one ID."""
+def _id_and_title(link: Link) -> tuple[str, str]:
+    """The ID alone will not do: the archive may have two entries under one."""
     return link.id, title_words(link.title)
 
 
@@ -110,5 +112,6 @@ def _merged_status(base: Channel, kept: Issue, moved: Issue) -> Status:
 def _with_values(channel: Channel, impacts: dict[str, Impact], statuses: dict[str, Status]) -> Channel:
     for key, impact in impacts.items():
         if channel.links.by_key(key):
-            channel = set_issue_impact(set_entry_impact(channel, key, impact), key, impact)
+            channel = set_entry_impact(channel, key, impact)
+            channel = set_issue_impact(channel, key, impact)
     return set_statuses(channel, {key: status for key, status in statuses.items() if channel.links.by_key(key)})
