@@ -63,9 +63,9 @@ def _plan(source: Source, open_keys: OpenKeys) -> tuple[AckResult, list[TextFile
     diagnostics += check_processed(channel, [entry for entry in entries if entry.issue])
     diagnostics += lost_issues(channel, [link for link in channel.links.missing if link.key in unsettled])
     planned = _archived(channel, [channel.links.of_entry(entry).key for entry in entries], unsettled)
-    faults = _joined_stray_text(feedback, planned.feedback, entries)
-    if faults:
-        return AckResult(diagnostics=in_file_order(diagnostics + faults)), []
+    errors = _stray_text_errors(feedback, planned.feedback, entries)
+    if errors:
+        return AckResult(diagnostics=in_file_order(diagnostics + errors)), []
     files = planned.planned_files()
     archived = [Delivery.of(entry) for entry in entries]
     return AckResult(archived, [file.path for file in files], in_file_order(diagnostics)), files
@@ -86,12 +86,12 @@ def archive_entries(channel: Channel, keys: Iterable[str], unsettled: Collection
     if any(entry.broken for entry in entries):
         raise InvalidInputError(*errors_in(feedback.diagnostics))
     planned = _archived(channel, [link.key for link in links], unsettled)
-    raise_errors(_joined_stray_text(feedback, planned.feedback, entries))
+    raise_errors(_stray_text_errors(feedback, planned.feedback, entries))
     return planned
 
 
 def _archived(channel: Channel, keys: list[str], unsettled: Collection[str]) -> Channel:
-    channel = store_keys(channel, [key for key in keys if _holds_anothers_key(channel.link(key))])
+    channel = store_keys(channel, [key for key in keys if _stores_copied_key(channel.link(key))])
     today = date.today().isoformat()
     entries = []
     lines = []
@@ -108,8 +108,8 @@ def _archived(channel: Channel, keys: list[str], unsettled: Collection[str]) -> 
     return channel.with_files(files)
 
 
-def _holds_anothers_key(link: Link) -> bool:
-    """A copied key would be the archive's from now on, and no longer its first holder's."""
+def _stores_copied_key(link: Link) -> bool:
+    """The archive has first claim on a key, so archiving a copied one would take it from the original entry."""
     return link.entry is not None and link.entry.stored_key not in ("", link.key)
 
 
@@ -121,7 +121,8 @@ def _is_archived(channel: Channel, entry: Entry, new_record: list[str]) -> bool:
 
 def _undated(lines: Sequence[str]) -> str:
     text = "\n".join(line for line in lines if not says_unsettled(line))
-    return plain_words(text.partition("FEEDBACK-")[2])
+    _, _, after_date = text.partition("FEEDBACK-")
+    return plain_words(after_date)
 
 
 def _removals(file: TextFile, entries: list[Entry]) -> list[LineEdit]:
@@ -143,24 +144,20 @@ def _removals(file: TextFile, entries: list[Entry]) -> list[LineEdit]:
     return edits
 
 
-def _joined_stray_text(before: Feedback, after: Feedback, removed: list[Entry]) -> list[Diagnostic]:
+def _stray_text_errors(before: Feedback, after: Feedback, removed: list[Entry]) -> list[Diagnostic]:
     """An error if any entry that stays would be read differently."""
     gone = set(removed)
     staying = [entry for entry in before.entries if entry not in gone]
     changed = [old for old, new in zip(staying, after.entries, strict=False) if old.as_object() != new.as_object()]
     if not changed and len(staying) == len(after.entries):
         return []
-    culprit = (changed or removed[-1:])[0]
+    if changed:
+        culprit = changed[0]
+    else:
+        culprit = removed[-1]
     message = "with the processed entries gone, text that belongs to no entry would be read as part of one"
-    return [
-        before.file.error(
-            "stray-text",
-            culprit.start,
-            culprit.indent,
-            message,
-            "Move that text under `## Notes`, or delete it, and run this again.",
-        )
-    ]
+    hint = "Move that text under `## Notes`, or delete it, and run this again."
+    return [before.file.error("stray-text", culprit.start, culprit.indent, message, hint)]
 
 
 def set_unsettled(channel: Channel, key: str, unsettled: bool) -> Channel:

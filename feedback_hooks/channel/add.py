@@ -56,12 +56,12 @@ def restore_entry(channel: Channel, lines: Sequence[str]) -> Channel:
     if not channel.exists:
         channel = channel.with_files([channel.file(FEEDBACK).with_text(FEEDBACK_TEMPLATE)])
     feedback = channel.feedback
-    raise_errors(fault for fault in feedback.faults if fault.code != "repeated-id")
+    raise_errors(problem for problem in feedback.faults if problem.code != "repeated-id")
     if _needs_blank_line(feedback):
         lines = ["", *lines]
     end = len(feedback.file.lines)
     channel = channel.with_files([feedback.file.edited([(end, end, feedback.file.joined(lines))])])
-    raise_errors(fault for fault in channel.feedback.faults if fault.code == "left-open")
+    raise_errors(problem for problem in channel.feedback.faults if problem.code == "left-open")
     return channel
 
 

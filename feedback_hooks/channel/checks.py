@@ -42,7 +42,7 @@ def check_channel(channel: Channel, lost: Iterable[Link] | None = None) -> list[
     feedback = channel.feedback
     found = feedback.diagnostics + channel.state.problems() + channel.archive.conflicts()
     found += unseen_by_agentctl(channel.state)
-    if not any(fault.code == "conflict" for fault in errors_in(found)):
+    if not any(problem.code == "conflict" for problem in errors_in(found)):
         found += check_processed(channel, feedback.processed)
         found += unreadable_issues(channel.state)
         found += lost_issues(channel, lost)
@@ -52,7 +52,7 @@ def check_channel(channel: Channel, lost: Iterable[Link] | None = None) -> list[
 def _check_unprocessed(channel: Channel) -> list[Diagnostic]:
     file = channel.feedback.file
     waiting = channel.feedback.unprocessed
-    found = [fault for entry in waiting for fault in entry_errors(file, entry)]
+    found = [problem for entry in waiting for problem in entry_errors(file, entry)]
     found += reused_ids(channel, waiting)
     first = next((entry for entry in waiting if not entry.is_bare), None)  # A bare checkbox needs `fix` first.
     if first:

@@ -1,4 +1,4 @@
-"""An unprocessed entry, held to its schema."""
+"""Checking an unprocessed entry against its schema."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LIKENESS_IF_REQUIRED = 0.55
 
 
 def entry_violations(values: Mapping[str, object]) -> list[Violation]:
-    """What an entry's values do wrong. A field of the table that the schema does not describe is any text."""
+    """How the values break the schema. A field of the table that the schema does not describe may hold any text."""
     described = load_schema(SCHEMA)["properties"]
     return violations(SCHEMA, {key: value for key, value in values.items() if key in described or key not in FIELDS})
 

@@ -1,4 +1,4 @@
-"""Plans that change an entry's issue in STATE.md. One whose issue is not there changes nothing."""
+"""Plans that change an entry's issue in STATE.md. Except for `restore_issues`, they skip an issue that is missing."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.textfile import LineEdit
 
 _FIRST_WORD = re.compile(r"in.progress|decision.required|[a-z]+", re.IGNORECASE)
-_TRIAGES_OWN = ("Status", EVIDENCE_LABEL)
+_LABELS_THAT_TRIAGE_OWNS = ("Status", EVIDENCE_LABEL)
 
 
 def set_statuses(channel: Channel, statuses: Mapping[str, Status]) -> Channel:
@@ -37,7 +37,8 @@ def set_statuses(channel: Channel, statuses: Mapping[str, Status]) -> Channel:
             continue
         edits += _checkbox_edits(state, issue, status)
         if issue.status_text != status:
-            edits.append(_choice_edit(state, issue, "Status", status, keep_rest=bool(read_status(issue.status_text))))
+            is_readable = read_status(issue.status_text) is not None
+            edits.append(_choice_edit(state, issue, "Status", status, keep_rest=is_readable))
         if not issue.in_section and not status.is_settled:
             misplaced.append(key)
     channel = _edited(channel, edits, needs_triage=Status.OPEN in statuses.values())
@@ -108,7 +109,7 @@ def rerender_issue(channel: Channel, key: str) -> Channel:
     replaced = {*fields, *(FIELDS[extra].label_in_issue for extra in EXTRA_FIELDS)}
     added = []
     for field in issue.fields:
-        if field.label in _TRIAGES_OWN:
+        if field.label in _LABELS_THAT_TRIAGE_OWNS:
             fields[field.label] = _lines_at_usual_indent(state, field)
         elif field.label not in replaced:
             added += _lines_at_usual_indent(state, field)

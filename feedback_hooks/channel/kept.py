@@ -64,7 +64,9 @@ def kept_entries(project: Project) -> dict[str, KeptEntry]:
 
 def change_kept_entries(project: Project, forget: Iterable[str] = (), committed: Iterable[str] = ()) -> None:
     """Drop the entries with the keys in `forget`, and note that a commit has those in `committed`."""
-    store, forget, committed = local_store(project), set(forget), set(committed)
+    store = local_store(project)
+    forget = set(forget)
+    committed = set(committed)
     if store is None or not (forget or committed):
         return
 
@@ -138,11 +140,12 @@ def _waiting_folder(project: Project) -> str:
 
 
 def _put_in_store(store: LocalStore, copy: Document) -> bool:
+    """False if the copy is damaged, or the store cannot be written."""
     entry = _entry_from_json(copy.get("entry"))
     if entry:
         return store.update(_ENTRIES, lambda document: {**document, entry.key: entry._asdict()})
     event = event_from_json(str(copy.get("key")), str(copy.get("name")), copy.get("event"))
-    if event is None or not (event.key + event.name).replace("-", "").isalnum():
+    if event is None or not _has_safe_path(event):
         return False
     if not store.write(event_path(THREADS, event), copy["event"]):
         return False
@@ -151,7 +154,13 @@ def _put_in_store(store: LocalStore, copy: Document) -> bool:
     return store.update(_ANSWERED, lambda document: _with_answered(document, event))
 
 
+def _has_safe_path(event: Event) -> bool:
+    """A waiting copy comes from the work tree, and its key and name become a path in the store."""
+    return (event.key + event.name).replace("-", "").isalnum()
+
+
 def _with_answered(document: Document, event: Event) -> Document | None:
+    """The index of answered threads after this event; None if it stays as it is."""
     is_question = event.key.startswith(QUESTION_PREFIX)
     if not event.is_persons:
         return {**document, event.key: event.entry_id}

@@ -123,15 +123,15 @@ class Links:
         orphans = [issue for issue in _without(issues_left, issue_of.values()) if issue.feedback_id]
 
         taken: set[str] = set()
-        link_of = {
-            entry: self._link(taken, entry, record_of[entry], issue_of.get(entry))
-            for entry in sorted(entries, key=_order_of_writing)
-        }
+        link_of = {}
+        for entry in sorted(entries, key=_order_of_writing):
+            link_of[entry] = self._link(taken, entry, record_of[entry], issue_of.get(entry))
         links = [link_of[entry] for entry in entries]
         for record in records:
             if record.unsettled or record in issue_of:
                 links.append(self._link(taken, None, record, issue_of.get(record)))
-        links += [self._link(taken, None, None, issue) for issue in orphans]
+        for issue in orphans:
+            links.append(self._link(taken, None, None, issue))
         return tuple(links)
 
     @cached_property
@@ -159,8 +159,8 @@ class Links:
             return self._all_by_key.get(key)
         if not re.fullmatch(id_pattern("FEEDBACK"), feedback_id):
             return None
-        namesakes = map(self._archived, self._archive.with_number(feedback_number(feedback_id))[:MOST_CANDIDATES])
-        return next((link for link in namesakes if link.key == key), None)
+        with_same_id = map(self._archived, self._archive.with_number(feedback_number(feedback_id))[:MOST_CANDIDATES])
+        return next((link for link in with_same_id if link.key == key), None)
 
     def of_record(self, record: Record) -> Link:
         return self._by_record.get(record) or self._archived(record)
@@ -221,9 +221,12 @@ class Links:
         return sorted(records, key=lambda record: record.start)
 
     def _link(self, taken: set[str], entry: Entry | None, record: Record | None, issue: Issue | None) -> Link:
+        """A link with a key that is not in `taken`. The key is added to `taken`."""
         original = entry or record or issue
         assert original is not None
-        key = record and self._key_of_record(record)
+        key = ""
+        if record:
+            key = self._key_of_record(record)
         if not key or key in taken:
             key = self._first_free_key(original, taken)
         taken.add(key)
@@ -240,20 +243,22 @@ class Links:
         feedback_id = _feedback_id(original)
         archived = set()
         if feedback_id:
-            namesakes = self._archive.with_number(feedback_number(feedback_id))[:MOST_CANDIDATES]
-            archived = {self._key_of_record(record) for record in namesakes}
-        return next(
-            key
-            for key in _possible_keys(original)
-            if key not in taken and key not in archived and self._archive.holder_of(key) is None
-        )
+            with_same_id = self._archive.with_number(feedback_number(feedback_id))[:MOST_CANDIDATES]
+            archived = {self._key_of_record(record) for record in with_same_id}
+
+        def is_free(key: str) -> bool:
+            return key not in taken and key not in archived and self._archive.holder_of(key) is None
+
+        return next(filter(is_free, _possible_keys(original)))
 
 
 def _order_of_writing(entry: Entry) -> tuple[bool, bool, int]:
     """A copy may stand above its original, but it is injected later and numbered higher."""
-    if not entry.id:
-        return not entry.issue, True, 0
-    return not entry.issue, False, entry.number
+    is_uninjected = not entry.issue
+    lacks_id = not entry.id
+    if lacks_id:
+        return is_uninjected, lacks_id, 0
+    return is_uninjected, lacks_id, entry.number
 
 
 def _possible_keys(original: Entry | Record | Issue) -> Iterator[str]:

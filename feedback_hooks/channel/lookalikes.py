@@ -1,4 +1,4 @@
-"""Why a line that looks like an entry's header is none."""
+"""Errors for lines that look like an entry's header, but are not a valid one."""
 
 import re
 from typing import NamedTuple

@@ -13,7 +13,7 @@ from feedback_hooks.channel.words import plain_words
 
 MOST_CANDIDATES = 8  # Of the things that share an ID, only so many are compared, which keeps linking linear.
 
-Holder = Entry | Record
+Holder = Entry | Record  # What holds a person's words, and may have an issue.
 
 
 class _Rule(NamedTuple):
@@ -52,7 +52,7 @@ def _was_made_from(holder: Holder, issue: Issue) -> bool:
 
 def _number(holder: Holder) -> int:
     if not holder.id:
-        return -1
+        return -1  # Not None, which would match every issue that is not from feedback.
     return holder.number
 
 

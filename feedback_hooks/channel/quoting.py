@@ -15,7 +15,7 @@ AS_QUOTED_BELOW = "As quoted below."
 
 
 def text_lines(text: str) -> list[str]:
-    """Split wherever any reader might."""
+    """Split at every character that any reader takes for a line end, with control characters spelled out."""
     return [without_controls(line) for line in text.strip().splitlines()] or [""]
 
 
@@ -62,7 +62,9 @@ def read_body(lines: Sequence[str], first_row: int, is_prose: Callable[[int], bo
         if margin is None or indent_of(text) < margin + 2:
             starts.append((index, line))
 
-    title_end, *ends = [*(index for index, _ in starts), len(lines)]
+    # Each part ends where the next one starts.
+    boundaries = [index for index, _ in starts] + [len(lines)]
+    title_end, *ends = boundaries
     fields = []
     for (index, line), end in zip(starts, ends, strict=True):
         text = unquoted(line.content, lines[index + 1 : end]).removeprefix(f"{AS_QUOTED_BELOW}\n")

@@ -109,7 +109,9 @@ def read_record(header: re.Match[str], start: int, lines: Sequence[str]) -> Reco
     if choices:
         first = first[: choices.start()]
         entry_type, impact = choices.groups()
-    issue = "" if target == WITHDRAWN else target
+    issue = target
+    if target == WITHDRAWN:
+        issue = ""
     return Record(date, feedback_id, issue, first + newline + further, entry_type, impact, start, tuple(lines))
 
 

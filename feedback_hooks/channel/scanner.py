@@ -263,7 +263,9 @@ class _Scanner:
 
 
 def _finished(draft: _Draft, lines: Sequence[str]) -> Entry:
-    title_end, *field_ends = [*(start.row for start in draft.field_starts), draft.end]
+    # Each part ends where the next one starts.
+    boundaries = [start.row for start in draft.field_starts] + [draft.end]
+    title_end, *field_ends = boundaries
     fields: dict[str, Field] = {}
     other_fields = []
     for start, end in zip(draft.field_starts, field_ends, strict=True):

@@ -22,7 +22,7 @@ class Section(NamedTuple):
     end: int
 
     def placeholder_rows(self) -> list[int]:
-        """Lines such as `- None.` that say the section is empty. One under an earlier subheading speaks of that."""
+        """Lines such as `- None.` that say the section is empty. Under subheadings, only the last counts."""
         rows = list(range(self.start, self.end))
         subheadings = [heading.start for heading in self.outline.headings if self.start <= heading.start < self.end]
         if subheadings:
@@ -89,8 +89,8 @@ def find_section(outline: Outline, title: str) -> Section:
     named = [heading for heading in outline.headings if heading.level == 2 and _starts_with(heading, title)]
     if not named:
         return Section(outline, title, None, file_end, file_end)
-    exact = [heading for heading in named if _plain_title(heading) == title.lower()]
-    heading = (exact or named)[0]
+    exact = (heading for heading in named if _plain_title(heading) == title.lower())
+    heading = next(exact, named[0])
     later = (other.start for other in outline.headings if other.start >= heading.end and other.level <= 2)
     return Section(outline, title, heading, heading.end, next(later, file_end))
 

@@ -30,7 +30,7 @@ class State(NamedTuple):
         return self.section.appended(lines, self.last_issue_end)
 
     def problems(self) -> list[Diagnostic]:
-        """What makes the file unsafe to act on, and any doubt about its encoding."""
+        """What makes the file unsafe to act on, and a warning if its encoding is a guess."""
         found = self.file.problems() + self.section.outline.conflicts()
         if errors_in(found):
             return found

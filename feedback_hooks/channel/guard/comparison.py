@@ -58,7 +58,7 @@ def compare(before: Snapshot, after: Snapshot, outside: Outside, foreign: Set[Ha
 
 
 def _is_unreadable(channel: Channel) -> bool:
-    return any(fault.code != "repeated-id" for fault in channel.feedback.faults)
+    return any(problem.code != "repeated-id" for problem in channel.feedback.faults)
 
 
 def _standing(channel: Channel, link: Link) -> Standing:
@@ -74,6 +74,8 @@ def _standing(channel: Channel, link: Link) -> Standing:
 
 
 class _Change:
+    """The comparison of two versions. Each part is worked out when it is first needed."""
+
     def __init__(self, before: Snapshot, after: Snapshot, outside: Outside, foreign: Set[Hashable]) -> None:
         self.before = before
         self.after = after
@@ -191,9 +193,10 @@ class _Change:
         old = pair.old or new
         entry = new.as_entry()
         if entry and _is_lower(new.impact, old.impact) and not self._amends_impact(pair, new.impact):
-            file = after.history
             if new.entry:
                 file = after.feedback.file
+            else:
+                file = after.history
             yield findings.impact_lowered(pair, file, entry.fields["impact"].row, old.impact, new.impact)
 
         issue = new.issue
@@ -203,7 +206,9 @@ class _Change:
         earlier = old.impact
         if pair.old and pair.old.issue:
             earlier = pair.old.issue.impact or earlier
-        if not _is_lower(issue.impact, earlier) or (entry and not _is_lower(issue.impact, new.impact)):
+        if not _is_lower(issue.impact, earlier):
+            return
+        if entry and not _is_lower(issue.impact, new.impact):
             return
         if not self._amends_impact(pair, issue.impact):
             field = issue.field("Impact") or issue.field("Severity")
@@ -216,7 +221,7 @@ class _Change:
 
     def _amends_impact(self, pair: Pair, impact: str) -> bool:
         impacts = [event.impact for event in self._amendments(pair) if event.impact]
-        return impacts[-1:] == [impact]
+        return bool(impacts) and impacts[-1] == impact
 
     def _amends_words(self, pair: Pair, new: Link) -> bool:
         amendments = self._amendments(pair)

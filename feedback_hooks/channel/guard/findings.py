@@ -13,6 +13,9 @@ from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
 
+# The `names` of a finding that is about FEEDBACK.md as a whole.
+_WHOLE_FILE: frozenset[Hashable] = frozenset([""])
+
 
 class Act(Enum):
     """What a change did."""
@@ -44,13 +47,13 @@ def _names(pair: Pair) -> frozenset[Hashable]:
 def file_removed(before: Channel) -> Finding:
     hint = "Put it back. To clear it, a person runs `feedback-hooks accept ID` or `feedback-hooks withdraw ID`."
     found = warning("feedback-removed", "this file is removed", hint, before.feedback.file.path)
-    return Finding(Act.FILE_REMOVED, frozenset([""]), found)
+    return Finding(Act.FILE_REMOVED, _WHOLE_FILE, found)
 
 
 def entry_removed(before: Channel, pair: Pair) -> Finding:
     assert pair.old is not None
     link = pair.old
-    message = f"{_name(link)} is removed, but nobody has answered for it"
+    message = f"{_id_and_title(link)} is removed, but nobody has answered for it"
     hint = f"Put it back. If `ack` archived it, add HISTORY.md to the commit. {_how_to_settle(link)}"
     file, row = _place_of_words(before, link)
     return Finding(Act.ENTRY_REMOVED, _names(pair), file.warning("feedback-removed", row, 0, message, hint))
@@ -58,7 +61,7 @@ def entry_removed(before: Channel, pair: Pair) -> Finding:
 
 def issue_removed(before: Channel, after: Channel, pair: Pair) -> Finding:
     link = pair.latest
-    message = f"the issue of {_name(link)} is removed, but nobody has answered for it"
+    message = f"the issue of {_id_and_title(link)} is removed, but nobody has answered for it"
     if pair.new in after.links.missing:
         hint = f"Run `feedback-hooks fix` to put it back, and stage STATE.md. {_how_to_settle(link)}"
     else:
@@ -72,18 +75,18 @@ def issue_removed(before: Channel, after: Channel, pair: Pair) -> Finding:
 
 def ticked(after: Channel, pair: Pair) -> Finding:
     link = pair.latest
-    message = f"{_name(link)} is ticked or archived with no issue, so it would reach nobody"
-    hint = f"Untick it and run `feedback-hooks inject`. A person drops it with `feedback-hooks withdraw {_ref(link)}`."
+    message = f"{_id_and_title(link)} is ticked or archived with no issue, so it would reach nobody"
+    hint = f"Untick it and run `feedback-hooks inject`. A person drops it with `feedback-hooks withdraw {_id_argument(link)}`."
     file, row = _place_of_words(after, link)
     return Finding(Act.TICKED, _names(pair), file.warning("feedback-removed", row, 0, message, hint))
 
 
 def settled_by_hand(before: Channel, after: Channel, pair: Pair) -> Finding:
     link = pair.latest
-    message = f"{link.issue_id}, the issue of {_name(link)}, is settled by hand"
+    message = f"{link.issue_id}, the issue of {_id_and_title(link)}, is settled by hand"
     hint = (
-        f'Run `feedback-hooks resolve {_ref(link)} "what was done" --evidence FILE`, and commit the event that it '
-        f"writes. A person drops it with `feedback-hooks withdraw {_ref(link)}`."
+        f'Run `feedback-hooks resolve {_id_argument(link)} "what was done" --evidence FILE`, and commit the event that it '
+        f"writes. A person drops it with `feedback-hooks withdraw {_id_argument(link)}`."
     )
     if pair.new and pair.new.issue:
         status = pair.new.issue.field("Status")
@@ -101,8 +104,8 @@ def words_changed(after: Channel, pair: Pair) -> Finding:
     link = pair.latest
     message = f"the words of {link.id} have changed since it was injected"
     hint = (
-        f"A person sends the edited entry with `feedback-hooks amend {_ref(link)}`. "
-        f'An agent undoes the edit, and runs `feedback-hooks reply {_ref(link)} "..."`.'
+        f"A person sends the edited entry with `feedback-hooks amend {_id_argument(link)}`. "
+        f'An agent undoes the edit, and runs `feedback-hooks reply {_id_argument(link)} "..."`.'
     )
     file, row = _place_of_words(after, link)
     return Finding(Act.WORDS_CHANGED, _names(pair), file.warning("feedback-changed", row, 0, message, hint))
@@ -112,8 +115,8 @@ def impact_lowered(pair: Pair, file: TextFile, row: int, old: str, new: str) -> 
     link = pair.latest
     message = f"the Impact of {link.id} is lowered from {old} to {new}"
     hint = (
-        f"A person does that with `feedback-hooks amend {_ref(link)} --impact {new}`. "
-        f'An agent undoes it, and says why with `feedback-hooks reply {_ref(link)} "..."`.'
+        f"A person does that with `feedback-hooks amend {_id_argument(link)} --impact {new}`. "
+        f'An agent undoes it, and says why with `feedback-hooks reply {_id_argument(link)} "..."`.'
     )
     return Finding(Act.IMPACT_LOWERED, _names(pair), file.warning("feedback-changed", row, 0, message, hint))
 
@@ -124,7 +127,7 @@ def notes_changed(file: TextFile, row: int) -> Finding:
         "If a person changed them, leave that for them to commit. "
         'An agent undoes the edit, and proposes it with `feedback-hooks ask "..."`.'
     )
-    return Finding(Act.NOTES_CHANGED, frozenset([""]), file.warning("feedback-changed", row, 0, message, hint))
+    return Finding(Act.NOTES_CHANGED, _WHOLE_FILE, file.warning("feedback-changed", row, 0, message, hint))
 
 
 def event_changed(path: str, entry_id: str) -> Finding:
@@ -143,19 +146,20 @@ def _event_names(path: str) -> frozenset[Hashable]:
     return frozenset([posixpath.basename(path)])
 
 
-def _name(link: Link) -> str:
+def _id_and_title(link: Link) -> str:
     return f"{link.id} {quoted(link.title)}".lstrip()
 
 
-def _ref(link: Link) -> str:
+def _id_argument(link: Link) -> str:
+    """How a command line names the entry."""
     if not link.id:
         return "ID"
     return str(feedback_number(link.id))
 
 
 def _how_to_settle(link: Link) -> str:
-    resolve = f'`feedback-hooks resolve {_ref(link)} "what was done"`'
-    return f"Settle it with {resolve}, or, as a person, `feedback-hooks withdraw {_ref(link)}`."
+    resolve = f'`feedback-hooks resolve {_id_argument(link)} "what was done"`'
+    return f"Settle it with {resolve}, or, as a person, `feedback-hooks withdraw {_id_argument(link)}`."
 
 
 def _place_of_words(channel: Channel, link: Link) -> tuple[TextFile, int]:

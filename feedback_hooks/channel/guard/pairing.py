@@ -83,23 +83,24 @@ def pair_links(before: Channel, after: Channel, foreign: Set[Hashable] = frozens
     `foreign` has the names of feedback that a merge brings. It may have taken the IDs of other feedback.
     """
     old_links = list(before.links.current)
-    written = [link for link in after.links.current if not link.has_only_issue]
+    old_issues_alone = [link for link in old_links if link.has_only_issue]
+    with_entries = [link for link in after.links.current if not link.has_only_issue]
     issues_alone = [link for link in after.links.current if link.has_only_issue]
 
     found: dict[Link, Link] = {}
-    _match(found, [link for link in old_links if link.has_only_issue], issues_alone, _SAME_FEEDBACK)
-    _match(found, old_links, written, _SAME_FEEDBACK)
+    _match(found, old_issues_alone, issues_alone, _SAME_FEEDBACK)
+    _match(found, old_links, with_entries, _SAME_FEEDBACK)
     finished = list(_newly_finished(after, [link for link in old_links if link not in found]))
     _match(found, old_links, finished, _SAME_FEEDBACK)
     if any(link.entry and link not in found for link in old_links):  # It may be both renumbered and archived.
         _match(found, old_links, _records_not_in(before, after), _SAME_FEEDBACK)
-    edited = [link for link in (*written, *finished) if not foreign or foreign.isdisjoint(names_of(link))]
+    edited = [link for link in (*with_entries, *finished) if not foreign or foreign.isdisjoint(names_of(link))]
     _match(found, old_links, edited, _SAME_IDS)
     _match(found, old_links, issues_alone, (*_SAME_FEEDBACK, *_SAME_IDS))
 
     matched = set(found.values())
     pairs = [Pair(link, found.get(link)) for link in old_links]
-    return pairs + [Pair(None, link) for link in written if link not in matched]
+    return pairs + [Pair(None, link) for link in with_entries if link not in matched]
 
 
 def _newly_finished(after: Channel, old_links: list[Link]) -> Iterable[Link]:
@@ -125,7 +126,7 @@ def _match(found: dict[Link, Link], old_links: list[Link], new_links: Iterable[L
             return
         taken = set(found.values())
         free: dict[Hashable, list[Link]] = {}
-        for link in reversed(new_links):
+        for link in reversed(new_links):  # Backwards, so that `pop` gives the first.
             if link not in taken:
                 free.setdefault(name_of(link), []).append(link)
         for link in waiting:

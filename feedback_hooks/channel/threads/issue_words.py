@@ -20,10 +20,14 @@ def with_words_in_issue(channel: Channel, key: str, events: Iterable[Event]) -> 
     """Words that the issue ends with already are not added again, so a rerun changes nothing."""
     for event in events:
         issue = channel.link(key).issue
-        if issue is None or event.kind not in _LABELS or not event.is_persons or not event.text or event.restates_entry:
+        if issue is None or not _belongs_in_issue(event):
             continue
         label = _LABELS[event.kind]
         held = plain_words("\n".join(channel.state.lines_of(issue)))
         if not held.endswith(plain_words("\n".join(field_lines(label, event.text)))):
             channel = append_to_issue(channel, key, label, event.text)
     return channel
+
+
+def _belongs_in_issue(event: Event) -> bool:
+    return event.is_persons and event.kind in _LABELS and bool(event.text) and not event.restates_entry

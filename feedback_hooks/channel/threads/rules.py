@@ -48,8 +48,7 @@ def opening_events(events: Sequence[Event]) -> list[Event]:
 def current_events(events: Sequence[Event], kinds: Sequence[Kind]) -> list[Event]:
     """The events of these kinds that had seen every `reopen` and `amend`.
 
-    One that missed a person's word cannot answer it, so of two events that did not see each other, the one that opens
-    wins.
+    An event cannot answer what it has not seen. So of two concurrent events, the one that opens the entry wins.
     """
     candidates = [event for event in events if event.kind in kinds and _is_allowed(event)]
     opening = {event.name for event in opening_events(events)}

@@ -27,7 +27,7 @@ def new_event(
     impact: str | None = None,
     options: Sequence[str] = (),
 ) -> Event:
-    """An event that is said now, in this tree, by whoever runs the command."""
+    """An event with the current time, this tree, and the role of whoever runs the command."""
     time = format_time(inputs.now())
     role = current_role()
     event = Event(
