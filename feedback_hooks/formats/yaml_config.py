@@ -11,9 +11,9 @@ from feedback_hooks.formats.textfile import TextFile
 def load_config(file: TextFile) -> Any:
     try:
         return yaml.safe_load(file.text)
-    except (yaml.YAMLError, ValueError, RecursionError) as fault:
+    except (yaml.YAMLError, ValueError, RecursionError) as exception:
         row, column, cause = 0, 0, "it cannot be read"
-        if isinstance(fault, yaml.MarkedYAMLError) and fault.problem_mark:
-            row, column, cause = fault.problem_mark.line, fault.problem_mark.column, str(fault.problem)
+        if isinstance(exception, yaml.MarkedYAMLError) and exception.problem_mark:
+            row, column, cause = exception.problem_mark.line, exception.problem_mark.column, str(exception.problem)
         problem = file.error("bad-config", row, column, f"not valid YAML: {cause}", "Mend the file.")
         raise InvalidInputError(problem) from None

@@ -1,4 +1,4 @@
-"""What happens after a commit or a merge. That has been made by now, so a fault here is news and not a failure."""
+"""The hook after a commit or a merge. The commit is made by now, so errors are reported, and the exit code is 0."""
 
 import re
 
@@ -21,10 +21,10 @@ def after_commit(root: StrPath | None, name: str) -> HookResult:
     """Run the git hook or hook id `name`."""
     try:
         return _after_commit(open_hook_project(root), name)
-    except FeedbackHooksError as fault:
-        causes = fault.diagnostics
-    except OSError as fault:
-        causes = [system_error(fault)]
+    except FeedbackHooksError as exception:
+        causes = exception.diagnostics
+    except OSError as exception:
+        causes = [system_error(exception)]
     inputs.not_replayable()
     return HookResult(advice=["Feedback was not injected."], diagnostics=causes)
 

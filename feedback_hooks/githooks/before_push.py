@@ -26,7 +26,7 @@ class _PushedRef(NamedTuple):
 
     name: str
     tip: str
-    remote_name: str
+    remote_ref: str
     remote_tip: str
 
 
@@ -105,7 +105,7 @@ def _sends_nothing(project: Project, remote: str) -> bool:
 
 
 def _advice_when_work_tree_is_clear(git: Git, revision: str, name: str) -> str:
-    """Here, `inject` would have nothing to do."""
+    """The usual advice is to run `inject`, which would have nothing to do here."""
     if name.startswith("refs/tags/"):
         return "The tag is on a commit from before the injection. Move it to a later one, and push again."
     if git.commit_id(revision) == git.commit_id("HEAD"):

@@ -62,13 +62,14 @@ def _check_safe_to_write(project: Project, paths: list[str]) -> None:
     pathspecs = [literal(entry.path) for entry in tracked]
     states = repository.git.records("status", "--porcelain", "--no-renames", "--untracked-files=no", "--", *pathspecs)
     # Each is "XY PATH", where X is blank unless edits are staged, and Y unless there are unstaged ones.
+    edited = [state[3:] for state in states]
     unstaged = [state[3:] for state in states if state[1] != " "]
     if not unstaged and is_run_by_framework():
         unstaged = with_hidden_edits(repository, tracked)
     if unstaged:
         raise _DeferredError(f"there are unstaged edits in {listed(unstaged, 'and')}")
     feedback = channel_path(project, FEEDBACK)
-    if any(state[3:] == project.git_path(feedback) for state in states):
+    if project.git_path(feedback) in edited:
         raise _DeferredError(f"there are staged edits in {feedback}")
 
 
@@ -97,13 +98,15 @@ def _stage_or_commit(project: Project, result: InjectResult) -> list[str]:
     subject = commit_subject(project, [delivery.feedback_id for delivery in result.injected])
     command = "  " + commit_command(subject, [_from_users_folder(repository, path) for path in tracked])
     # A follow-up commit must not take along what the user has staged.
-    commits = project.settings.post_commit == "commit" and not git.staged_changes([literal(path) for path in tracked])
+    pathspecs = [literal(path) for path in tracked]
+    should_commit = project.settings.post_commit == "commit" and not git.staged_changes(pathspecs)
     try:
         git.output("update-index", "--", *tracked)  # `git add` refuses a tracked file in an ignored folder.
-        if commits:
-            return [f"Committed {names} as {_follow_up_commit(git, tracked, subject)[:10]}."]
-    except EnvironmentFaultError as fault:
-        return [fault.diagnostics[0].message, _COMMIT_IT, command]
+        if should_commit:
+            commit = _follow_up_commit(git, tracked, subject)
+            return [f"Committed {names} as {commit[:10]}."]
+    except EnvironmentFaultError as exception:
+        return [exception.diagnostics[0].message, _COMMIT_IT, command]
     return [f"Staged {names}. {_COMMIT_IT}", command]
 
 

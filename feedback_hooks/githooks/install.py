@@ -173,8 +173,12 @@ def remove_root(project: Project) -> None:
         uninstall(project)
         return
     for script, others in others_by_script.items():
-        old, new = (f"roots={shlex.quote(ROOT_SEPARATOR.join(roots))}\n" for roots in (roots_of(script), others))
-        _write_script(folder, script, script_text(script).replace(old, new))
+        text = script_text(script).replace(_roots_line(roots_of(script)), _roots_line(others))
+        _write_script(folder, script, text)
+
+
+def _roots_line(roots: list[str]) -> str:
+    return f"roots={shlex.quote(ROOT_SEPARATOR.join(roots))}\n"
 
 
 def uninstall(project: Project) -> dict[str, str]:
@@ -203,7 +207,7 @@ def uninstall(project: Project) -> dict[str, str]:
 
 
 def _remove_earlier_folder(path: Path) -> None:
-    """Unless it holds anything but what `install` made."""
+    """It stays if it holds anything that `install` did not make."""
     if not path.is_dir():
         return
     entries = list(path.iterdir())

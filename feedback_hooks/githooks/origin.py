@@ -31,8 +31,10 @@ def installed_origin() -> Origin | None:
     if "dir_info" not in record:
         return None
     repository = repository_at(Path(url2pathname(urlsplit(url).path)))
-    commit = repository and repository.git.commit_id("HEAD")
-    if not commit:
+    if repository is None:
+        return None
+    commit = repository.git.commit_id("HEAD")
+    if commit is None:
         return None
     return Origin(url, commit)
 

@@ -69,8 +69,8 @@ def read_event(source: Source, path: str) -> Thread:
         if event:
             return Thread(events=(event,))
         return Thread(problems=tuple(_what_is_wrong(file)))
-    except InvalidInputError as fault:
-        return Thread(problems=tuple(fault.diagnostics))
+    except InvalidInputError as exception:
+        return Thread(problems=tuple(exception.diagnostics))
 
 
 def parse_event(file: TextFile) -> Event | None:

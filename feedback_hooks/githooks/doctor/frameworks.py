@@ -29,8 +29,8 @@ def examine_launch(folder: HooksFolder, launch: Launch, git_hook: str) -> Verdic
     framework = launch.framework
     try:
         configs = read_configs(folder.project, launch)
-    except InvalidInputError as fault:
-        path = fault.diagnostics[0].path
+    except InvalidInputError as exception:
+        path = exception.diagnostics[0].path
         return does_not_fire(f"{framework} cannot read {path}", f"{framework} validate-config {path}")
     hooks = hooks_for(folder.project, configs, git_hook)
     if not hooks:

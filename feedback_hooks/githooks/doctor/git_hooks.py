@@ -16,7 +16,8 @@ from feedback_hooks.githooks.runners.git_config import ConfiguredHook, configure
 from feedback_hooks.githooks.runners.launches import Launch, configured_launches, find_launch
 from feedback_hooks.githooks.runners.scripts import FRAMEWORK_AUTHORS, Author, author_of, script_text
 
-_NOT_RUN = (":!*.md", ":!*.rst", ":!*.txt", ":!*.py")
+# Files of these kinds only mention the command.
+_WITHOUT_DOCS_AND_PYTHON = (":!*.md", ":!*.rst", ":!*.txt", ":!*.py")
 
 
 class Finding(NamedTuple):
@@ -33,7 +34,9 @@ def examine_git_hook(folder: HooksFolder, git_hook: str) -> Finding:
     by_call = [_examine_hooks_folder(folder, git_hook)]
     by_call += [_examine_configured(folder, hook, git_hook) for hook in configured]
     # A plain hook leaves to a framework the jobs that the framework has.
-    verdicts = [verdict for verdict in by_framework if verdict] or [verdict for verdict in by_call if verdict]
+    verdicts = [verdict for verdict in by_framework if verdict]
+    if not verdicts:
+        verdicts = [verdict for verdict in by_call if verdict]
     firing = [verdict for verdict in verdicts if verdict.firing is Firing.YES]
     if firing:
         return Finding(firing[0], firing[1:])
@@ -47,9 +50,10 @@ def _examine_configured(folder: HooksFolder, hook: ConfiguredHook, git_hook: str
     call = find_call(folder.project, hook.command, git_hook)
     caller = f"hook.{hook.name} in git's config"
     if hook.will_run:
-        return call and examine_call(folder, call, caller, hook.command)
-    launch = find_launch(hook.command, git_hook)
-    if not call and not (launch and examine_launch(folder, launch, git_hook)):
+        if call is None:
+            return None
+        return examine_call(folder, call, caller, hook.command)
+    if call is None and _examine_launch_in(folder, hook.command, git_hook) is None:
         return None
     repository = folder.project.require_repository()
     if git_version(repository) < FIRST_WITH_CONFIGURED_HOOKS:
@@ -70,8 +74,10 @@ def _examine_hooks_folder(folder: HooksFolder, git_hook: str) -> Verdict | None:
         verdict = examine_our_script(folder, script)
     else:
         verdict = _examine_other_script(folder, script, git_hook)
-    if author is None or (verdict is None and script.exists()):
+    if author is None:  # There is no script that could fail to start.
         return verdict
+    if verdict is None and script.exists():  # It has nothing to do with us, and is no broken symlink.
+        return None
     return why_husky_cannot_start(folder, git_hook) or why_it_cannot_start(folder, folder.script(git_hook)) or verdict
 
 
@@ -80,14 +86,21 @@ def _examine_other_script(folder: HooksFolder, script: Path, git_hook: str) -> V
     call = find_call(folder.project, text, git_hook)
     if call:
         return examine_call(folder, call, folder.shown(script), text)
-    launch = find_launch(text, git_hook)
-    verdict = launch and examine_launch(folder, launch, git_hook)
+    verdict = _examine_launch_in(folder, text, git_hook)
     if verdict:
         return verdict
     legacy = folder.our_place(git_hook)
     if author_of(script) in FRAMEWORK_AUTHORS and author_of(legacy) is Author.OURS:
         return why_it_cannot_start(folder, legacy) or examine_our_script(folder, legacy)
     return None
+
+
+def _examine_launch_in(folder: HooksFolder, script: str, git_hook: str) -> Verdict | None:
+    """None unless the script starts a framework that has our hooks."""
+    launch = find_launch(script, git_hook)
+    if launch is None:
+        return None
+    return examine_launch(folder, launch, git_hook)
 
 
 def _why_nothing_runs_us(folder: HooksFolder, configured: list[ConfiguredHook], git_hook: str) -> Verdict:
@@ -110,7 +123,8 @@ def _other_files_that_call_us(folder: HooksFolder, git_hook: str) -> list[str]:
     """A runner that we do not know keeps its commands in a tracked config, or in files beside its hook."""
     git = folder.project.require_repository().git
     pattern = f"feedback[-_]hooks.* hook {git_hook}"
-    tracked = (git.attempt("grep", "-I", "-l", "-z", "-e", pattern, "--", *_NOT_RUN) or "").split("\0")[:-1]
+    output = git.attempt("grep", "-I", "-l", "-z", "-e", pattern, "--", *_WITHOUT_DOCS_AND_PYTHON) or ""
+    tracked = [name for name in output.split("\0") if name]
     paths = [folder.top / name for name in tracked] + sorted(folder.path.glob(f"{git_hook}.d/*"))
     scripts_folder = folder.editable_script(git_hook).parent
     others = [path for path in paths if path.parent != scripts_folder and author_of(path) is Author.OTHER]
@@ -127,9 +141,9 @@ def _why_hooks_path_is_wrong(folder: HooksFolder, git_hook: str) -> Verdict | No
         if folder.is_used_elsewhere:
             return does_not_fire(f"{detail} here", f"create {folder.shown(folder.path)}, as other work trees have it")
         return does_not_fire(detail, folder.unset_command)
-    is_installed_unseen = author_of(repository.common_dir / "hooks" / git_hook) in (Author.OURS, *FRAMEWORK_AUTHORS)
+    is_in_default_folder = author_of(repository.common_dir / "hooks" / git_hook) in (Author.OURS, *FRAMEWORK_AUTHORS)
     has_hooks = any("-" in path.name and not path.suffix for path in folder.path.iterdir())
-    if is_installed_unseen and not has_hooks:
+    if is_in_default_folder and not has_hooks:
         return does_not_fire(f"core.hooksPath is {folder.setting}, which has no such hook", folder.unset_command)
     return None
 

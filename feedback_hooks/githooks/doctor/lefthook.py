@@ -23,17 +23,18 @@ def examine_lefthook(folder: HooksFolder, git_hook: str) -> Verdict | None:
     is_installed = author_of(folder.script(git_hook)) is Author.LEFTHOOK
     try:
         config = read_lefthook_config(folder.top)
-    except InvalidInputError as fault:
+    except InvalidInputError as exception:
         if not is_installed:
             return None
-        return does_not_fire(f"lefthook cannot read {fault.diagnostics[0].path}", "lefthook validate")
-    step = config and find_step(folder.project, config, git_hook)
-    if config and step and is_installed:
-        return _examine_step(folder, config, step, git_hook)
-    if config and step:
-        return does_not_fire(f"{config.path} has it, but lefthook has not installed this hook", "lefthook install")
-    if is_installed and config and (config.settings.get("remotes") or config.settings.get("remote")):
-        return cannot_tell(f"{config.path} does not call feedback-hooks, but one of its remotes may")
+        return does_not_fire(f"lefthook cannot read {exception.diagnostics[0].path}", "lefthook validate")
+    if config:
+        step = find_step(folder.project, config, git_hook)
+        if step and is_installed:
+            return _examine_step(folder, config, step, git_hook)
+        if step:
+            return does_not_fire(f"{config.path} has it, but lefthook has not installed this hook", "lefthook install")
+        if is_installed and (config.settings.get("remotes") or config.settings.get("remote")):
+            return cannot_tell(f"{config.path} does not call feedback-hooks, but one of its remotes may")
     if is_installed:
         return does_not_fire("lefthook runs, but does not call feedback-hooks", _recipe(folder, git_hook))
     if any(author_of(folder.script(other)) is Author.LEFTHOOK for other in GIT_HOOKS):
@@ -59,23 +60,21 @@ def _examine_step(folder: HooksFolder, config: LefthookConfig, step: Step, git_h
 def _why_turned_off(config: LefthookConfig, step: Step) -> Verdict | None:
     if os.environ.get("LEFTHOOK") in ("0", "false"):
         return does_not_fire(f"LEFTHOOK={os.environ['LEFTHOOK']} turns lefthook off", "unset LEFTHOOK")
-    levels = [*step.enclosing, step.settings]
-    names = {name for level in levels for name in _tags(level.get("tags")) + as_texts(level.get("name"))}
+    names = {name for level in step.levels for name in _tags(level.get("tags")) + as_texts(level.get("name"))}
     if names & set(_tags(os.environ.get("LEFTHOOK_EXCLUDE", ""))):
         return does_not_fire("LEFTHOOK_EXCLUDE names our step", "unset LEFTHOOK_EXCLUDE")
-    if any(names & set(_tags(level.get("exclude_tags"))) for level in levels):
+    if any(names & set(_tags(level.get("exclude_tags"))) for level in step.levels):
         return does_not_fire("lefthook's exclude_tags names our step", f"take it out of {config.path} or its -local")
     return None
 
 
 def _why_skipped(folder: HooksFolder, config: LefthookConfig, step: Step, git_hook: str) -> Verdict | None:
-    levels = [*step.enclosing, step.settings]
-    if any(level.get("skip") is True for level in levels):
+    if any(level.get("skip") is True for level in step.levels):
         return does_not_fire("lefthook's config has `skip: true` for it", f"take it out of {config.path} or its -local")
     if step.script is None and git_hook in _HOOKS_WITH_FILES:
         detail = "lefthook skips a `run:` command when it sees no changed files"
         return does_not_fire(detail, _recipe(folder, git_hook))
-    if any(level.get("skip") or level.get("only") for level in levels):
+    if any(level.get("skip") or level.get("only") for level in step.levels):
         return cannot_tell("lefthook's config has `skip` or `only` conditions for it")
     return None
 

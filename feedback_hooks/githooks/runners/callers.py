@@ -39,8 +39,10 @@ def _lefthook_caller(folder: HooksFolder, git_hook: str) -> Caller | None:
         config = read_lefthook_config(folder.top)
     except InvalidInputError:
         return None
-    step = config and find_step(folder.project, config, git_hook)
-    if not step:
+    if config is None:
+        return None
+    step = find_step(folder.project, config, git_hook)
+    if step is None:
         return None
     return Caller(passes_stdin=bool(step.settings.get("use_stdin")))
 

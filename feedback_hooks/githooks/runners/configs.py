@@ -12,6 +12,9 @@ from feedback_hooks.formats.toml_file import parse_toml
 from feedback_hooks.repo import inputs
 
 _JSON_STRING = r'("(?:\\.|[^"\\])*")'
+# Replacing a match with its first group keeps a string, and drops the other thing.
+_STRING_OR_COMMENT = rf"(?s){_JSON_STRING}|//[^\n]*|/\*.*?\*/"
+_STRING_OR_TRAILING_COMMA = rf"{_JSON_STRING}|,(?=\s*[]}}])"
 
 
 def read_config(top: Path, path: str) -> TextFile:
@@ -36,12 +39,14 @@ def parse_config(file: TextFile) -> dict[str, Any]:
 
 
 def _parse_json_with_comments(file: TextFile) -> Any:
-    text = re.sub(rf"(?s){_JSON_STRING}|//[^\n]*|/\*.*?\*/", r"\1", file.text)
-    text = re.sub(rf"{_JSON_STRING}|,(?=\s*[]}}])", r"\1", text)
+    text = re.sub(_STRING_OR_COMMENT, r"\1", file.text)
+    text = re.sub(_STRING_OR_TRAILING_COMMA, r"\1", text)
     try:
         return json.loads(text)
-    except (ValueError, RecursionError) as fault:
-        raise InvalidInputError(file.error("bad-config", 0, 0, f"not valid JSON: {fault}", "Mend the file.")) from None
+    except (ValueError, RecursionError) as exception:
+        raise InvalidInputError(
+            file.error("bad-config", 0, 0, f"not valid JSON: {exception}", "Mend the file.")
+        ) from None
 
 
 def as_mapping(value: object) -> dict[str, Any]:

@@ -6,12 +6,12 @@ and all of the user's unstaged work would be stranded there.
 
 import os
 import re
-import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from feedback_hooks.githooks.runners.frameworks import follows_merge
+from feedback_hooks.githooks.runners.processes import ancestor_process_ids
 from feedback_hooks.repo.git import IndexEntry
 from feedback_hooks.repo.repository import Repository
 
@@ -23,7 +23,7 @@ _OLDEST_PATCH_SECONDS = 3600  # Process IDs come round again, above all in conta
 
 def with_hidden_edits(repository: Repository, entries: list[IndexEntry]) -> list[str]:
     """The paths among `entries` that have such edits."""
-    ancestors = _ancestors()
+    ancestors = ancestor_process_ids()
     patches = _recent_patches(ancestors)
     hidden = []
     for entry in entries:
@@ -88,24 +88,3 @@ def _old_blob(entry: IndexEntry, patch: Path) -> str | None:
             if header.endswith(b"/" + os.fsencode(entry.path)):
                 return str(old_blob, "ascii")
     return None
-
-
-def _ancestors() -> set[int]:
-    """Empty where the system will not say, as on Windows."""
-    found: set[int] = set()
-    if os.name != "posix":
-        return found
-    with suppress(OSError, ValueError, IndexError):
-        process = os.getppid()
-        while process > 0 and process not in found:
-            parent = _parent_of(process)
-            found.add(process)
-            process = parent
-    return found
-
-
-def _parent_of(process: int) -> int:
-    if Path("/proc/self/stat").exists():
-        after_name = Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2]
-        return int(after_name.split()[1])
-    return int(subprocess.run(["ps", "-o", "ppid=", "-p", str(process)], capture_output=True, check=False).stdout)

@@ -31,6 +31,11 @@ class Step(NamedTuple):
     settings: dict[str, Any]
     enclosing: list[dict[str, Any]]  # The settings of its hook, and of the groups that it is in.
 
+    @property
+    def levels(self) -> list[dict[str, Any]]:
+        """All the settings that apply to it, outermost first."""
+        return [*self.enclosing, self.settings]
+
 
 def read_lefthook_config(top: Path) -> LefthookConfig | None:
     """Raises InvalidInputError if a file cannot be parsed."""
@@ -87,7 +92,9 @@ def find_step(project: Project, config: LefthookConfig, git_hook: str) -> Step |
         call = find_call(project, text, git_hook, str(settings.get("root", ".")))
         if call:
             steps.append(Step(str(settings.get("name", "")), call, script, settings, enclosing))
-    return min(steps, key=lambda step: not step.script, default=None)
+    if not steps:
+        return None
+    return next((step for step in steps if step.script), steps[0])
 
 
 def _jobs_in(

@@ -52,8 +52,8 @@ def _plan(edits: list[Edit], source: Source) -> tuple[Edited, list[TextFile]]:
         try:
             old = source.text_file(edit.path)
             new = _new_file(source.project, edit, old)
-        except InvalidInputError as fault:
-            edited.errors.extend(fault.diagnostics)
+        except InvalidInputError as exception:
+            edited.errors.extend(exception.diagnostics)
             edited.left_alone.append(edit.path)
             source.seen.pop(edit.path, None)
             continue

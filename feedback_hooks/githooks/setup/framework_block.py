@@ -2,14 +2,13 @@
 
 import json
 import re
-from typing import Any
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.githooks.jobs import CHECK_ALL, CHECK_PUSH, GIT_HOOKS, INJECT, hook_id_for
-from feedback_hooks.githooks.origin import Origin
+from feedback_hooks.githooks.jobs import GIT_HOOKS
 from feedback_hooks.githooks.runners.configs import as_mappings, as_texts, parse_config
 from feedback_hooks.githooks.setup.blocks import BEGIN, END, ended, find_block, with_paragraph, without_paragraph
+from feedback_hooks.githooks.setup.repo_entry import Table, toml_lines, yaml_lines
 
 _TYPES = "default_install_hook_types"
 _ADDED = "# added by feedback-hooks"
@@ -21,37 +20,6 @@ _LIST_LINE = re.compile(r"(?m)^(?:[ \t]+[^#\s]|- |-\r?$).*\n")
 _NEXT_KEY = re.compile(r"(?m)^[^-#\s]")
 _TYPES_IN_BRACKETS = re.compile(rf"(?m)^{_TYPES} *[:=]\s*\[")
 _TYPES_KEY = re.compile(rf"(?m)^{_TYPES}:")
-# A word, a URL, or a commit's id that cannot be taken for a number.
-_PLAIN_YAML = re.compile(r"[a-z][\w./@:%+-]*\w|[0-9a-f]*[acdf][0-9a-f]+")
-
-Table = dict[str, Any]
-
-
-def repo_entry(origin: Origin | None, root: str) -> Table:
-    """With no origin to fetch them from, the hooks are local ones that run the command on PATH."""
-    hooks = []
-    for hook_id in (CHECK_ALL, INJECT, CHECK_PUSH):
-        hook: Table = {"id": hook_id}
-        if origin is None:
-            hook |= _local_settings(hook_id)
-        if root != ".":
-            hook["args"] = ["--repo-root", root]
-        hooks.append(hook)
-    if origin is None:
-        return {"repo": "local", "hooks": hooks}
-    return {"repo": origin.url, "rev": origin.commit, "hooks": hooks}
-
-
-def _local_settings(hook_id: str) -> Table:
-    return {
-        "name": hook_id,
-        "entry": f"feedback-hooks hook {hook_id}",
-        "language": "system",
-        "stages": [git_hook for git_hook in GIT_HOOKS if hook_id_for(git_hook) == hook_id],
-        "always_run": True,
-        "pass_filenames": False,
-        "verbose": True,
-    }
 
 
 def with_block(file: TextFile, entry: Table | None) -> str:
@@ -91,7 +59,7 @@ def _cannot_edit(file: TextFile, entry: Table | None, reason: str) -> InvalidInp
 
 def _with_entry(file: TextFile, entry: Table) -> str:
     if _is_toml(file):
-        return with_paragraph(file, [f"# {BEGIN}", *_toml_lines(entry), f"# {END}"])
+        return with_paragraph(file, [f"# {BEGIN}", *toml_lines(entry), f"# {END}"])
     text = ended(file.text, file.newline)
     if not _REPOS_KEY.search(text):
         text += f"repos:{file.newline}"
@@ -99,7 +67,7 @@ def _with_entry(file: TextFile, entry: Table) -> str:
     if repos and repos["empty"]:
         text = text[: repos.start("empty")] + text[repos.end("empty") :]
     position, margin = _end_of_list(text, _REPOS_KEY)
-    lines = [f"# {BEGIN}", *_yaml_lines(entry), f"# {END}"]
+    lines = [f"# {BEGIN}", *yaml_lines(entry), f"# {END}"]
     return text[:position] + file.joined(margin + line for line in lines) + text[position:]
 
 
@@ -156,32 +124,3 @@ def without_block(file: TextFile) -> str:
 
 def _is_toml(file: TextFile) -> bool:
     return file.path.endswith(".toml")
-
-
-def _yaml_lines(entry: Table) -> list[str]:
-    lines = [*_yaml_item({key: value for key, value in entry.items() if key != "hooks"}), "  hooks:"]
-    for hook in entry["hooks"]:
-        lines += [f"    {line}" for line in _yaml_item(hook)]
-    return lines
-
-
-def _yaml_item(mapping: Table) -> list[str]:
-    first, *rest = (f"{key}: {_yaml_value(value)}" for key, value in mapping.items())
-    return [f"- {first}", *(f"  {line}" for line in rest)]
-
-
-def _yaml_value(value: object) -> str:
-    """JSON is YAML too, and serves wherever plain text might be misread."""
-    if isinstance(value, str) and _PLAIN_YAML.fullmatch(value):
-        return value
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _toml_lines(entry: Table) -> list[str]:
-    lines = ["[[repos]]", *_toml_pairs({key: value for key, value in entry.items() if key != "hooks"}), "hooks = ["]
-    lines += [f"  {{ {', '.join(_toml_pairs(hook))} }}," for hook in entry["hooks"]]
-    return [*lines, "]"]
-
-
-def _toml_pairs(mapping: Table) -> list[str]:
-    return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in mapping.items()]

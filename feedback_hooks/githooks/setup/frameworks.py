@@ -14,7 +14,8 @@ from feedback_hooks.githooks.runners.framework_config import hooks_for, parse_fr
 from feedback_hooks.githooks.runners.frameworks import CONFIG_NAMES, PRE_COMMIT_CONFIG, PREK
 from feedback_hooks.githooks.runners.launches import OLD_STAGE_NAMES, configured_launches, installed_launch
 from feedback_hooks.githooks.setup.blocks import find_block
-from feedback_hooks.githooks.setup.framework_block import repo_entry, with_block, without_block
+from feedback_hooks.githooks.setup.framework_block import with_block, without_block
+from feedback_hooks.githooks.setup.repo_entry import repo_entry
 from feedback_hooks.repo.root import Project
 
 
@@ -90,6 +91,7 @@ def hooks_to_uninstall(old: TextFile, new: TextFile) -> list[str]:
         return list(GIT_HOOKS)
     dropped = set(parse_framework_config(old).install_types) - set(parse_framework_config(new).install_types)
     short_names = {git_hook: short_name for short_name, git_hook in OLD_STAGE_NAMES.items()}
+    # One that the config still mentions may be another hook's stage. Its old, short name is part of its new one.
     return [name for name in GIT_HOOKS if name in dropped and short_names.get(name, name) not in new.text]
 
 

@@ -41,7 +41,9 @@ def _own_line(file: TextFile, value: str) -> re.Match[str] | None:
         if header is None:
             return None
         start = header.end()
-        end = f"{file.text}\n[".index("\n[", start) + 1
+        next_table = file.text.find("\n[", start)
+        if next_table >= 0:
+            end = next_table + 1
     line = _GUARD_LINE.search(file.text, start, end)
     if line and line[1] == value:
         return line

@@ -58,8 +58,8 @@ def settings_path(project: Project) -> str:
 def noting_refusal(result: SetupResult) -> Iterator[None]:
     try:
         yield
-    except InvalidInputError as fault:
-        result.diagnostics += fault.diagnostics
+    except InvalidInputError as exception:
+        result.diagnostics += exception.diagnostics
 
 
 def edit_files(project: Project, edits: list[Edit], result: SetupResult, dry_run: bool) -> list[EditedFile]:
