@@ -58,6 +58,5 @@ def ci(
         validation.diagnostics += report.diagnostics
         validation.guard = validation.guard or report.is_on
         persons_events = persons_events_since(project, found_base)
-    return CiResult(
-        validation, next_step(project.root, min_impact=min_impact, fail_on=fail_on, base=base), persons_events
-    )
+    next_result = next_step(project.root, min_impact=min_impact, fail_on=fail_on, base=base)
+    return CiResult(validation, next_result, persons_events)

@@ -7,7 +7,7 @@ from typing import Any
 from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.coach.report import read_report as read_checked_report
 from feedback_hooks.coach.signature import signature
-from feedback_hooks.coach.stall import StallResult
+from feedback_hooks.coach.stall import DEFAULT_TURNS, StallResult
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.conversation import coach_import
 from feedback_hooks.conversation.coach_import import ImportResult
@@ -36,13 +36,15 @@ def feedback_signature(report: Mapping[str, Any] | StrPath) -> str:
     return signature(_loaded(report))
 
 
-def detect_stall(paths: StrPath | Iterable[StrPath], *, turns: int = 3, root: StrPath | None = None) -> StallResult:
+def detect_stall(
+    paths: StrPath | Iterable[StrPath], *, turns: int = DEFAULT_TURNS, root: StrPath | None = None
+) -> StallResult:
     """Whether any task's last `turns` reports gave the same feedback. A path is a report or a folder of them."""
     project = open_project(root)
     return check_for_stall(project, map(project.relative, as_list(paths)), turns)
 
 
-def import_report(path: StrPath, *, turns: int = 3, root: StrPath | None = None) -> ImportResult:
+def import_report(path: StrPath, *, turns: int = DEFAULT_TURNS, root: StrPath | None = None) -> ImportResult:
     """Add a report to FEEDBACK.md, once. On a stall it is a BLOCKER for a person.
 
     The entries of the task's earlier turns are resolved.

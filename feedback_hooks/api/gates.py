@@ -96,7 +96,7 @@ def summarise_gates(root: StrPath | None) -> list[GateSummary]:
 
 
 def summarise_gates_elsewhere(root: StrPath | None) -> list[tuple[str, GateSummary]]:
-    """The other trees' gates, each after the name of its tree."""
+    """The other trees' gates, as pairs of a tree's name and a gate."""
     return [
         (this_tree(project).name, summary)
         for project in other_projects(open_project(root))

@@ -1,4 +1,4 @@
-"""Setting a repository up, and examining how it is set up."""
+"""Installing and removing the plain git hooks, and `doctor`."""
 
 from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.githooks import install as plain_hooks

@@ -68,8 +68,9 @@ def _respond(root: StrPath | None, typed_id: str | int, response: Response) -> T
     event = result.event
     if event.role != Role.AGENT:
         return result
-    title = f"{event.tree} replied to {result.id}"
     if response.kind is Kind.RESOLVE:
         title = f"{event.tree} resolved {result.id}"
+    else:
+        title = f"{event.tree} replied to {result.id}"
     notification = Notification(event.kind, title, event.text, id=result.id, path=result.files[0])
     return replace(result, diagnostics=result.diagnostics + notify(project, notification))

@@ -12,8 +12,8 @@ from xml.etree.ElementTree import Element
 
 from junitparser import Error, Failure, Skipped, TestCase
 
+from feedback_hooks.coach.report import report_file
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import REPORT_BYTES
 from feedback_hooks.formats.wording import one_line, quoted, shorten
 from feedback_hooks.formats.xml_file import XmlDocument, parse_xml
 from feedback_hooks.repo.sources import Source
@@ -61,9 +61,10 @@ def read_test_run(source: Source, path: str) -> TestRun:
                 continue
             names[name] += 1
             failed.append(_failed_test(name, names[name], problems[0]))
-            previous_failure = None
             if isinstance(problems[0], Failure):
                 previous_failure = name
+            else:
+                previous_failure = None
         elif skips:
             skipped += 1
         elif element.get("name"):
@@ -74,10 +75,7 @@ def read_test_run(source: Source, path: str) -> TestRun:
 
 
 def _read_document(source: Source, path: str) -> XmlDocument:
-    file = source.text_file(path, REPORT_BYTES)
-    if not file.exists:
-        raise InvalidInputError(error("no-such-file", "there is no such report", "Check the path.", path))
-    document = parse_xml(file)
+    document = parse_xml(report_file(source, path))
     if document.root.tag not in _SUITE_TAGS:
         message = f"this is not a JUnit report: its root element is {quoted(document.root.tag)}"
         hint = "Write one with `pytest --junitxml FILE`, or `node --test --test-reporter junit`."
@@ -86,7 +84,7 @@ def _read_document(source: Source, path: str) -> XmlDocument:
 
 
 def _test_cases(suite: Element, outer_names: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Element]]:
-    """Each test case, after the names of the suites around it. Node puts some straight under the root."""
+    """The names of the suites around each test case, and the case. Node puts some straight under the root."""
     names = outer_names
     if suite.tag == "testsuite":
         names = (*outer_names, suite.get("name", "")[:_SUITE_NAME_CHARACTERS])[-_SUITES_IN_A_NAME:]

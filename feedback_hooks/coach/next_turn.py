@@ -110,7 +110,7 @@ def _folder_of_task(source: Source, task_id: str, out: str | None) -> ReportFold
 
     folders = [read_folder(source, str(candidate), _file_pattern(project)) for candidate in candidates]
     for folder in folders:
-        own = {path: report for path, report in folder.reports.items() if report["task_id"] == task_id}
+        own = {report_path: report for report_path, report in folder.reports.items() if report["task_id"] == task_id}
         if own:
             return folder._replace(reports=own)
     return next((folder for folder in folders if not folder.reports), folders[-1])

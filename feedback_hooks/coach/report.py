@@ -13,6 +13,7 @@ from feedback_hooks.formats.diagnostics import InvalidInputError, error, in_file
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.limits import REPORT_BYTES
 from feedback_hooks.formats.schema import violations
+from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo.sources import Source
 
 Report = Mapping[str, Any]
@@ -46,11 +47,17 @@ _SEVERITY_BY_WORD = {
 }
 
 
-def read_report(source: Source, path: str) -> Report:
-    """Read a valid report. Otherwise InvalidInputError says all that is wrong with it."""
+def report_file(source: Source, path: str) -> TextFile:
+    """The file of a coach report or a JUnit report, which must exist."""
     file = source.text_file(path, REPORT_BYTES)
     if not file.exists:
         raise InvalidInputError(error("no-such-file", "there is no such report", "Check the path.", path))
+    return file
+
+
+def read_report(source: Source, path: str) -> Report:
+    """Read a valid report. Otherwise InvalidInputError says all that is wrong with it."""
+    file = report_file(source, path)
     document = parse_json(file)
     errors = []
     for violation in violations(SCHEMA, document.value):

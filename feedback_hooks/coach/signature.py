@@ -41,13 +41,13 @@ _MASKS = (
 
 def signature(report: Report) -> str:
     """The MD5 of the uncut feedback, whatever the order of its issues and criteria."""
-    issues = sorted(_lasting_parts(issue) for issue in ranked_issues(report))
+    issues = sorted(_stable_parts(issue) for issue in ranked_issues(report))
     feedback = issues or _masked(text_of(report, "rationale"))
     signed = json.dumps([feedback, sorted(other_criteria(report))])
     return md5(signed.encode(), usedforsecurity=False).hexdigest()
 
 
-def _lasting_parts(issue: ReportIssue) -> tuple[str, str, list[str]]:
+def _stable_parts(issue: ReportIssue) -> tuple[str, str, list[str]]:
     return _masked(text_of(issue, "description")), _masked(text_of(issue, "test_output")), sorted(criteria_of(issue))
 
 

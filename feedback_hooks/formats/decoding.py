@@ -34,7 +34,11 @@ def decode(data: bytes) -> Decoded:
         # Valid UTF-8 is not left to detection, which takes it for Windows-1252 if it holds a zero-width space.
         return Decoded(body.decode(UTF8), UTF8, utf8_bom)
     except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+        return _detected(body, utf8_bom)
+
+
+def _detected(body: bytes, utf8_bom: bytes) -> Decoded:
+    from charset_normalizer import from_bytes  # Nearly every file is UTF-8, so hooks seldom load it.
 
     match = from_bytes(body, cp_isolation=_CANDIDATES, threshold=math.inf, preemptive_behaviour=False).best()
     assert match is not None

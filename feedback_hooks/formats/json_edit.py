@@ -39,7 +39,8 @@ def _changed(text: str, new: Any, space_before: str, layout: _Layout) -> str:
     old = json.loads(text)
     if old == new:
         return text
-    if not (old and new and isinstance(old, dict | list) and type(old) is type(new)):
+    is_same_kind_of_container = isinstance(old, dict | list) and type(old) is type(new)
+    if not is_same_kind_of_container or not old or not new:
         return _written(new, space_before, layout)
     members, closing = _split(text)
     if isinstance(new, dict):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, raise_errors
 from feedback_hooks.formats.limits import NESTING, too_deep
-from feedback_hooks.formats.pasted import pasted_slip
+from feedback_hooks.formats.pasted import known_mistake
 from feedback_hooks.formats.schema import KeyPath
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
@@ -86,7 +86,7 @@ def _syntax_error(file: TextFile, offset: int, cause: str) -> Diagnostic:
     row, column = file.locate(offset)
     hint = "JSON has no comments and no comma after a last item. If the file was cut short, write it again."
     as_reported = file.error("json-syntax", row, column, f"not valid JSON: {cause}", hint)
-    return pasted_slip(file, "json-syntax", row) or as_reported
+    return known_mistake(file, "json-syntax", row) or as_reported
 
 
 def _brackets_and_strings(text: str) -> Iterator[tuple[int, str]]:

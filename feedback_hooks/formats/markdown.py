@@ -13,7 +13,8 @@ from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.limits import NESTING
 from feedback_hooks.formats.textfile import TextFile
 
-SPACES = " \t\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+_UNUSUAL_SPACES = "\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+SPACES = " \t" + _UNUSUAL_SPACES
 
 _CODE_INDENT = 4
 _QUOTE = 0  # In the stack of containers. A list item is there as the width of its marker.
@@ -139,7 +140,7 @@ def _with_plain_spaces(line: str) -> str:
     if "\x1b" in line:
         line = _COLOUR.sub("", line)
     if not line.isascii():
-        for space in SPACES[2:]:
+        for space in _UNUSUAL_SPACES:
             line = line.replace(space, " ")
     if "\t" in line:
         line = line.expandtabs(_CODE_INDENT)
@@ -238,7 +239,7 @@ class _OutlineReader:
         return row + 1
 
     def _read_fence_beside_label(self, row: int) -> int:
-        """Left as text, it would turn its closing line into an opening one, over whatever comes next."""
+        """Read a fence that opens at the end of a field's line. Otherwise its closing line would open a new one."""
         line = self.lines[row]
         if not (self.ends_paste and self.ends_paste(line)):
             return row + 1

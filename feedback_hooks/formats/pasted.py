@@ -39,7 +39,7 @@ def row_above(file: TextFile, row: int) -> int:
     return 0
 
 
-def pasted_slip(file: TextFile, code: str, reported_row: int) -> Diagnostic | None:
+def known_mistake(file: TextFile, code: str, reported_row: int) -> Diagnostic | None:
     """The real cause of a syntax error that a parser reported at `reported_row`, if it is a known mistake."""
     for row in sorted({0, row_above(file, reported_row), reported_row}):
         for mistake in _MISTAKES:

@@ -119,7 +119,9 @@ def _bad_value(path: KeyPath, schema: Schema, value: object, keyword: str) -> Vi
     message = f"{name} cannot be {_describe(value)}"
     hint = _help(schema)
     if "enum" in schema:
-        meant = isinstance(value, str) and nearest(value, _choices(schema))
+        meant = None
+        if isinstance(value, str):
+            meant = nearest(value, _choices(schema))
         if meant:
             hint = f"Did you mean {meant}? {hint}"
     elif keyword == "type":

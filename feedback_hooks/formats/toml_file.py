@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError
-from feedback_hooks.formats.pasted import pasted_slip
+from feedback_hooks.formats.pasted import known_mistake
 from feedback_hooks.formats.textfile import TextFile
 
 if sys.version_info >= (3, 11):
@@ -33,4 +33,4 @@ def _syntax_error(file: TextFile, exception: Exception) -> Diagnostic:
         row, column = len(file.lines) - 1, 0
     hint = 'Write each setting as key = "value", with straight quotes and forward slashes.'
     as_reported = file.error("settings", row, column, f"not valid TOML: {cause}", hint)
-    return pasted_slip(file, "settings", row) or as_reported
+    return known_mistake(file, "settings", row) or as_reported

@@ -10,7 +10,7 @@ import yaml
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.limits import too_deep
 from feedback_hooks.formats.markdown import indent_of
-from feedback_hooks.formats.pasted import pasted_slip, row_above
+from feedback_hooks.formats.pasted import known_mistake, row_above
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import counted
 
@@ -52,7 +52,7 @@ def explain_syntax_error(file: TextFile, failure: yaml.YAMLError) -> Diagnostic:
         mark = failure.context_mark
 
     row = min(mark.line, max(len(file.lines) - 1, 0))
-    likelier_cause = pasted_slip(file, _CODE, row) or _before_untouched_key(file, row) or _shallow_text(file, row)
+    likelier_cause = known_mistake(file, _CODE, row) or _before_untouched_key(file, row) or _shallow_text(file, row)
     if likelier_cause:
         return likelier_cause
     explanation = _explain_line(file.line(row), mark.column, context, problem)

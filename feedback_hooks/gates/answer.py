@@ -75,7 +75,7 @@ def write_answer(form: GateForm, given: Mapping[str, Value]) -> Gate:
         if source.read(store.path) != form.file.data:
             latest = _same_opening(source, form)
             if latest is None:
-                raise _too_late(source, store, writer, draft)
+                raise _record_late_answer(source, store, writer, draft)
             draft = _valid_draft(latest, given)
         # The gate comes last, since the agent goes on as soon as it is done.
         if not writer.write([*_log_files(source, store, draft.log), draft.file], source):
@@ -134,8 +134,8 @@ def _same_opening(source: Source, form: GateForm) -> GateForm | None:
     return None
 
 
-def _too_late(source: Source, store: GateStore, writer: Writer, draft: Draft) -> InvalidInputError:
-    """The error for an answer whose gate has gone. The answer is put on record first."""
+def _record_late_answer(source: Source, store: GateStore, writer: Writer, draft: Draft) -> InvalidInputError:
+    """Save an answer whose gate has gone to user_input.md, and return the error to raise."""
     lines = answer_lines(draft.gate)
     if draft.log.strip():
         lines += text_lines("Log", draft.log)

@@ -85,7 +85,9 @@ def _record_answer(
 ) -> Receipt | None:
     """Write the plan's records, and the receipt last. The result is None if a file changed meanwhile."""
     gate_digest = digest(source.read(store.path))
-    log = source.read(store.log_path) if store.log_path else None
+    log = None
+    if store.log_path:
+        log = source.read(store.log_path)
     record = record_files(source, store, f"{ticket.token} {gate_digest}", "answered", answer_lines(gate))
     answer = ClosedAnswer(gate.id, gate.data or {}, note.context, note.changes_suggested)
     edits = plan_edits(source, store, ticket, answer)

@@ -56,7 +56,7 @@ def what_is_asked(gate_type: GateType, fields: Fields) -> set[tuple[str, str]]:
 
 
 def _questions_by_item(gate_type: GateType, fields: Fields) -> list[tuple[str, str]]:
-    """Each question after its item's name, which is empty for a question on the gate as a whole."""
+    """Pairs of an item's name and a question. The name is empty for a question on the gate as a whole."""
     questions = [("", asked["question"]) for asked in fields.get(gate_type.question_field, [])]
     if gate_type.items:
         for name, item in fields.get(gate_type.items.field, {}).items():

@@ -12,6 +12,7 @@ from feedback_hooks.gates.paths import log_path
 from feedback_hooks.repo.sources import Source
 
 _EXCERPT_CHARACTERS = 40_000
+_ROOM_FOR_NOTICE = 100  # The line that says how much was left out.
 
 
 class Log(NamedTuple):
@@ -25,7 +26,7 @@ class Log(NamedTuple):
         """The text or, if it is too long for an agent, its head and its tail."""
         if len(self.text) <= _EXCERPT_CHARACTERS:
             return self.text
-        kept = _EXCERPT_CHARACTERS // 2 - 50
+        kept = (_EXCERPT_CHARACTERS - _ROOM_FOR_NOTICE) // 2
         left_out = len(self.text) - 2 * kept
         return f"{self.text[:kept]}\n[... {left_out:,} characters left out ...]\n{self.text[-kept:]}"
 

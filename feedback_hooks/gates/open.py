@@ -41,7 +41,9 @@ def open_or_resume(project: Project, request: GateRequest, replace: bool = False
         else:
             if stage is Stage.CLOSED:
                 finish_closing(source, store, writer)
-            _start_afresh(Source(project, {store.path: source.read(store.path)}), store, writer, template)
+            # The gate stays as it was read, so that a save since then is noticed. The other files are read anew.
+            fresh_source = Source(project, {store.path: source.read(store.path)})
+            _start_afresh(fresh_source, store, writer, template)
         token = store.ensure_ticket(writer).token
         is_answered = resumed and read_gate(source, store.path, with_log=False).done
 
@@ -77,7 +79,7 @@ def _resume(source: Source, store: GateStore, writer: Writer, request: GateReque
     blank = store.blank()
     untouched = parse_gate(TextFile(store.path, blank.data))
     gate = read_gate(source, store.path, with_log=False)
-    if not _asks_the_same(request, gate, untouched, has_blanks_stamp=opened_at(file) == opened_at(blank)):
+    if not _asks_the_same(request, gate, untouched, has_stamp_of_blank=opened_at(file) == opened_at(blank)):
         raise _already_open(gate, "this gate is already open, and asks something else")
     if store.log_path and source.read(store.log_path) is None:
         writer.write(_empty_log(store), source)
@@ -89,10 +91,10 @@ def _resume(source: Source, store: GateStore, writer: Writer, request: GateReque
             writer.write([blank.with_text(blank.text.replace(opened_at(blank), opened_at(file), 1))])
 
 
-def _asks_the_same(request: GateRequest, gate: Gate, untouched: Gate, has_blanks_stamp: bool) -> bool:
+def _asks_the_same(request: GateRequest, gate: Gate, untouched: Gate, has_stamp_of_blank: bool) -> bool:
     """Whether `gate` is what `request` asks for. `untouched` is its blank, with no data if we did not open it."""
-    # The blank is the better witness, since the person may be half-way through an edit, or have deleted an item.
-    if untouched.data and (has_blanks_stamp or _asked(request, gate) <= _asked(request, untouched)):
+    # The blank is more reliable, since the person may be half-way through an edit, or have deleted an item.
+    if untouched.data and (has_stamp_of_blank or _asked(request, gate) <= _asked(request, untouched)):
         return _is_as_requested(untouched, request)
     can_ask_anything = bool(request.type.items or request.type.question_field)
     if gate.data is None and can_ask_anything:

@@ -80,7 +80,10 @@ def parse_gate(file: TextFile, blank: TextFile | None = None) -> Gate:
         gate.diagnostics.append(file.error("missing-key", 0, 0, "the gate is empty: `done` is missing", hint))
         return gate
 
-    comments = classify_comments(document, blank.bare_lines if blank else [])
+    blank_lines = []
+    if blank:
+        blank_lines = blank.bare_lines
+    comments = classify_comments(document, blank_lines)
     values = read_values(document, document.root, load_schema(gate_type.schema), comments.own)
     found = [
         *gate.diagnostics,

@@ -80,7 +80,7 @@ class GateStore(NamedTuple):
 
     @contextmanager
     def locked(self) -> Iterator[Writer]:
-        # A tracked symlink must not get a file from outside copied into the record, either.
+        # The gate and its log are copied into the record, so neither may be a symlink that leads outside.
         safe_target(self.project, self.path)
         if self.log_path:
             safe_target(self.project, self.log_path)

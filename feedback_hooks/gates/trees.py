@@ -34,7 +34,8 @@ def other_projects(project: Project) -> list[Project]:
     for tree in all_trees(project):
         other = project_in(project, tree)
         by_folder.setdefault(_real_gates_folder(other), other)
-    return list(by_folder.values())[1:]
+    _, *others = by_folder.values()
+    return others
 
 
 def find_gate(project: Project, reference: str) -> GateLocation:

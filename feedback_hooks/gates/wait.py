@@ -30,7 +30,7 @@ _GONE_SECONDS = 3.0  # An editor that saves by renaming leaves the name empty fo
 
 
 class WaitProgress:
-    """Hears what happens during a wait. This one shows nothing; the command line has a subclass that prints."""
+    """Callbacks for a wait. These do nothing; the command line has a subclass that prints."""
 
     def show_time(self, path: str, waited: float, timeout: float) -> None:
         """Called at every poll, with both times in seconds."""
@@ -46,7 +46,10 @@ def timeout_or_default(timeout: float | None) -> float:
     if not re.fullmatch(r"[0-9]{0,15}", setting):
         message = f"BLOCKING_GATE_TIMEOUT_MS cannot be {quoted(setting)}"
         raise InvalidInputError(error("usage", message, "Give a whole number of milliseconds."))
-    return int(setting or 0) / 1000 or _DEFAULT_TIMEOUT_SECONDS
+    milliseconds = int(setting or 0)
+    if milliseconds == 0:
+        return _DEFAULT_TIMEOUT_SECONDS
+    return milliseconds / 1000
 
 
 def wait_for_answer(project: Project, path: str, timeout: float, progress: WaitProgress) -> Gate:
@@ -95,13 +98,13 @@ class _Waiter:
 
     def wait(self) -> Gate:
         gate = Gate(self.store.path, self.store.type.name, self.store.id)
-        contents = self._look()
+        contents = self._poll()
         log_status = _log_status(self.store)
         changed_at = log_changed_at = time.monotonic()
         is_read = False
         while True:
             now = time.monotonic()
-            latest_contents = self._look()
+            latest_contents = self._poll()
             if latest_contents != contents:
                 contents = latest_contents
                 changed_at = now
@@ -129,7 +132,7 @@ class _Waiter:
 
             deadline = self.started + self.timeout
             pause = _POLL_SECONDS
-            if not is_read:  # A save that came in time still gets its second.
+            if not is_read:  # A save that came just before the deadline is still read.
                 deadline += _GONE_SECONDS + _POLL_SECONDS
                 pause = max(min(changed_at + _STEADY_SECONDS - now, pause), _SHORTEST_POLL_SECONDS)
             if now >= deadline:
@@ -144,11 +147,12 @@ class _Waiter:
                 return self._answer_closed_by_another() or gate
             if self.last_read and self.last_read.still_stands(self.store.path):
                 return close_under_lock(self.last_read, self.store, writer, note)
-            if self._look() is None:
+            if self._poll() is None:
                 return self._answer_closed_by_another()
             return None
 
-    def _look(self) -> bytes | None:
+    def _poll(self) -> bytes | None:
+        """The gate's bytes now, which are remembered unless the file is empty or gone."""
         contents = _gate_bytes(self.store)
         if contents:
             self.last_typed = contents
@@ -161,7 +165,7 @@ class _Waiter:
             gate = read_gate(source, self.store.path)
         except InvalidInputError:
             return None
-        if self._look() != contents:
+        if self._poll() != contents:
             return None
         if self._is_superseded():
             answer = self._answer_closed_by_another()
