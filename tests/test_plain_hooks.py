@@ -72,7 +72,7 @@ def test_only_this_runs_patch_defers_an_injection_after_a_merge(repo, tmp_path, 
 def test_where_no_process_tells_only_this_repositorys_patch_defers(
     repo, tmp_path, monkeypatch, starts_from_our_blob, age, expected
 ):
-    monkeypatch.setattr(hidden_edits, "_ancestors", set)  # As on Windows.
+    monkeypatch.setattr(hidden_edits, "ancestor_process_ids", set)  # As on Windows.
     repo.add("One")
     repo.commit()
     blob = repo.git("rev-parse", "--short", f"HEAD:{STATE if starts_from_our_blob else FEEDBACK}").out.strip()

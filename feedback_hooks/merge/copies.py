@@ -78,7 +78,8 @@ def _find_copies(channel: Channel) -> list[Copy]:
         originals: list[Link] = []
         for link in with_same_title:
             candidates = originals[-MOST_CANDIDATES:]
-            if not has_taken_id(link):  # It can only be the copy of an entry whose own ID is taken.
+            if not has_taken_id(link):
+                # The one whose ID clashes may have come further, and so be ranked as the original.
                 candidates = [other for other in candidates if other.entry and has_taken_id(other)]
             original = next((other for other in candidates if _is_copy(link, other)), None)
             if original:

@@ -76,7 +76,7 @@ def issue_removed(before: Channel, after: Channel, pair: Pair) -> Finding:
 def ticked(after: Channel, pair: Pair) -> Finding:
     link = pair.latest
     message = f"{_id_and_title(link)} is ticked or archived with no issue, so it would reach nobody"
-    hint = f"Untick it and run `feedback-hooks inject`. A person drops it with `feedback-hooks withdraw {_id_argument(link)}`."
+    hint = f"Untick it and run `feedback-hooks inject`. {_how_to_drop(link)}"
     file, row = _place_of_words(after, link)
     return Finding(Act.TICKED, _names(pair), file.warning("feedback-removed", row, 0, message, hint))
 
@@ -85,8 +85,8 @@ def settled_by_hand(before: Channel, after: Channel, pair: Pair) -> Finding:
     link = pair.latest
     message = f"{link.issue_id}, the issue of {_id_and_title(link)}, is settled by hand"
     hint = (
-        f'Run `feedback-hooks resolve {_id_argument(link)} "what was done" --evidence FILE`, and commit the event that it '
-        f"writes. A person drops it with `feedback-hooks withdraw {_id_argument(link)}`."
+        f'Run `feedback-hooks resolve {_typed_id(link)} "what was done" --evidence FILE`, and commit the event that it '
+        f"writes. {_how_to_drop(link)}"
     )
     if pair.new and pair.new.issue:
         status = pair.new.issue.field("Status")
@@ -104,8 +104,8 @@ def words_changed(after: Channel, pair: Pair) -> Finding:
     link = pair.latest
     message = f"the words of {link.id} have changed since it was injected"
     hint = (
-        f"A person sends the edited entry with `feedback-hooks amend {_id_argument(link)}`. "
-        f'An agent undoes the edit, and runs `feedback-hooks reply {_id_argument(link)} "..."`.'
+        f"A person sends the edited entry with `feedback-hooks amend {_typed_id(link)}`. "
+        f'An agent undoes the edit, and runs `feedback-hooks reply {_typed_id(link)} "..."`.'
     )
     file, row = _place_of_words(after, link)
     return Finding(Act.WORDS_CHANGED, _names(pair), file.warning("feedback-changed", row, 0, message, hint))
@@ -115,8 +115,8 @@ def impact_lowered(pair: Pair, file: TextFile, row: int, old: str, new: str) -> 
     link = pair.latest
     message = f"the Impact of {link.id} is lowered from {old} to {new}"
     hint = (
-        f"A person does that with `feedback-hooks amend {_id_argument(link)} --impact {new}`. "
-        f'An agent undoes it, and says why with `feedback-hooks reply {_id_argument(link)} "..."`.'
+        f"A person does that with `feedback-hooks amend {_typed_id(link)} --impact {new}`. "
+        f'An agent undoes it, and says why with `feedback-hooks reply {_typed_id(link)} "..."`.'
     )
     return Finding(Act.IMPACT_LOWERED, _names(pair), file.warning("feedback-changed", row, 0, message, hint))
 
@@ -150,16 +150,20 @@ def _id_and_title(link: Link) -> str:
     return f"{link.id} {quoted(link.title)}".lstrip()
 
 
-def _id_argument(link: Link) -> str:
+def _typed_id(link: Link) -> str:
     """How a command line names the entry."""
     if not link.id:
         return "ID"
     return str(feedback_number(link.id))
 
 
+def _how_to_drop(link: Link) -> str:
+    return f"A person drops it with `feedback-hooks withdraw {_typed_id(link)}`."
+
+
 def _how_to_settle(link: Link) -> str:
-    resolve = f'`feedback-hooks resolve {_id_argument(link)} "what was done"`'
-    return f"Settle it with {resolve}, or, as a person, `feedback-hooks withdraw {_id_argument(link)}`."
+    resolve = f'`feedback-hooks resolve {_typed_id(link)} "what was done"`'
+    return f"Settle it with {resolve}, or, as a person, `feedback-hooks withdraw {_typed_id(link)}`."
 
 
 def _place_of_words(channel: Channel, link: Link) -> tuple[TextFile, int]:
