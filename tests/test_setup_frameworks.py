@@ -135,7 +135,9 @@ def test_a_channel_in_a_subfolder_is_named_in_the_config_at_the_top(repo):
     assert codes(Repo(repo.root / "web"), "setup", "--runner", "prek") == ["bad-config"]
 
 
-@pytest.mark.parametrize("config", ["repos: [oops", "- a list\n", json.dumps({"repos": []})])
+@pytest.mark.parametrize(
+    "config", ["repos: [oops", "- a list\n", json.dumps({"repos": []}), "repos:\r- repo: meta\r  hooks: []\r"]
+)
 @pytest.mark.usefixtures("from_git")
 def test_a_config_that_cannot_be_edited_is_left_alone(repo, config):
     repo.write(CONFIG, config)

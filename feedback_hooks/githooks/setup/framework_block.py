@@ -27,6 +27,10 @@ def with_block(file: TextFile, entry: Table | None) -> str:
     config = parse_config(file)
     old_types = as_texts(config.get(_TYPES, ["pre-commit"]))
     missing_types = [git_hook for git_hook in GIT_HOOKS if git_hook not in old_types]
+    needs_edit = bool(entry or missing_types)
+    if needs_edit and file.newline == "\r":  # YAML allows it, but the patterns here find lines by their LF.
+        raise _cannot_edit(file, entry, "`setup` cannot edit a config whose lines end in CR alone")
+
     expected_repos = as_mappings(config.get("repos"))
     edited = file
     if entry:
