@@ -256,9 +256,10 @@ def _order_of_writing(entry: Entry) -> tuple[bool, bool, int]:
     """A copy may stand above its original, but it is injected later and numbered higher."""
     is_uninjected = not entry.issue
     lacks_id = not entry.id
-    if lacks_id:
-        return is_uninjected, lacks_id, 0
-    return is_uninjected, lacks_id, entry.number
+    number = 0
+    if entry.id:
+        number = entry.number
+    return is_uninjected, lacks_id, number
 
 
 def _possible_keys(original: Entry | Record | Issue) -> Iterator[str]:

@@ -44,9 +44,8 @@ def _parse_json_with_comments(file: TextFile) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as exception:
-        raise InvalidInputError(
-            file.error("bad-config", 0, 0, f"not valid JSON: {exception}", "Mend the file.")
-        ) from None
+        message = f"not valid JSON: {exception}"
+        raise InvalidInputError(file.error("bad-config", 0, 0, message, "Mend the file.")) from None
 
 
 def as_mapping(value: object) -> dict[str, Any]:
