@@ -99,9 +99,11 @@ def _differences(channel: Channel, entry: Entry, issue: Issue) -> Iterator[tuple
     if missing:
         yield missing.row, f"the {missing.name} of {entry.id} is not in {issue.id}"
     impact = entry.value("impact")
-    if impact.isalpha() and impact != issue.impact_text and not (missing and missing.name == "Impact"):
-        says = issue.impact_text or "nothing"
-        yield entry.fields["impact"].row, f"{entry.id} says {impact[:40]}, but {issue.id} says {says}"
+    if impact.isalpha() and impact != issue.impact_text:
+        row = entry.fields["impact"].row
+        if missing is None or missing.row != row:  # One warning for a line is enough.
+            says = issue.impact_text or "nothing"
+            yield row, f"{entry.id} says {impact[:40]}, but {issue.id} says {says}"
     # Once it is triaged, an issue may well have changed hands.
     is_untriaged = issue.status is Status.OPEN and not issue.unreadable
     if is_untriaged and entry.owner is Owner.HUMAN and issue.owner != Owner.HUMAN:

@@ -8,7 +8,7 @@ from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.fields import CORE_FIELDS, FIELDS, Field
 from feedback_hooks.channel.lines import classify, skip_spaces
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.formats.schema import Violation, load_schema, violations
+from feedback_hooks.formats.schema import Violation, how_to_fill_in, load_schema, violations
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import nearest, quoted
 
@@ -51,7 +51,7 @@ def entry_errors(file: TextFile, entry: Entry) -> list[Diagnostic]:
         elif key == "title":
             found.append(file.error("missing-title", entry.start, entry.box_column + 3, message, violation.hint))
         elif key != "id" and key not in misspelt:
-            found.append(_at_header(file, entry, message, _how_to_add(file, entry, key, violation.hint)))
+            found.append(_at_header(file, entry, message, _how_to_add(file, entry, key)))
     return found
 
 
@@ -86,13 +86,14 @@ def _is_near_miss(entry: Entry, field: Field, key: str) -> bool:
     return nearest(field.label, [FIELDS[core].label for core in CORE_FIELDS], likeness) == label
 
 
-def _how_to_add(file: TextFile, entry: Entry, key: str, schema_hint: str) -> str:
+def _how_to_add(file: TextFile, entry: Entry, key: str) -> str:
     label = FIELDS[key].label
     for row in range(entry.start + 1, entry.end):
         line = classify(file.line(row))
         if line.text[line.bullet_end :].lstrip(" \t\xa0*_`•–—").lower().startswith(label.lower()):
             return f"Line {row + 1} is read as text. Write it as `- {label}: ...`, in line with the other fields."
-    hint = f"Add a line `  - {label}: ...`. {schema_hint.removeprefix('Add it. ')}"
+    advice = how_to_fill_in(load_schema(SCHEMA)["properties"][key])
+    hint = f"Add a line `  - {label}: ...`. {advice}"
     if key == "proposed_action":
         hint += " (It is required, although agentctl lets it go.)"
     return hint

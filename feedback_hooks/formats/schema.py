@@ -96,7 +96,7 @@ def _missing_keys(path: KeyPath, schema: Schema, value: dict[str, Any]) -> Itera
     for key in schema["required"]:
         if key not in value and key not in misspelled:
             name = known[key].get("title", f"`{key}`")
-            yield Violation("missing-key", (*path, key), f"{name} is missing", f"Add it. {_help(known[key])}")
+            yield Violation("missing-key", (*path, key), f"{name} is missing", f"Add it. {how_to_fill_in(known[key])}")
 
 
 def _unknown_keys(path: KeyPath, schema: Schema, value: dict[str, Any]) -> Iterator[Violation]:
@@ -117,7 +117,7 @@ def _bad_value(path: KeyPath, schema: Schema, value: object, keyword: str) -> Vi
     if path:
         name = schema.get("title", _name_of(path))
     message = f"{name} cannot be {_describe(value)}"
-    hint = _help(schema)
+    hint = how_to_fill_in(schema)
     if "enum" in schema:
         meant = None
         if isinstance(value, str):
@@ -139,7 +139,8 @@ def _type_names(schema: Schema) -> list[str]:
     return [_TYPE_NAMES[name] for name in schema["type"]]
 
 
-def _help(schema: Schema) -> str:
+def how_to_fill_in(schema: Schema) -> str:
+    """A sentence on what the value that `schema` describes should be."""
     if "enum" in schema:
         return f"Write {listed(_choices(schema))}."
     return str(schema.get("description", ""))
