@@ -636,3 +636,13 @@ def test_a_call_with_nothing_new_is_replayed_until_there_is_news(repo, client, u
         assert "argparse" not in run_hook(moment, 2).err
     say_blocker(repo, "Leave the users alone")
     assert "Leave the users alone" in run_hook(BEFORE_TOOL, 3).out
+
+
+@pytest.mark.parametrize("order", [("start", "prompt"), ("prompt", "start")])
+def test_copilots_first_two_hooks_give_the_brief_once_in_either_order(repo, order):
+    say_blocker(repo)
+    repo.ok("gate", "open", "testing", "--id", "3")
+    agent = Agent(repo, "copilot")
+    text = "".join(getattr(agent, moment)() for moment in order)
+    assert text.count("billing tables") == 1
+    assert text.count("waits for a person") == 1

@@ -65,10 +65,24 @@ def decide_without_record(hook: Hook) -> Reply | None:
 
 
 def _add_text(hook: Hook, session: Session) -> Decision:
+    is_opening = hook.call.moment in (Moment.START, Moment.PROMPT) and not session.was_briefed
+    if is_opening and hook.client.starts_beside_first_prompt:
+        return _share_opening_brief(hook, session)
     if _needs_whole_brief(hook.call, session):
         return give_whole_brief(hook, session)
     news = hook.situation.news(session.given, hook.call.session)
     return give(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
+
+
+def _share_opening_brief(hook: Hook, session: Session) -> Decision:
+    """Either hook may come first. The prompt's gives what is new, and the start's gives the rest of the brief."""
+    briefed = _being_briefed(hook, session)
+    if hook.call.moment is Moment.PROMPT:
+        session = session._replace(given=briefed.given)
+        news = hook.situation.news(session.given, hook.call.session)
+        return give(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
+    rest = [message for message in hook.situation.whole_brief(briefed.given) if not session.has_had(message)]
+    return give(hook, briefed, rest, Occasion.BRIEF, Action.ADD_TEXT)
 
 
 def give_whole_brief(hook: Hook, session: Session) -> Decision:

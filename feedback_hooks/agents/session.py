@@ -36,6 +36,9 @@ class Session(NamedTuple):
             given.update(message.gives)
         return self._replace(given=given)
 
+    def has_had(self, message: Message) -> bool:
+        return bool(message.gives) and message.gives.items() <= self.given.items()
+
     def forgetting(self, messages: Iterable[Message]) -> "Session":
         """These are new again. The session is still told if one is withdrawn."""
         given = dict(self.given)

@@ -81,6 +81,8 @@ class Client(NamedTuple):
     adds_text_before_tool: bool = False
     uses_login_shell: bool = False
     """The agent's commands get a login shell's PATH, which may lack what the hook's PATH has."""
+    starts_beside_first_prompt: bool = False
+    """It runs the hooks for a session's start and for its first prompt at the same time."""
 
 
 def text_field(payload: Payload, name: str) -> str | None:

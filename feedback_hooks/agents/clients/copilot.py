@@ -71,4 +71,5 @@ CLIENT = Client(
     program="copilot",
     markers=(".github/hooks", ".github/copilot-instructions.md"),
     trust="Copilot CLI runs the hooks only in a folder that you trust. Start it there once without -p, and agree.",
+    starts_beside_first_prompt=True,
 )
