@@ -124,6 +124,12 @@ def test_the_log_is_added_to_from_stdin(folder):
     assert read(folder)["logs"] == "earlier\n✗ failed"
 
 
+def test_the_agent_is_told_that_there_may_be_a_log(folder):
+    folder.ok("gate", "open", "logging", "--id", "3")
+    folder.ok("answer", "3_logging", "--set", "logs=Started")
+    assert "prints its log" in folder.ok("brief").out
+
+
 def test_done_false_saves_a_part(folder):
     open_testing(folder)
     assert "still waits" in folder.ok("answer", "3_testing", "--set", "thoughts=Half", "--set", "done=false").out
@@ -275,6 +281,17 @@ class TestPrompts:
                 terminal.expect_exact("Variant A")
         assert self.exit_code(terminal) == 0
         assert read(folder, path)["data"]["variants"]["A"]["decision"] == "feature-flag"
+
+    @pytest.mark.parametrize("typed", ["n", "no", "No"])
+    def test_a_choice_can_be_typed(self, folder, start, typed):
+        open_testing(folder)
+        terminal = start("3_testing")
+        self.respond(terminal, "Did the test pass?", typed, self.ENTER)
+        self.respond(terminal, "What went wrong", "It hangs", self.ENTER)
+        self.respond(terminal, "for the log", self.ENTER)
+        self.respond(terminal, "Anything else", self.ENTER)
+        assert self.exit_code(terminal) == 0
+        assert read(folder)["data"]["test_passed"] is False
 
     def test_ctrl_c_changes_nothing(self, folder, start):
         open_testing(folder)

@@ -31,8 +31,15 @@ def ask_paragraphs(label: str, default: str = "") -> str:
 
 
 def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -> str:
-    """The arrow keys move between the choices, and Enter takes one."""
-    question = questionary.select(label, list(choices), default=default, output=create_output(sys.stderr))
+    """The arrow keys move between the choices, and Enter takes one. Typing narrows them, so "no" is not lost."""
+    question = questionary.select(
+        label,
+        list(choices),
+        default=default,
+        use_search_filter=True,
+        use_jk_keys=False,
+        output=create_output(sys.stderr),
+    )
     try:
         return str(question.unsafe_ask())
     except EOFError:

@@ -57,7 +57,7 @@ def _summarise(source: Source, gate: Gate) -> GateSummary:
         stamp = opened_at(source.text_file(gate.path, GATE_BYTES))
     answer = fingerprint = ""
     if gate.done:
-        answer = "\n".join(answer_lines(gate))
+        answer = "\n".join(_answer_lines(gate))
         fingerprint = digest(json.dumps([gate.path, stamp, gate.data, gate.comments], sort_keys=True).encode())
     return GateSummary(
         path=gate.path,
@@ -71,6 +71,13 @@ def _summarise(source: Source, gate: Gate) -> GateSummary:
         fingerprint=fingerprint,
         diagnostics=gate.diagnostics,
     )
+
+
+def _answer_lines(gate: Gate) -> list[str]:
+    """The log is not read here, since it may be long."""
+    if GATE_TYPES[gate.type].has_log:
+        return [*answer_lines(gate, if_empty="Done."), "- Closing the gate prints its log, if there is one."]
+    return answer_lines(gate)
 
 
 def _time_of(stamp: str) -> datetime | None:

@@ -17,7 +17,7 @@ from feedback_hooks.repo.sources import Source
 USER_INPUT = "user_input.md"
 
 
-def answer_lines(gate: Gate) -> list[str]:
+def answer_lines(gate: Gate, if_empty: str = "Done, with nothing to add.") -> list[str]:
     """A gate's answer as a markdown list."""
     gate_type = GATE_TYPES[gate.type]
     fields = dict(gate.data or {})
@@ -36,7 +36,7 @@ def answer_lines(gate: Gate) -> list[str]:
     lines += _field_lines("thoughts", thoughts)
     if gate.comments:
         lines += text_lines("Comments in the file", "\n".join(gate.comments))
-    return lines or ["- Done, with nothing to add."]
+    return lines or [f"- {if_empty}"]
 
 
 def unanswered_lines(file: TextFile) -> list[str]:
