@@ -9,7 +9,7 @@ from support import FEEDBACK, SETTINGS, STATE, Repo, entry
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.repository import find_repository
 from feedback_hooks.repo.root import find_root, open_project
-from feedback_hooks.repo.sources import at_merge_base, committed, staged
+from feedback_hooks.repo.sources import committed, staged
 
 PATHSPEC_VARIABLES = ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"]
 ODD_CONFIG = {
@@ -82,7 +82,6 @@ def test_a_users_preferences_change_no_answer(every_git, repo, monkeypatch):
     def answers():
         return (
             git.history("log", "--format=%s", "--patch", "--no-ext-diff", "--full-index", "--", literal(FEEDBACK)),
-            git.files_at_merge_base("main", "side", [literal(".vibe")]),
             git.staged_changes([literal(".vibe")]),
             git.records("status", "--porcelain"),
         )
@@ -266,16 +265,7 @@ def test_a_commits_files_are_read_without_the_disk(repo):
     side = committed(project, "side", [".vibe"])
     assert side.read(FEEDBACK).decode() == entry(1, "Side")
     assert side.names_in(".vibe") == ["FEEDBACK.md", "STATE.md"]
-    assert at_merge_base(project, "main", "side", [".vibe"]).read(FEEDBACK) == b""
     assert committed(project, "no-such-branch", [".vibe"]) is None
-
-
-def test_the_merge_base_lacks_what_was_added_and_has_what_was_removed(repo):
-    repo.git("checkout", "-qb", "side")
-    repo.git("mv", STATE, ".vibe/MOVED.md")
-    repo.commit()
-    base = at_merge_base(open_project(repo.root), "main", "side", [".vibe"])
-    assert base.names_in(".vibe") == ["FEEDBACK.md", "STATE.md"]
 
 
 @pytest.fixture(params=["--cone", "--sparse-index", "--no-cone"])
@@ -320,5 +310,4 @@ def test_the_oldest_git_that_we_support_does_the_main_job(use_tool, channel):
     channel.commit()
     assert channel.status() == [f"M  {FEEDBACK}", f"M  {STATE}"]
     channel.commit()
-    assert at_merge_base(open_project(tree.root), "main", "agent-1", [".vibe"]).read(FEEDBACK) == b""
     assert tree.ok("doctor").code == 0

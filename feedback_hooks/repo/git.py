@@ -75,24 +75,6 @@ class Git(NamedTuple):
                 files[path] = blob
         return files
 
-    def files_at_merge_base(self, first: str, second: str, pathspecs: Sequence[str]) -> dict[str, str] | None:
-        """As `tree_files`, for the merge base; None if there is none. It undoes what `second` has changed since."""
-        files = self.tree_files(second, pathspecs)
-        if files is None or first.startswith("-"):
-            return None
-        if not pathspecs:
-            return files
-        status, output = self._ask(("diff", "-z", "--raw", "--no-abbrev", f"{first}...{second}", "--", *pathspecs))
-        if status:
-            return None
-        records = _split(output)
-        for details, path in zip(records[::2], records[1::2], strict=True):
-            old_mode, _, old_blob, _, _ = details.removeprefix(":").split()
-            files.pop(path, None)
-            if old_mode.startswith(_REGULAR_FILE_MODE):
-                files[path] = old_blob
-        return files
-
     def staged_changes(self, pathspecs: Sequence[str]) -> list[str]:
         """The paths at which the index differs from HEAD. Before the first commit, that is all that it holds."""
         if not pathspecs:

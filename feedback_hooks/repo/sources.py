@@ -128,11 +128,3 @@ def committed(project: Project, revision: str, paths: list[str]) -> GitSource | 
     if files is None:
         return None
     return GitSource(project, files, git_only=True)
-
-
-def at_merge_base(project: Project, first: str, second: str, paths: list[str]) -> GitSource | None:
-    """As `committed`, for the merge base of two revisions; None if they have none."""
-    files = project.require_repository().git.files_at_merge_base(first, second, literal_pathspecs(project, paths))
-    if files is None:
-        return None
-    return GitSource(project, files, git_only=True)
