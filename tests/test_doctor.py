@@ -77,6 +77,13 @@ def test_doctor_says_what_ci_cannot_see(folder):
     assert "git ignores .vibe/FEEDBACK.md, so CI cannot see it" in folder.run("doctor").err
 
 
+def test_doctor_says_that_work_trees_have_no_home(repo):
+    repo.add_tree("agent-1")
+    assert repo.problems("doctor") == []
+    repo.git("branch", "-m", "develop")
+    assert [code for code, _ in repo.problems("doctor")] == ["no-home"]
+
+
 def test_doctor_sees_that_the_framework_checks_another_root(folder):
     folder.git("init", "-q")
     project = Repo(folder.root / "api")

@@ -17,6 +17,7 @@ from feedback_hooks.githooks.hooks_folder import find_hooks_folder
 from feedback_hooks.githooks.jobs import GIT_HOOKS
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.trees import all_trees, default_branch
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def examine(project: Project) -> DoctorResult:
             warnings.append(warning("runner", message, "Keep one. `feedback-hooks uninstall` removes the plain hooks."))
     clients = examine_clients(project)
     warnings += _channel_warnings(project)
+    warnings += _home_warnings(project)
     warnings += husky_warnings(folder)
     warnings += lefthook_warnings(folder)
     warnings += revision_warnings(folder.top, listed_configs(folder))
@@ -82,3 +84,11 @@ def _channel_warnings(project: Project) -> list[Diagnostic]:
     message = f"git ignores {path}, so CI cannot see it and `next` always passes there"
     hint = f"The hooks on this machine read it from disk. To check it in CI, track {channel_dir}/."
     return [warning("untracked-channel", message, hint)]
+
+
+def _home_warnings(project: Project) -> list[Diagnostic]:
+    if default_branch(project.require_repository()) or len(all_trees(project)) == 1:
+        return []
+    message = "there is no default branch, so notes and entries that you type do not reach other work trees"
+    hint = "Name the branch main or master, or run `git remote set-head origin BRANCH`."
+    return [warning("no-home", message, hint)]
