@@ -663,7 +663,7 @@ def test_the_manual_stage_runs_the_checks_and_next_but_injects_nothing(folder, p
     repo = Hooked(folder.root, runner, prepared)
     repo.begin()
     command = (runner, "run", "--all-files", "--hook-stage", "manual")
-    assert repo.shell(*command).said.count("Passed") == 4
+    assert repo.shell(*command).said.count("Passed") == 2
     repo.write_entry()
     assert "Unprocessed human feedback" in repo.shell(*command, check=False).said
     assert repo.injected == 0

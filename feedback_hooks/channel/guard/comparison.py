@@ -45,8 +45,8 @@ def compare(before: Snapshot, after: Snapshot, outside: Outside, foreign: Set[Ha
     """What the change from `before` to `after` did that nobody has answered for. `foreign` is as for `pair_links`."""
     change = _Change(before, after, outside, foreign)
     if not after.channel.exists:
-        if not before.channel.exists:
-            return []
+        if not before.channel.feedback.entries and not notes(before.channel.feedback):
+            return list(change.thread_findings())
         return [findings.file_removed(before.channel), *change.thread_findings()]
     if _is_unreadable(before.channel) or _is_unreadable(after.channel):  # That has an error of its own.
         return []
