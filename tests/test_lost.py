@@ -161,3 +161,47 @@ def test_an_entry_that_was_settled_and_then_deleted_is_not_lost(repo):
     repo.ok("status")
     repo.git("reset", "-q", "--hard")
     assert open_titles(repo) == []
+
+
+@pytest.mark.parametrize("impact", ["major", "blocker"])
+def test_an_entry_that_an_agents_revert_takes_away_is_lost(repo, impact):
+    repo.ok("install")
+    say(repo, "Use Postgres", "--impact", impact)
+    agent = repo.as_agent()
+    agent.git("commit", "-qam", "Work")
+    agent.git("revert", "--no-edit", "HEAD")
+    assert row(repo)["stage"] == "lost"
+    assert inbox(repo) == [("lost", "FEEDBACK-001", "main")]
+    repo.ok("fix")
+    assert row(repo)["stage"] == "injected"
+
+
+def test_a_person_may_revert_their_own_entry(repo):
+    repo.ok("install")
+    say(repo, "Use Postgres")
+    repo.git("commit", "-qam", "Add feedback")
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.as_agent().git("commit", "-q", "--allow-empty", "-m", "Work")
+    assert open_titles(repo) == []
+
+
+def test_an_agent_may_delete_a_finished_entry(repo):
+    repo.ok("install")
+    say(repo, "Use Postgres")
+    set_status(repo, "RESOLVED")
+    repo.commit()
+    repo.write(FEEDBACK, "")
+    repo.write(STATE, STATE_TEXT)
+    repo.as_agent().git("commit", "-qam", "Tidy")
+    assert open_titles(repo) == []
+
+
+def test_fix_puts_back_a_persons_event_with_its_effect(repo):
+    repo.write(SETTINGS, "guard = true\n")
+    say(repo, "Use Postgres")
+    repo.commit()
+    repo.ok("withdraw", "1")
+    repo.git("reset", "-q", "--hard")
+    repo.ok("fix")
+    repo.git("commit", "-qam", "Fix")
+    assert repo.problems("ci", "--base", "HEAD~1") == []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from feedback_hooks.agents.message import indented, labelled
+from feedback_hooks.channel.choices import Owner, Status
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.overview.item import Item
@@ -56,15 +57,22 @@ def heading_line(item: Item, command: str, title: str = "") -> str:
         facts = f"new, {item.place}; run `{command} fix`, then `{command} inject`"
     elif item.unprocessed:
         facts = f"new, {item.place}; run `{command} inject`"
+    elif item.is_only_in_store:
+        facts = f"gone from the files, and still open; run `{command} fix`"
     elif item.lost:
         facts = f"its issue was lost, and is still open; run `{command} fix`"
     elif item.is_standing:
         facts = "resolved in another tree; it holds until a person accepts that, and needs no answer"
     elif item.own and issue:
         name, title = issue.id, f"{item.ref} - {title}"
-        facts = f"{issue.status}, owner {item.owner}, {item.place}"
+        status = issue.status
+        if item.is_open and status.is_settled:  # A person has opened it again, from another tree.
+            status = Status.OPEN
+        facts = f"{status}, owner {item.owner}, {item.place}"
     else:
         facts = f"from {item.tree}, owner {item.owner}"
+    if item.is_open and item.speaker.owner is Owner.HUMAN:
+        facts += "; a person settles this, so do not resolve it"
     if item.answer:
         facts += "; answered"
     if item.by_agent:
@@ -76,6 +84,8 @@ def event_lines(events: Sequence[Event]) -> list[str]:
     lines = []
     for event in events:
         label = _EVENT_LABELS.get(event.kind, "The person wrote")
+        if event.impact and not event.restates_entry:
+            label += f" to {event.impact}"
         if event.restates_entry:  # Its first line is the title.
             lines += ["  - The person edited it, and it now reads:", *indented(event.text.partition("\n")[2])]
         elif event.text.strip():

@@ -91,7 +91,7 @@ def archive_entries(channel: Channel, keys: Iterable[str], unsettled: Collection
 
 
 def _archived(channel: Channel, keys: list[str], unsettled: Collection[str]) -> Channel:
-    channel = store_keys(channel, [key for key in keys if _stores_copied_key(channel.link(key))])
+    channel = store_keys(channel, [key for key in keys if _stores_wrong_key(channel.link(key))])
     today = date.today().isoformat()
     entries = []
     lines = []
@@ -108,9 +108,11 @@ def _archived(channel: Channel, keys: list[str], unsettled: Collection[str]) -> 
     return channel.with_files(files)
 
 
-def _stores_copied_key(link: Link) -> bool:
-    """The archive has first claim on a key, so archiving a copied one would take it from the original entry."""
-    return link.entry is not None and link.entry.stored_key not in ("", link.key)
+def _stores_wrong_key(link: Link) -> bool:
+    """Whether it stores a copied key, which its record would take from the original, or only its issue has its key."""
+    if link.entry is None or link.entry.stored_key == link.key:
+        return False
+    return bool(link.entry.stored_key or (link.issue and link.issue.stored_key))
 
 
 def _is_archived(channel: Channel, entry: Entry, new_record: list[str]) -> bool:

@@ -150,7 +150,7 @@ def _why_unclear(issue: Issue) -> tuple[int, str, str]:
     status = issue.field("Status")
     if status and issue.ticked:
         message = f"{issue.id} is ticked, so it counts as resolved, but its Status is OPEN"
-        return status.row, message, "Untick it, or set its Status to RESOLVED."
+        return status.row, message, f'Untick it, or run `feedback-hooks resolve {issue.id} "..."`.'
     if status and issue.in_section:
         message = f"the Status of {issue.id} is {quoted(status.text)}, which is unknown, so it counts as OPEN"
         return status.row, message, f"Write {listed(Status)}."

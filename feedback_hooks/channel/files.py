@@ -148,8 +148,9 @@ class Channel:
         return channel
 
     def planned_files(self) -> list[TextFile]:
-        """The files to write, in an order that a rerun can finish from: FEEDBACK.md after those it points into."""
-        files = []
+        """The files to write, in an order that a rerun can finish from: events first, and FEEDBACK.md last."""
+        own_paths = [_path(self.folder, name) for name in NAMES]
+        files = [file for path, file in self._planned.items() if path not in own_paths]
         for name in (STATE, HISTORY, FEEDBACK):
             file = self._planned.get(_path(self.folder, name))
             if file is None or file.data == self._unchanged_file(name).data:

@@ -16,6 +16,7 @@ from feedback_hooks.channel.keys import derived_key
 from feedback_hooks.channel.matching import MOST_CANDIDATES, RULES_BY_TITLE, assign_issues, same_title
 from feedback_hooks.channel.record import Record
 from feedback_hooks.channel.state import State
+from feedback_hooks.channel.words import plain_words
 
 Item = TypeVar("Item")
 
@@ -140,6 +141,11 @@ class Links:
         without_issue = (link for link in self.current if link.issue_id and link.issue is None)
         return tuple(link for link in without_issue if not self._archive.has_issue(link.issue_id))
 
+    @cached_property
+    def titles(self) -> frozenset[str]:
+        """Those of the current links, as plain words."""
+        return frozenset(plain_words(link.title) for link in self.current)
+
     def all(self) -> list[Link]:
         """The current links, then one for every other record."""
         finished = _without(self._archive.records, (link.record for link in self.current))
@@ -228,7 +234,7 @@ class Links:
         if record:
             key = self._key_of_record(record)
         if not key or key in taken:
-            key = self._first_free_key(original, taken)
+            key = self._first_free_key(original, issue, taken)
         taken.add(key)
         return Link(key, entry, record, issue, _issue_id(issue or original))
 
@@ -238,7 +244,7 @@ class Links:
             return stored
         return derived_key(record.id, record.title, record.value("description"))
 
-    def _first_free_key(self, original: Entry | Record | Issue, taken: set[str]) -> str:
+    def _first_free_key(self, original: Entry | Record | Issue, issue: Issue | None, taken: set[str]) -> str:
         """A repeated key is its first holder's, and the archive comes first."""
         feedback_id = _feedback_id(original)
         archived = set()
@@ -249,7 +255,7 @@ class Links:
         def is_free(key: str) -> bool:
             return key not in taken and key not in archived and self._archive.holder_of(key) is None
 
-        return next(filter(is_free, _possible_keys(original)))
+        return next(filter(is_free, _possible_keys(original, issue)))
 
 
 def _order_of_writing(entry: Entry) -> tuple[bool, bool, int]:
@@ -262,10 +268,12 @@ def _order_of_writing(entry: Entry) -> tuple[bool, bool, int]:
     return is_uninjected, lacks_id, number
 
 
-def _possible_keys(original: Entry | Record | Issue) -> Iterator[str]:
+def _possible_keys(original: Entry | Record | Issue, issue: Issue | None) -> Iterator[str]:
     """The stored key, then the derived one. The row tells apart those whose ID and words are the same as well."""
     if original.stored_key:
         yield original.stored_key
+    elif issue and issue.stored_key:  # The entry's comment has been deleted.
+        yield issue.stored_key
     for repeat in chain([0, 1], count(original.start + 2)):
         yield derived_key(_feedback_id(original), original.title, original.value("description"), repeat)
 

@@ -12,6 +12,7 @@ from feedback_hooks.githooks.result import HookResult
 from feedback_hooks.githooks.runners.frameworks import is_run_by_framework
 from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.overview import discovery
+from feedback_hooks.overview.item_checks import STATUS_BEHIND
 from feedback_hooks.overview.validation import ValidationResult
 from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.root import Project
@@ -67,8 +68,9 @@ def _with_unstaged_edits(source: GitSource, pathspecs: list[str]) -> GitSource:
 
 def _check_feedback(result: ValidationResult, source: GitSource) -> None:
     result.check_channel(Channel(source))
-    # Bringing unprocessed entries is what this commit is for.
-    result.diagnostics = [diagnostic for diagnostic in result.diagnostics if diagnostic.code != UNPROCESSED]
+    # Bringing unprocessed entries is what this commit is for, and a Status that lags is not worth a word on each.
+    unsaid = (UNPROCESSED, STATUS_BEHIND)
+    result.diagnostics = [diagnostic for diagnostic in result.diagnostics if diagnostic.code not in unsaid]
     _check_changes(result, source.project)
 
 

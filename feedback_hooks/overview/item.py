@@ -105,8 +105,13 @@ class Item(NamedTuple):
         return tuple(event for event in self.events if event.is_persons)
 
     @property
+    def is_for_an_agent(self) -> bool:
+        """An agent that hands the issue to a person must still answer the entry."""
+        return Owner.AGENT in (self.owner, self.speaker.owner)
+
+    @property
     def needs_answer(self) -> bool:
         """Whether a person waits for this tree's agent in particular."""
         is_for_this_tree = self.impact is Impact.BLOCKER or self.addressed_here
-        is_the_agents = self.owner is Owner.AGENT and not self.by_agent
+        is_the_agents = self.is_for_an_agent and not self.by_agent
         return self.is_open and is_for_this_tree and is_the_agents and self.answer is None

@@ -13,6 +13,9 @@ from feedback_hooks.overview.items import lost_entries
 from feedback_hooks.overview.upkeep import note_settled_issues
 from feedback_hooks.overview.viewpoint import Viewpoint
 
+# Merging another tree's `resolve` leaves the issue OPEN. Nobody did wrong, so only `validate` and `ci` mention it.
+STATUS_BEHIND = "status-behind"
+
 
 def channel_diagnostics(viewpoint: Viewpoint) -> list[Diagnostic]:
     """All that is wrong with the channel."""
@@ -33,7 +36,8 @@ def item_warnings(viewpoint: Viewpoint) -> list[Diagnostic]:
     channel = viewpoint.own.channel
     items = doubtful_items(viewpoint)
     found = check_processed(channel, channel.feedback.processed) + unreadable_issues(channel.state)
-    return _with_threads(viewpoint, found + lost_issues(channel, _lost_links(channel, items)), items)
+    found = _with_threads(viewpoint, found + lost_issues(channel, _lost_links(channel, items)), items)
+    return [problem for problem in found if problem.code != STATUS_BEHIND]
 
 
 def doubtful_items(viewpoint: Viewpoint) -> list[Item]:
@@ -73,14 +77,14 @@ def _with_threads(viewpoint: Viewpoint, found: list[Diagnostic], items: list[Ite
 def _differs_warning(channel: Channel, item: Item) -> Diagnostic:
     cause = "was settled at home"
     if item.deciding_event:
-        cause = f"is {item.state.value} by a `{item.deciding_event.kind.value}` in {item.deciding_event.tree}"
+        cause = f"is {item.state.value} by `{item.deciding_event.kind.value}` in {item.deciding_event.tree}"
     hint = "Run `feedback-hooks fix` to make the files match its thread."
     issue = item.link.issue
     if issue and not item.link.unprocessed:
         file, row, says = channel.state.file, issue.start, f"{issue.id} says {issue.status}"
         status = issue.field("Status")
         if status:
-            row = status.row
+            row, says = status.row, f"{issue.id} says {shorten(one_line(status.text), 40)}"
         if item.is_open:
             hint = f'If it is done, run `feedback-hooks resolve {item.id} "..."`. If not, run `feedback-hooks fix`.'
     else:
@@ -88,16 +92,20 @@ def _differs_warning(channel: Channel, item: Item) -> Diagnostic:
         if item.link.entry:
             file = channel.feedback.file
     message = f"{item.id} {cause}, but {says}"
-    return file.warning("thread-differs", row, skip_spaces(file.line(row)), message, hint)
+    column = skip_spaces(file.line(row))
+    if item.is_open:
+        return file.warning("thread-differs", row, column, message, hint)
+    return file.warning("status-behind", row, column, message, hint)
 
 
 def _lost_entry_warnings(viewpoint: Viewpoint) -> list[Diagnostic]:
     file = viewpoint.own.channel.file(FEEDBACK)
     warnings = []
     for item in lost_entries(viewpoint):
-        message = f"{item.id} ({shorten(one_line(item.title), 50)}) was taken away before any commit had it"
-        hint = (
-            f"Run `feedback-hooks fix` to put it back. To drop it, a person runs `feedback-hooks withdraw {item.key}`."
-        )
+        message = f"{item.id} ({shorten(one_line(item.title), 50)}) is still open, but has gone from this file"
+        name = item.id
+        if viewpoint.own.link_with_id(item.id):  # Another entry has taken its ID.
+            name = item.key
+        hint = f"Run `feedback-hooks fix` to put it back. To drop it, a person runs `feedback-hooks withdraw {name}`."
         warnings.append(file.warning("lost-entry", 0, 0, message, hint))
     return warnings

@@ -20,7 +20,6 @@ from feedback_hooks.overview.versions import Version
 from feedback_hooks.overview.viewpoint import Holding, Viewpoint, viewpoint_of
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
-from feedback_hooks.repo.store import tree_id
 
 
 class InForce(NamedTuple):
@@ -83,7 +82,7 @@ def lost_entries(viewpoint: Viewpoint) -> list[Item]:
     subjects = [
         subject_of_kept(viewpoint, entry)
         for entry in viewpoint.kept.values()
-        if was_written_here(viewpoint, entry) and viewpoint.own.link(entry.key, entry.id) is None
+        if viewpoint.was_written_here(entry) and viewpoint.own.link(entry.key, entry.id) is None
     ]
     found = [subject for subject in subjects if subject]
     items = [
@@ -168,13 +167,9 @@ def _with_kept_details(viewpoint: Viewpoint, subject: Subject, item: Item) -> It
         return item
     item = item._replace(session=entry.session)
     is_only_kept = subject.kept is not None and item.is_open
-    if is_only_kept and was_written_here(viewpoint, entry) and not some_commit_has(viewpoint.project, entry):
+    if is_only_kept and viewpoint.was_written_here(entry) and not some_commit_has(viewpoint.project, entry):
         return item._replace(own=True, stage=Stage.LOST, tree=viewpoint.own.name, is_only_in_store=True)
     return item
-
-
-def was_written_here(viewpoint: Viewpoint, entry: KeptEntry) -> bool:
-    return entry.is_uncommitted and not viewpoint.own.revision and entry.tree_id == tree_id(viewpoint.project)
 
 
 def travels_here(item: Item) -> bool:

@@ -215,7 +215,7 @@ def _unanswered_blockers(viewpoint: Viewpoint, items: list[Item]) -> list[Item]:
             project = viewpoint.project._replace(settings=settings)
             items = items_in_force(_viewpoint(project, viewpoint.own.revision or None, base))
         items = [item for item in items if item.is_at_home and item.speaker.impact is Impact.BLOCKER]
-    blockers = [item for item in items if item.impact is Impact.BLOCKER and item.owner is Owner.AGENT]
+    blockers = [item for item in items if item.impact is Impact.BLOCKER and item.is_for_an_agent]
     return [item for item in blockers if item.is_open and item.answer is None]
 
 

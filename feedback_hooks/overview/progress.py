@@ -1,9 +1,10 @@
 """Who has answered an entry, and who is still waited for, across the trees of a clone."""
 
-from feedback_hooks.channel.choices import Impact, Owner
+from feedback_hooks.channel.choices import Impact, Owner, Status
 from feedback_hooks.channel.threads.event import Event, Kind
-from feedback_hooks.channel.threads.rules import State, current_events
+from feedback_hooks.channel.threads.rules import State, current_events, opening_events
 from feedback_hooks.overview.assessment import EVERY_TREE
+from feedback_hooks.overview.coach_entries import is_coachs_turn
 from feedback_hooks.overview.survey import Survey, Topic
 from feedback_hooks.repo.trees import Tree
 
@@ -61,6 +62,25 @@ def waiting_for(survey: Survey, topic: Topic) -> list[str]:
         if item.answer:
             answered.add(survey.viewpoint.own.name)
         waiting = [tree.name for tree in trees_reached(survey, topic) if tree.name not in answered]
-    if has_resolution or is_for_a_person:
+    if is_for_a_person or (has_resolution and not is_coachs_turn(item.link)):
         waiting.append(PERSON)
     return waiting
+
+
+def settled_by_hand_in(topic: Topic) -> str | None:
+    """A place where a person's entry, not archived yet, is settled with no event to show for it. Home comes first."""
+    if topic.item.by_agent or topic.item.deciding_event or opening_events(topic.events) or not topic.item.link.entry:
+        return None
+    trees = trees_with_status(topic, Status.RESOLVED)
+    if topic.home in trees:
+        return topic.home
+    return next(iter(trees), None)
+
+
+def trees_with_status(topic: Topic, status: Status) -> list[str]:
+    """What a commit says is left out where a work tree has moved on from it."""
+    on_disk = {version.name for version, _ in topic.holdings if not version.revision}
+    holdings = [
+        holding for holding in topic.holdings if not (holding.version.revision and holding.version.name in on_disk)
+    ]
+    return [version.name for version, link in holdings if link.issue and link.issue.status is status]

@@ -12,13 +12,14 @@ from feedback_hooks.channel.ids import feedback_id, feedback_number, issue_id
 from feedback_hooks.channel.issue_edits import restore_issues, set_statuses
 from feedback_hooks.channel.kept import KeptEntry, recent_keys
 from feedback_hooks.channel.threads.issue_words import with_words_in_issue
+from feedback_hooks.channel.threads.writing import event_file
 from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.merge.results import Repair, RepairKind, repair_of
 from feedback_hooks.overview.assessment import assess, own_subject
 from feedback_hooks.overview.item import Item
 from feedback_hooks.overview.item_checks import doubtful_items, status_differs
-from feedback_hooks.overview.items import lost_entries, was_written_here
+from feedback_hooks.overview.items import lost_entries
 from feedback_hooks.overview.losses import some_commit_has
 from feedback_hooks.overview.viewpoint import Viewpoint, viewpoint_of_channel
 
@@ -46,6 +47,8 @@ def restore(channel: Channel, is_merging: bool) -> tuple[Channel, list[Repair]]:
             kinds.setdefault(item.link.key, "entry-closed")
         else:
             kinds.setdefault(item.link.key, "status-set")
+    if not is_merging:
+        channel = _with_lost_events(channel, viewpoint, [item for item in items if item.link.key in kinds])
     return channel, [repair_of(kind, channel.link(key)) for key, kind in kinds.items()]
 
 
@@ -55,7 +58,7 @@ def _entries_taken_away(viewpoint: Viewpoint) -> list[KeptEntry]:
     for link in viewpoint.own.current_links():
         entry = viewpoint.kept.get(link.key)
         has_only_its_issue = link.issue is not None and link.original is link.issue and link.issue.is_unsettled
-        was_said_here = entry is not None and was_written_here(viewpoint, entry)
+        was_said_here = entry is not None and viewpoint.was_written_here(entry)
         if entry and has_only_its_issue and was_said_here and not some_commit_has(viewpoint.project, entry):
             keys.add(link.key)
     return [entry for entry in viewpoint.kept.values() if entry.key in keys]
@@ -117,6 +120,16 @@ def _matching_threads(channel: Channel, items: list[Item]) -> Channel:
             statuses[item.link.key] = Status.RESOLVED
             channel = withdraw_entry(channel, item.link.key)
     return set_statuses(channel, statuses)
+
+
+def _with_lost_events(channel: Channel, viewpoint: Viewpoint, items: list[Item]) -> Channel:
+    """A reset takes a person's event with its effect. The guard would refuse the effect without the event."""
+    files = []
+    for item in items:
+        held = viewpoint.conversation(item.keys).held
+        lost = [event for event in item.persons_events if event.name not in held and viewpoint.was_made_here(event)]
+        files += [event_file(viewpoint.project, event) for event in lost]
+    return channel.with_files(files)
 
 
 def _with_persons_words(channel: Channel, item: Item) -> Channel:

@@ -14,7 +14,7 @@ from feedback_hooks.overview.survey import Survey, Topic
 
 @dataclass(frozen=True)
 class ThreadEvent:
-    """One thing that was said. `name` is its file's, and `merged` says whether the default branch has it."""
+    """One thing that was said. `name` is its file's, and `merged` is false while it awaits a merge into home."""
 
     name: str
     kind: str
@@ -81,7 +81,7 @@ def thread_event(event: Event, merged: bool) -> ThreadEvent:
 
 
 def thread_events(topic: Topic, events: list[Event] | tuple[Event, ...]) -> tuple[ThreadEvent, ...]:
-    return tuple(thread_event(event, event.name in topic.merged) for event in events)
+    return tuple(thread_event(event, topic.needs_no_merge(event)) for event in events)
 
 
 def entry_row(survey: Survey, topic: Topic) -> EntryStatus:

@@ -41,8 +41,9 @@ _ALWAYS_FAIL = frozenset(
     }
 )
 
-# Unprocessed entries are for `next` to judge. An entry that only the local store holds is in no commit.
-_NEVER_FAIL = frozenset({"unprocessed", "lost-entry"})
+# Unprocessed entries are for `next` to judge. An entry that only the local store holds is in no commit. An issue
+# that its thread has settled is settled, whatever its Status.
+_NEVER_FAIL = frozenset({"unprocessed", "lost-entry", "status-behind"})
 
 
 def fails_when_strict(warning: Diagnostic, guard: bool) -> bool:

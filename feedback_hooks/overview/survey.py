@@ -26,7 +26,7 @@ class Topic(NamedTuple):
     """An entry across the clone.
 
     `item` is as this tree sees it or, if it knows nothing of it, as the first of `holdings` does. `events` are all
-    that were found anywhere, and `merged` names those that the default branch has.
+    that were found anywhere, and `merged` names those that the default branch has. `home` is that branch's tree.
     """
 
     item: Item
@@ -34,6 +34,10 @@ class Topic(NamedTuple):
     holdings: tuple[Holding, ...]
     events: tuple[Event, ...]
     merged: frozenset[str]
+    home: str
+
+    def needs_no_merge(self, event: Event) -> bool:
+        return event.name in self.merged or event.tree == self.home
 
 
 class _Found(NamedTuple):
@@ -156,11 +160,13 @@ class Survey:
         return _Found(item, viewpoint is self.viewpoint, [holding], list(item.keys))
 
     def _topics(self, all_found: list[_Found]) -> list[Topic]:
+        home = self.viewpoint.home.name
         topics = []
         for found in all_found:
             events = in_order([*found.item.events, *self._events(found.keys, found.item.events)])
             events = events_about(found.item.speaker, events)
-            topics.append(Topic(found.item, found.is_here, tuple(found.holdings), events, self._merged(events)))
+            merged = self._merged(events)
+            topics.append(Topic(found.item, found.is_here, tuple(found.holdings), events, merged, home))
         return topics
 
     @cached_property
@@ -200,16 +206,12 @@ class Survey:
         return events
 
     def _merged(self, events: tuple[Event, ...]) -> frozenset[str]:
-        """What was said in home's own tree needs no merge, even if it is not committed yet."""
         home = self.viewpoint.home
         committed = [version for version in home.committed if version.has_feedback_file()]
         if not committed:
             return frozenset(event.name for event in events if self._is_work_merged(event))
         keys = {event.key for event in events}
-        versions = committed
-        if home.tree:
-            versions = [home.tree, *committed]
-        file_names = (name for version in versions for key in keys for name in version.event_files(key))
+        file_names = (name for version in committed for key in keys for name in version.event_files(key))
         return frozenset(name.removesuffix(SUFFIX) for name in file_names)
 
     def _is_work_merged(self, event: Event) -> bool:

@@ -9,6 +9,7 @@ from feedback_hooks.channel.kept import KeptEntry, kept_entries, kept_events, ke
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import in_order
+from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.overview.versions import Home, Version, find_home, home_at, version_at
 from feedback_hooks.repo.base import Base
@@ -109,7 +110,7 @@ class Viewpoint:
     def _edited_copy(self, version: Version, link: Link) -> Link | None:
         """The same ID and issue are one entry if the merge base has them."""
         copy = _with_same_ids(version, link)
-        if copy is None:
+        if copy is None or _has_renumbered(version, link, copy):
             return None
         is_checkout_of_own = self.own is self.home.tip and version is self.home.tree
         if is_checkout_of_own or (self.merge_base and _with_same_ids(self.merge_base, link)):
@@ -180,6 +181,10 @@ class Viewpoint:
             return self.was_made_here(event)
         return self.was_made_here(event) or event.name not in conversation.at_home
 
+    def was_written_here(self, entry: KeptEntry) -> bool:
+        """Whether its absence from this tree would be a loss."""
+        return entry.is_uncommitted and not self.own.revision and entry.tree_id == tree_id(self.project)
+
     def was_made_here(self, event: Event) -> bool:
         return event.tree == self.own.name or (not self.own.revision and event.origin == tree_id(self.project))
 
@@ -206,3 +211,9 @@ def _with_same_ids(version: Version, link: Link) -> Link | None:
     if is_same:
         return found
     return None
+
+
+def _has_renumbered(version: Version, link: Link, with_same_id: Link) -> bool:
+    """Whether the version has the entry's title under another ID, and has given its ID to a different entry."""
+    title = plain_words(link.title)
+    return title != plain_words(with_same_id.title) and title in version.channel.links.titles
