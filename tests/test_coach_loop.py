@@ -84,3 +84,20 @@ def test_a_stall_is_known_by_its_issue_alone(repo):
     repo.ok("inject")
     (repo.root / FEEDBACK).unlink()
     assert "stall" in [item["kind"] for item in repo.data("inbox")["items"]]
+
+
+def test_a_report_takes_no_number_that_is_in_force_from_another_tree(repo):
+    tree = repo.add_tree("agent-1").as_agent()
+    repo.ok("say", "Keep off billing", "--impact", "blocker")
+    assert import_turn(tree, 1)["id"] == "FEEDBACK-002"
+
+
+def test_two_trees_give_one_report_the_same_number(repo):
+    tree = repo.add_tree("agent-1")
+    assert import_turn(repo, 1)["id"] == import_turn(tree, 1)["id"]
+
+
+def test_a_turn_that_a_later_one_replaced_waits_for_nobody(repo):
+    for turn in (1, 2):
+        import_turn(repo.as_agent(), turn)
+    assert [row["waiting_for"] for row in repo.data("status")["entries"] if not row["open"]] == [[]]

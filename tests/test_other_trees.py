@@ -268,7 +268,7 @@ def test_a_withdrawal_reaches_a_tree_that_holds_the_entry_and_validate_names_fix
     repo.ok("withdraw", "1")
     assert tree.run("next", "--fail-on", "issues,blockers").code == 0
     (warning,) = tree.data("validate")["diagnostics"]
-    assert warning["code"] == "thread-differs"
+    assert warning["code"] == "status-behind"
     assert "feedback-hooks fix" in warning["hint"]
 
 
@@ -423,7 +423,7 @@ def test_an_answer_from_a_tree_that_lacks_the_entry_outlasts_a_mended_typo(repo,
     assert not fails_on_blockers(one)
     assert [event["text"] for event in repo.data("show", "1")["events"]] == ["Done"]
     repo.git("merge", "-q", "--no-edit", "agent-1")
-    assert "thread-differs" in codes(repo)
+    assert "status-behind" in codes(repo)
 
 
 def test_two_trees_store_one_key_though_the_entry_was_edited_in_between(repo):
@@ -440,3 +440,61 @@ def test_two_trees_store_one_key_though_the_entry_was_edited_in_between(repo):
     repo.git("merge", "-q", "--no-edit", "agent-1")
     assert len({path.parent for path in event_files(repo)}) == 1
     assert row(repo.clone("clone"))["open"] is False
+
+
+def test_handing_the_issue_to_a_person_does_not_answer_a_blocker(repo):
+    say_blocker(repo)
+    repo.replace(STATE, "Owner: agent", "Owner: human")
+    assert fails_on_blockers(repo)
+
+
+def test_an_issue_that_was_settled_by_hand_in_another_tree_is_not_merged(repo):
+    say_blocker(repo)
+    repo.commit()
+    repo.add_tree("agent-1").replace(STATE, "Status: OPEN", "Status: DONE")
+    (item,) = repo.data("inbox")["items"]
+    assert item["merged"] is False
+    assert codes(repo, "accept", "1") == ["not-merged"]
+
+
+def test_merging_another_trees_resolution_neither_nags_nor_fails(repo, one):
+    repo.write(SETTINGS, "guard = true\n")
+    say_blocker(repo)
+    repo.commit()
+    one.ok("resolve", "1", "Done")
+    one.commit()
+    repo.git("merge", "-q", "--no-edit", "agent-1")
+    assert codes(repo) == ["status-behind"]
+    assert codes(repo, "status") == []
+    assert codes(repo, "hook", "pre-commit") == []
+    assert repo.run("ci", "--strict").code == 0
+
+
+def test_the_command_for_a_reply_on_a_fetched_branch_shows_it(repo):
+    say_blocker(repo)
+    repo.commit()
+    clone = repo.clone("clone").as_agent()
+    clone.git("switch", "-qc", "topic")
+    clone.ok("reply", "1", "Noted")
+    clone.commit()
+    repo.git("fetch", "-q", str(clone.root), "topic:refs/remotes/theirs/topic")
+    (item,) = repo.data("inbox", "--remote")["items"]
+    assert "Noted" in repo.ok(*item["command"].split()[1:]).out
+    assert repo.data("inbox", "--remote")["items"] == []
+
+
+@pytest.mark.parametrize("folder_name", ["shop/.bare", "shop/.bare/hooks", "shop"])
+def test_nothing_is_said_into_a_bare_repository(repo, folder_name):
+    repo.git("clone", "-q", "--bare", ".", "../shop/.bare")
+    repo.write("../shop/.git", "gitdir: ./.bare\n")
+    assert codes(repo, "say", "Stop", "--repo-root", f"../{folder_name}") == ["bare-repository"]
+    assert not (repo.root.parent / folder_name / ".vibe").exists()
+
+
+def test_an_entry_is_not_taken_for_the_one_that_home_gave_its_number_to(repo):
+    repo.write(FEEDBACK, entry(1, "Ours"))
+    repo.commit()
+    tree = repo.add_tree("agent-1")
+    repo.write(FEEDBACK, entry(1, "Theirs") + entry(2, "Ours"))
+    repo.commit()
+    assert row(tree)["title"] == "Ours"

@@ -87,7 +87,7 @@ def test_show_has_the_whole_thread(repo, agent):
         "  Evidence:",
         "  | 3 passed",
         "",
-        "Test amended it just now, to MAJOR",
+        "Test amended it just now, as MAJOR",
         "  And invoices",
     ]
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 import jsonschema
 import pytest
@@ -362,3 +363,22 @@ def test_the_api_runs_the_whole_conversation_outside_git(channel):
     kinds = [event.kind for event in feedback_hooks.show(1, root=root).events]
     assert kinds == ["reply", "resolve", "reopen", "amend", "withdraw", "accept"]
     assert feedback_hooks.inbox(root) == []
+
+
+@pytest.mark.parametrize("steps", [[], ["ack"]])
+def test_an_entry_whose_key_was_deleted_keeps_its_thread(person, agent, steps):
+    agent.ok("reply", "1", "Noted")
+    person.write(FEEDBACK, re.sub(" <!-- key.*", "", person.read(FEEDBACK)))
+    for step in steps:
+        person.ok(step)
+    assert [event["text"] for event in person.data("show", "1")["events"]] == ["Noted"]
+
+
+def test_accepting_what_nobody_resolved_warns(person):
+    assert codes(person, "accept", "1") == ["not-resolved"]
+
+
+def test_an_agent_is_told_to_leave_a_persons_entry_to_them(person, agent):
+    person.add("Choose a database", "MAJOR", None, "--owner", "human")
+    assert "a person settles this" in agent.ok("brief").out
+    assert codes(agent, "resolve", "2", "Postgres") == ["persons-entry"]

@@ -79,7 +79,9 @@ def _verdict(run: TestRun) -> dict[str, Any]:
         rationale = f"Interrupted after {run.passed} passed."
         issue = {"description": "The test run was interrupted", "suggestion": "Let it run to its end."}
     elif not run.passed:
-        rationale = f"No test ran; {run.skipped} skipped."
+        rationale = "No test ran."
+        if run.skipped:
+            rationale = f"No test ran; {run.skipped} skipped."
         issue = {
             "description": "No test ran",
             "suggestion": "Check that the test command finds the tests, and that they are not all skipped.",

@@ -32,10 +32,13 @@ def run_ci(
     problems = []
     if summary_path:
         problems = _append_summary(call, result, summary_path)
+    lines = list(checked.lines)
+    if result.validation.ok or result.next.exit_code:  # "proceed" must not be the last word of a failed job.
+        lines += advised.lines
     events = [event.as_json() for event in result.persons_events]
     return Outcome(
         code=result.exit_code,
-        lines=[*checked.lines, *advised.lines],
+        lines=lines,
         data={**checked.data, **advised.data, "persons_events": events},
         diagnostics=[*checked.diagnostics, *problems],
         annotations=advised.annotations,

@@ -91,10 +91,11 @@ def _report(result: SayResult) -> list[str]:
         lines.append(f"No agent has been seen in {listed(unseen)} yet.")
     elif unseen:
         lines.append("No agent has been seen there yet. One gets it when it starts.")
-    if result.not_reached and result.by_agent:
-        lines.append(f"It does not reach {listed(result.not_reached)}: what an agent says stays in its own tree.")
+    if result.by_agent:
+        lines.append("This is an agent's shell, so the entry is marked as an agent's, and stays in this work tree.")
     elif result.not_reached:
-        lines.append(f"It does not reach {listed(result.not_reached)}; `say --to TREE` or `--to all` would.")
+        how = "withdraw it and say it with `--to TREE` or `--to all`"
+        lines.append(f"It does not reach {listed(result.not_reached)}. If it should, {how}.")
     if result.commit:
         lines.append(f"Commit it with: {result.commit}")
     return lines

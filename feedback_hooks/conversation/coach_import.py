@@ -1,5 +1,6 @@
 """`coach import`: a coach report becomes an entry, and the entries of the task's earlier turns are resolved."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -14,6 +15,7 @@ from feedback_hooks.coach.entry import entry_values, origin_of, stall_entry_valu
 from feedback_hooks.coach.origin import ORIGIN_LABEL, Origin
 from feedback_hooks.coach.report import APPROVE, DEFERRED, Report, all_criteria, ranked_issues, read_report
 from feedback_hooks.coach.stall import StallResult, TaskProgress, find_stalls
+from feedback_hooks.conversation.numbers import highest_elsewhere
 from feedback_hooks.conversation.responses import Response, respond
 from feedback_hooks.formats.diagnostics import Diagnostic, raise_errors
 from feedback_hooks.formats.textfile import TextFile
@@ -21,6 +23,8 @@ from feedback_hooks.overview.coach_entries import coach_origin, is_stall
 from feedback_hooks.overview.coach_stalls import reports_in
 from feedback_hooks.overview.item import Item
 from feedback_hooks.overview.items import in_force
+from feedback_hooks.overview.survey import survey_of_branches
+from feedback_hooks.overview.versions import UNREADABLE
 from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import Project
@@ -127,16 +131,26 @@ def _add_once(project: Project, values: dict[str, str], origin: Origin) -> str |
     """The new entry's ID, or None if the channel has the report already."""
     # It stores no key, so that two branches that import the same report write the same lines.
     entry = NewEntry(values, other_fields={ORIGIN_LABEL: str(origin)}, by_agent=current_role() is Role.AGENT)
+    floor = _highest_number_to_avoid(project, origin)
 
     def plan(source: Source) -> tuple[str | None, list[TextFile]]:
         channel = Channel(source)
         if _mentions(channel, origin):
             return None, []
-        channel = append_entry(channel, entry)
+        channel = append_entry(channel, entry, floor)
         return channel.feedback.entries[-1].id, channel.planned_files()
 
     raise_errors(left_out_by_sparse_checkout(project))
     return update(project, project.settings.channel_dir, plan)
+
+
+def _highest_number_to_avoid(project: Project, origin: Origin) -> int:
+    """As for `add`, unless another branch has this report: the two must then take one number, to merge cleanly."""
+    for version in survey_of_branches(project, remote=True).versions:
+        with suppress(*UNREADABLE):
+            if _mentions(version.channel, origin):
+                return 0
+    return highest_elsewhere(project).entry
 
 
 def _mentions(channel: Channel, origin: Origin) -> bool:

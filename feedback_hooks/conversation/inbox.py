@@ -7,15 +7,20 @@ from dataclasses import dataclass, replace
 from feedback_hooks.channel.choices import Impact, Owner, Status, impact_rank
 from feedback_hooks.channel.questions import Question
 from feedback_hooks.channel.threads.event import Event, format_time
-from feedback_hooks.channel.threads.rules import State, opening_events
+from feedback_hooks.channel.threads.rules import State
 from feedback_hooks.conversation.lookup import reference_to
 from feedback_hooks.conversation.shown import unread_replies
 from feedback_hooks.formats.wording import listed, one_line
 from feedback_hooks.gates.listing import gate_summaries
 from feedback_hooks.overview.assessment import EVERY_TREE, assess, own_subject
-from feedback_hooks.overview.coach_entries import coach_origin, is_stall
+from feedback_hooks.overview.coach_entries import is_coachs_turn, is_stall
 from feedback_hooks.overview.items import lost_entries
-from feedback_hooks.overview.progress import latest_answers, resolutions_to_accept
+from feedback_hooks.overview.progress import (
+    latest_answers,
+    resolutions_to_accept,
+    settled_by_hand_in,
+    trees_with_status,
+)
 from feedback_hooks.overview.survey import Survey, Topic, survey_of_branches
 from feedback_hooks.overview.versions import UNREADABLE, Version
 from feedback_hooks.repo.root import Project
@@ -58,7 +63,16 @@ def inbox(project: Project, remote: bool = False) -> list[InboxItem]:
     for topic in survey.topics:
         if topic.item.state is not State.CLOSED or topic.events:
             items += _of_topic(survey, topic, reference_to(topic, namesakes[topic.item.id]))
+    if remote:
+        items = [_looking_at_fetched_branches(item) for item in items]
     return sorted(items, key=lambda item: (impact_rank(item.impact), item.time or ""))
+
+
+def _looking_at_fetched_branches(item: InboxItem) -> InboxItem:
+    """A reply is read with `show`, which leaves those out unless it is told. The other commands take them in."""
+    if item.kind == "reply":
+        return replace(item, command=f"{item.command} --remote")
+    return item
 
 
 def _of_question(project: Project, question: Question) -> Iterator[InboxItem]:
@@ -115,12 +129,10 @@ def _of_topic(survey: Survey, topic: Topic, ref: str) -> Iterator[InboxItem]:
         item = replace(item, time=survey.viewpoint.kept[entry.key].time or None)
 
     resolutions = resolutions_to_accept(topic)
-    # A coach's turn is no person's feedback, so nobody has to accept its resolution.
-    is_a_coachs_turn = coach_origin(entry.link) is not None and not is_stall(entry.link)
-    if is_a_coachs_turn and (resolutions or not entry.is_open):
+    if is_coachs_turn(entry.link) and (resolutions or not entry.is_open):
         return
     for event in resolutions:
-        merged = event.name in topic.merged
+        merged = topic.needs_no_merge(event)
         yield replace(_said(item, "resolution", event), command=f"{_PROGRAM} accept {ref}", merged=merged)
     replies = unread_replies(survey.project, entry.key, topic.events)
     for reply in _last_of_each_tree(replies):
@@ -128,9 +140,10 @@ def _of_topic(survey: Survey, topic: Topic, ref: str) -> Iterator[InboxItem]:
             yield replace(_said(item, "reply", reply), command=f"{_PROGRAM} show {ref}")
     if entry.state is State.CLOSED or resolutions:
         return
-    for tree in _settled_by_hand_in(topic):
-        text = "Settled by hand, with no evidence."
-        yield replace(item, kind="resolution", tree=tree, text=text, command=f"{_PROGRAM} accept {ref}")
+    tree = settled_by_hand_in(topic)
+    if tree:
+        by_hand = replace(item, kind="resolution", tree=tree, text="Settled by hand, with no evidence.")
+        yield replace(by_hand, command=f"{_PROGRAM} accept {ref}", merged=topic.home in ("", tree))
     if entry.is_open:
         yield from _of_open_topic(survey, topic, item, ref)
 
@@ -144,7 +157,7 @@ def _of_open_topic(survey: Survey, topic: Topic, item: InboxItem, ref: str) -> I
         yield replace(item, kind="lost", tree=version.name, command=command)
 
     person_spoke_last = bool(topic.events) and topic.events[-1].is_persons
-    undecided = _trees_with_status(topic, Status.DECISION_REQUIRED)
+    undecided = trees_with_status(topic, Status.DECISION_REQUIRED)
     if is_stall(entry.link):
         yield replace(item, kind="stall", command=f'{_PROGRAM} resolve {ref} "..."')
     elif undecided and not person_spoke_last:
@@ -164,22 +177,6 @@ def _said(item: InboxItem, kind: str, event: Event) -> InboxItem:
 
 def _last_of_each_tree(events: list[Event]) -> list[Event]:
     return list({event.tree: event for event in events}.values())
-
-
-def _settled_by_hand_in(topic: Topic) -> list[str]:
-    """The first place where a person's entry, not archived yet, is settled with no event to show for it."""
-    if topic.item.by_agent or topic.item.deciding_event or opening_events(topic.events) or not topic.item.link.entry:
-        return []
-    return _trees_with_status(topic, Status.RESOLVED)[:1]
-
-
-def _trees_with_status(topic: Topic, status: Status) -> list[str]:
-    """What a commit says is left out where a work tree has moved on from it."""
-    on_disk = {version.name for version, _ in topic.holdings if not version.revision}
-    holdings = [
-        holding for holding in topic.holdings if not (holding.version.revision and holding.version.name in on_disk)
-    ]
-    return [version.name for version, link in holdings if link.issue and link.issue.status is status]
 
 
 def _lost_in(survey: Survey, topic: Topic) -> list[Version]:

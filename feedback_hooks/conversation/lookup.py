@@ -174,12 +174,13 @@ def _unknown(survey: Survey, reference: Reference) -> Diagnostic:
     if reference.issue_number is not None:
         message = f"no feedback in {place} has the issue {name.rpartition(':')[2].upper()}"
     _ = survey.viewpoint.own.channel.links.current  # If this tree's files cannot be read, that is the cause.
-    return error("unknown-id", message, "`feedback-hooks status` lists the entries.")
+    hint = "`feedback-hooks status` lists the entries. `show --remote` looks on fetched branches too."
+    return error("unknown-id", message, hint)
 
 
 def _ambiguous(reference: Reference, candidates: list[Topic]) -> Diagnostic:
     choices = [
         f"{reference_to(topic, candidates)} ({shorten(one_line(topic.item.title), 50)})" for topic in candidates[:5]
     ]
-    message = f"{reference.typed} names {len(candidates)} different entries"
+    message = f"the ID {reference.typed} names {len(candidates)} different entries"
     return error("ambiguous-id", message, f"Say which: {listed(choices)}.")

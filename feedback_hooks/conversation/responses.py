@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact
+from feedback_hooks.channel.choices import Impact, Owner
 from feedback_hooks.channel.entry_edits import replace_keys
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.kept import keep_event
@@ -13,7 +13,7 @@ from feedback_hooks.channel.restatement import restatement
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import read_thread, threads_folder
 from feedback_hooks.channel.threads.ownership import events_about
-from feedback_hooks.channel.threads.rules import OPENING_KINDS, State, in_order, verdict
+from feedback_hooks.channel.threads.rules import CLOSING_KINDS, OPENING_KINDS, State, in_order, verdict
 from feedback_hooks.channel.threads.writing import event_file, new_event
 from feedback_hooks.conversation.effects import with_effect
 from feedback_hooks.conversation.keeping import keep_opened_entry
@@ -22,13 +22,14 @@ from feedback_hooks.conversation.staging import stage_new_files
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, raise_errors, warning
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.overview.progress import resolutions_to_accept, trees_reached
+from feedback_hooks.overview.progress import resolutions_to_accept, settled_by_hand_in, trees_reached
 from feedback_hooks.overview.rows import ThreadEvent, thread_event
 from feedback_hooks.overview.survey import Survey, Topic, survey_of_branches
 from feedback_hooks.repo.commits import subject_for
 from feedback_hooks.repo.roles import Role, current_role, require_person
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.trees import all_trees
 from feedback_hooks.repo.writing import update
 
 _FOR_EITHER_ROLE = (Kind.REPLY, Kind.RESOLVE)
@@ -93,7 +94,8 @@ def _respond_to_question(project: Project, question: Question, response: Respons
     event = _event(project, question.id, question.id, question.asked.title, response, question.events)
     written = _write(project, event, None, question.events)
     is_open = question._replace(events=in_order([*question.events, event])).awaits_person
-    return _result(project, written, is_open, [question.asked.tree], [])
+    reached = [tree.name for tree in all_trees(project) if question.asked.tree in tree.names]
+    return _result(project, written, is_open, reached, [])
 
 
 def _respond_to_entry(survey: Survey, topic: Topic, response: Response) -> ThreadResult:
@@ -117,7 +119,7 @@ def _respond_to_entry(survey: Survey, topic: Topic, response: Response) -> Threa
     if event.impact:
         topic = topic._replace(item=item._replace(impact=Impact(event.impact)))
     reached = [tree.name for tree in trees_reached(survey, topic, is_kept=event.kind in OPENING_KINDS)]
-    return _result(project, written, is_open, reached, _warnings(survey, topic, event))
+    return _result(project, written, is_open, reached, _warnings(topic, event))
 
 
 def _thread_key(topic: Topic) -> str:
@@ -145,8 +147,12 @@ def _write(project: Project, event: Event, link: Link | None, seen: tuple[Event,
     """The event goes first, since it is the record. If the run is killed after that, a rerun finishes the files."""
 
     def plan(source: Source) -> tuple[_Written, list[TextFile]]:
-        raise_errors(read_thread(source, threads_folder(project.settings.channel_dir), event.key).problems)
-        channel, problems = _with_changes(Channel(source), link, event)
+        thread = read_thread(source, threads_folder(project.settings.channel_dir), event.key)
+        raise_errors(thread.problems)
+        channel = Channel(source)
+        problems: list[Diagnostic] = []
+        if link and not _is_overtaken(event, events_about(link, thread.events)):
+            channel, problems = _with_changes(channel, link, event)
         files = channel.planned_files()
         said = event
         if files and seen and _says_the_same(seen[-1], event):
@@ -160,9 +166,15 @@ def _write(project: Project, event: Event, link: Link | None, seen: tuple[Event,
     return written
 
 
-def _with_changes(channel: Channel, link: Link | None, event: Event) -> tuple[Channel, list[Diagnostic]]:
+def _is_overtaken(event: Event, thread: tuple[Event, ...]) -> bool:
+    """Whether a person opened the entry again while this command ran. It then settles nothing."""
+    is_settling = event.kind in (Kind.RESOLVE, *CLOSING_KINDS)
+    return is_settling and any(other.kind in OPENING_KINDS and other.name not in event.after for other in thread)
+
+
+def _with_changes(channel: Channel, link: Link, event: Event) -> tuple[Channel, list[Diagnostic]]:
     """Files that cannot be changed, as in a conflict, do not stop an answer. `fix` brings them into step later."""
-    if link is None or channel.links.by_key(link.key, link.id) is None:
+    if channel.links.by_key(link.key, link.id) is None:
         return channel, []
     try:
         key = link.key
@@ -184,25 +196,35 @@ def _says_the_same(earlier: Event, event: Event) -> bool:
     )
 
 
-def _warnings(survey: Survey, topic: Topic, event: Event) -> list[Diagnostic]:
+def _warnings(topic: Topic, event: Event) -> list[Diagnostic]:
     item = topic.item
     if event.kind is Kind.ACCEPT:
-        return _acceptance_warnings(survey, topic)
+        return _acceptance_warnings(topic)
     if event.kind is Kind.REPLY and event.is_persons and not item.is_open:
         message = f"{item.id} is {item.state.value}, and a reply does not open it again"
         return [warning("not-open", message, f'If there is more to do, run `feedback-hooks reopen {item.ref} "..."`.')]
     if item.state is State.CLOSED and not event.is_persons:
         return [warning("not-open", f"a person has closed {item.id} already", "Nothing more is needed.")]
+    if event.kind is Kind.RESOLVE and not event.is_persons and item.speaker.owner is Owner.HUMAN:
+        message = f"{item.id} was for a person to settle"
+        return [warning("persons-entry", message, "They will see your resolution in their inbox, and may reopen it.")]
     return []
 
 
-def _acceptance_warnings(survey: Survey, topic: Topic) -> list[Diagnostic]:
-    home = survey.viewpoint.home.name
+def _acceptance_warnings(topic: Topic) -> list[Diagnostic]:
+    item = topic.item
     resolutions = resolutions_to_accept(topic)
-    if not home or not resolutions or any(event.name in topic.merged or event.tree == home for event in resolutions):
+    trees = [event.tree for event in resolutions]
+    settled_in = settled_by_hand_in(topic)
+    if settled_in and not trees:
+        trees = [settled_in]
+    if item.is_open and not trees:
+        message = f"nobody had resolved {item.id}, and it is now closed"
+        hint = f'If it is still to be done, run `feedback-hooks reopen {item.ref} "..."`.'
+        return [warning("not-resolved", message, hint)]
+    if not topic.home or not trees or topic.home in trees or any(map(topic.needs_no_merge, resolutions)):
         return []
-    trees = listed([event.tree for event in resolutions], "and")
-    message = f"{topic.item.id} was resolved in {trees}, and that is not merged into {home}"
+    message = f"{item.id} was resolved in {listed(trees, 'and')}, and that is not merged into {topic.home}"
     return [warning("not-merged", message, "Merge it, or the fix will not be there.")]
 
 

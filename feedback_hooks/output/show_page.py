@@ -71,7 +71,7 @@ def _thread(events: Sequence[ThreadEvent]) -> list[Text]:
         if event.kind == Kind.RESOLVE and event.head:
             heading.append(", at ", "dim").append(words(event.head[:_SHORT_COMMIT_ID], "dim"))
         if event.impact:
-            heading.append(", to ").append(words(event.impact, IMPACT_STYLES.get(event.impact, "")))
+            heading.append(", as ").append(words(event.impact, IMPACT_STYLES.get(event.impact, "")))
         lines += [Text(), heading]
         if event.text:
             lines += paragraphs(event.text, "  ")

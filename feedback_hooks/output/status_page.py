@@ -23,7 +23,7 @@ from feedback_hooks.overview.status import GateStatus, Status
 _DROPPED_WHEN_NARROW = ("STATUS", "ISSUE", "AGE", "WAITING FOR")
 _LEFT_OUT_WHEN_EMPTY = ("AGE", "WAITING FOR")
 _WIDEST_CELL = 24
-_NARROWEST_TITLE = 24
+_NARROWEST_TITLE = 20
 _LONGEST_TEXT = 1000
 _EMPTY = "-"
 
