@@ -41,9 +41,9 @@ def merge_channel(source: Source, operation: Operation, keeper_is_ours: bool) ->
     alignment = align(base, keeper, mover, untracked)
     if alignment.moves:
         mover = with_keys_of_threads(mover, mover.links.all())
-    aligned_base = _renamed(base, alignment.base, keeper)
-    aligned_mover = _renamed(mover, alignment.mover, keeper)
-    sides = Sides(aligned_base, keeper, aligned_mover, keeper_is_ours, operation.git)
+    base = _renamed(base, alignment.base, keeper)
+    mover = _renamed(mover, alignment.mover, keeper)
+    sides = Sides(base, keeper, mover, keeper_is_ours, operation.git)
     sides = settled_by_threads(with_shared_keys(sides))
 
     files = []
