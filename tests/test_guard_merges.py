@@ -118,3 +118,29 @@ def test_what_the_base_has_done_since_is_not_the_branchs(person, agent):
     agent.ok("reply", "2", "On it.")
     agent.commit()
     assert branch_findings(agent) == []
+
+
+def test_a_merge_that_git_commits_by_itself_may_bring_a_persons_edits(person, agent):
+    edit_by_hand(person)
+    agent.git("switch", "-q", "topic")
+    agent.write("code.py", "pass\n")
+    agent.commit()
+    agent.ok("install")
+    assert agent.git("merge", "--no-edit", "main", check=False).code == 0
+
+
+@pytest.mark.parametrize("strategy", [["-X", "ours"], ["-s", "ours"]])
+def test_a_merge_that_git_commits_by_itself_may_not_drop_a_side(person, agent, strategy):
+    add_on_both_sides(person)
+    agent.ok("install")
+    merged = agent.git("merge", *strategy, "--no-edit", "main", check=False)
+    assert merged.code == 1
+    assert "[feedback-removed]" in merged.said
+
+
+@pytest.mark.parametrize("operation", ["rebase", "cherry-pick"])
+def test_keeping_only_heads_side_of_a_pick_is_refused(person, agent, operation):
+    add_on_both_sides(person)
+    agent.git(operation, "main", check=False)
+    agent.git("checkout", "--ours", ".vibe")
+    assert findings(agent) == [REMOVED]

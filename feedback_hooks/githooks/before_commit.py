@@ -15,6 +15,7 @@ from feedback_hooks.overview import discovery
 from feedback_hooks.overview.item_checks import STATUS_BEHIND
 from feedback_hooks.overview.validation import ValidationResult
 from feedback_hooks.repo.passed_files import keep_passed, passed_before
+from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, literal_pathspecs, staged
 
@@ -53,7 +54,7 @@ def _channel_paths_as_staged(project: Project) -> list[str]:
     """Outside a merge, HISTORY.md only informs warnings, so it is spared the comparison with the index."""
     paths = channel_paths(project)
     repository = project.repository
-    if repository and (repository.has("MERGE_HEAD") or repository.is_mid_operation()):
+    if repository and (repository.commits_being_merged() or repository.is_mid_operation()):
         return paths
     return [path for path in paths if path != channel_path(project, HISTORY)]
 
@@ -83,13 +84,18 @@ def _check_changes(result: ValidationResult, project: Project) -> None:
     changes = git.blobs_before_staged_changes(pathspecs)
     if changes is None:  # There is no HEAD yet.
         _check_new_events(result, project, git.staged_changes(pathspecs))
-    elif changes or project.repository.has("MERGE_HEAD"):  # A merge that changes nothing may drop the other side.
+    elif changes or _brings_commits(project.repository):
         from feedback_hooks.overview.guard import guard_commit
 
         _check_new_events(result, project, list(changes))
         report = guard_commit(project, changes)
         result.diagnostics += report.diagnostics
         result.guard = report.is_on
+
+
+def _brings_commits(repository: Repository) -> bool:
+    """A merge or a pick that changes nothing here may have dropped the other side's feedback."""
+    return bool(repository.commits_being_merged()) or repository.is_mid_operation()
 
 
 def _check_new_events(result: ValidationResult, project: Project, changed: list[str]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from feedback_hooks.channel.guard.comparison import Outside, compare
 from feedback_hooks.channel.guard.findings import Act, Finding
-from feedback_hooks.channel.guard.merges import Incoming, compare_merge
+from feedback_hooks.channel.guard.merges import Arrival, Incoming, compare_merge
 from feedback_hooks.channel.guard.snapshot import Snapshot, snapshot_at, staged_snapshots
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event
@@ -79,13 +79,12 @@ def _incoming(project: Project) -> list[Incoming]:
     """What the merge, squash, cherry-pick or rebase that is under way brings."""
     repository = project.require_repository()
     git = repository.git
-    merged = (inputs.read_bytes(repository.file("MERGE_HEAD")) or b"").split()
     squashed = _SQUASHED_COMMIT.findall(inputs.read_bytes(repository.file("SQUASH_MSG")) or b"")
-    tips = [tip.decode(errors="replace") for tip in merged or squashed[:1]]
+    tips = repository.commits_being_merged() or [tip.decode() for tip in squashed[:1]]
     if tips:
         bases = [git.merge_base("HEAD", tip) for tip in tips]
         return [
-            Incoming(snapshot_at(project, base), snapshot_at(project, tip), is_whole=True)
+            Incoming(snapshot_at(project, base), snapshot_at(project, tip), Arrival.WHOLE)
             for base, tip in zip(bases, tips, strict=True)
         ]
     picked = None
@@ -95,7 +94,10 @@ def _incoming(project: Project) -> list[Incoming]:
         picked = git.commit_id("REBASE_HEAD")
     if picked is None:
         return []
-    return [Incoming(snapshot_at(project, f"{picked}^"), snapshot_at(project, picked), is_whole=False)]
+    arrival = Arrival.ADDITIONS
+    if repository.has("rebase-merge/amend"):  # The rebase has stopped for an edit, which may split the commit.
+        arrival = Arrival.ANY_PART
+    return [Incoming(snapshot_at(project, f"{picked}^"), snapshot_at(project, picked), arrival)]
 
 
 class _Surroundings:

@@ -149,6 +149,11 @@ def variable(name: str) -> str | None:
     return _look(probes.variable, name)
 
 
+def variable_names(prefix: str) -> list[str]:
+    """The names of the variables that start with `prefix`."""
+    return list(_look(probes.variable_names, prefix))
+
+
 def git_result(top: str, locations: Locations, arguments: Arguments, stdin: bytes) -> tuple[int, bytes]:
     """Git's exit status and output. Only `repo.git` calls this."""
     if not git_process.is_query(arguments):

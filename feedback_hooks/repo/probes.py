@@ -73,6 +73,10 @@ def variable(name: str) -> str | None:
     return os.environ.get(name)
 
 
+def variable_names(prefix: str) -> list[str]:
+    return sorted(name for name in os.environ if name.startswith(prefix))
+
+
 def touch(path: str) -> None:
     """Set the file's time to now, making it if need be. Agents' sandboxes often forbid that, which is no fault."""
     try:

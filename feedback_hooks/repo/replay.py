@@ -22,6 +22,7 @@ _EXIT_CODES = (0, 1, 2)  # A fault may be gone next time, with no change that we
 # The probes, in the order of asking. Those first are the quickest, and the likeliest to rule a note out.
 _PROBES = {
     "variable": probes.variable,
+    "variable_names": probes.variable_names,
     "event_is_object": probes.event_is_object,
     "event_field": probes.event_field,
     "event_has": probes.event_has,

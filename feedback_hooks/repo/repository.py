@@ -11,6 +11,7 @@ DETACHED = "HEAD"
 _BRANCHES = "refs/heads/"
 # What the HEAD file says when refs are not kept as files, as in the reftable format.
 _NOT_A_BRANCH = "refs/heads/.invalid"
+_MERGED_COMMIT = "GITHEAD_"
 _REBASE_FOLDERS = ("rebase-merge", "rebase-apply")
 # REBASE_HEAD is not among these, since it outlives its rebase.
 _OPERATION_FILES = (*_REBASE_FOLDERS, "sequencer", "BISECT_LOG")
@@ -51,6 +52,13 @@ class Repository(NamedTuple):
         if name in _ROOT_REFS and not self._keeps_refs_as_files():
             return self._has_any_ref([name])
         return inputs.exists(self.file(name))
+
+    def commits_being_merged(self) -> list[str]:
+        """Git writes MERGE_HEAD only if a merge stops. While it commits one by itself, only variables name them."""
+        merge_head = inputs.read_bytes(self.file("MERGE_HEAD"))
+        if merge_head:
+            return merge_head.decode(errors="replace").split()
+        return [name.removeprefix(_MERGED_COMMIT).lower() for name in inputs.variable_names(_MERGED_COMMIT)]
 
     def is_rebasing(self) -> bool:
         return any(self.has(name) for name in _REBASE_FOLDERS)

@@ -1,35 +1,51 @@
 """Judging a commit that joins two lines of work. What the other line brings is no finding."""
 
 from collections.abc import Hashable, Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from feedback_hooks.channel.guard.comparison import Outside, compare
-from feedback_hooks.channel.guard.findings import Finding
+from feedback_hooks.channel.guard.findings import Act, Finding
 from feedback_hooks.channel.guard.pairing import names_of, pair_links
 from feedback_hooks.channel.guard.snapshot import Snapshot
 from feedback_hooks.channel.links import Link
 
 
-class Incoming(NamedTuple):
-    """A change that is being merged, squashed, picked or rebased: from `base` to `tip`.
+class Arrival(Enum):
+    """What of the other side must be in the result."""
 
-    `is_whole` says that all that `tip` holds must arrive, as in a merge, and not only this change.
-    """
+    WHOLE = auto()  # All that it holds, as in a merge.
+    ADDITIONS = auto()  # The entries that the change adds, as in a pick.
+    ANY_PART = auto()
+
+
+class Incoming(NamedTuple):
+    """A change that is being merged, squashed, picked or rebased: from `base` to `tip`."""
 
     base: Snapshot
     tip: Snapshot
-    is_whole: bool
+    arrival: Arrival
 
 
 def compare_merge(head: Snapshot, incoming: list[Incoming], result: Snapshot, outside: Outside) -> list[Finding]:
     """What the result does to each side, other than what another side had done already."""
     found = _against(head, incoming, result, outside)
     for change in incoming:
-        if change.is_whole:
-            ours = Incoming(change.base, head, is_whole=True)
+        if change.arrival is Arrival.WHOLE:
+            ours = Incoming(change.base, head, Arrival.WHOLE)
             others = [ours, *(other for other in incoming if other is not change)]
             found += _without(_against(change.tip, others, result, outside), found)
+        elif change.arrival is Arrival.ADDITIONS:
+            found += _without(_additions_dropped(change, head, result, outside), found)
     return found
+
+
+def _additions_dropped(change: Incoming, head: Snapshot, result: Snapshot, outside: Outside) -> list[Finding]:
+    added = _added_by(change)
+    if not added:
+        return []
+    found = compare(change.tip, result, outside, foreign=_names_in(head.channel.links.current) - added)
+    return [finding for finding in found if finding.act is Act.ENTRY_REMOVED and finding.names & added]
 
 
 def _against(side: Snapshot, others: list[Incoming], result: Snapshot, outside: Outside) -> list[Finding]:
