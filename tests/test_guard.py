@@ -378,3 +378,51 @@ def test_git_refuses_the_commit_and_ci_catches_no_verify(agent):
     assert "[feedback-removed]" in agent.git("commit", "-m", "Tidy up", check=False).err
     agent.git("commit", "-qm", "Tidy up", "--no-verify")
     assert agent.run("ci", "--base", "main").code == 2
+
+
+def test_an_amend_excuses_only_the_words_that_the_person_saw(person, agent):
+    person.git("switch", "-qc", "topic")
+    person.replace(FEEDBACK, "About Title 2.", "About the title.")
+    person.ok("amend", "2", "And more")
+    assert findings(agent) == []
+    person.commit()
+    agent.replace(FEEDBACK, "About the title.", "About nothing.")
+    agent.commit()
+    assert branch_findings(agent) == [("feedback-changed", "error")]
+
+
+@pytest.mark.parametrize(("old", "new"), [("Never drop", "Drop"), ("BLOCKER", "MINOR")])
+def test_what_was_said_is_guarded_before_any_commit_has_it(person, agent, old, new):
+    person.ok("say", "Never drop tables", "--impact", "blocker")
+    assert findings(agent) == []
+    edit(agent, FEEDBACK, "FEEDBACK-004", old, new)
+    assert findings(agent) == [("feedback-changed", "error")]
+
+
+def test_an_unsettled_record_may_not_lose_its_mark(person, agent):
+    person.ok("ack")
+    person.commit()
+    agent.replace(HISTORY, "  - When archived: unsettled\n", "")
+    assert set(findings(agent)) == {("feedback-removed", "error")}
+
+
+@pytest.mark.parametrize(
+    ("typed", "formatted"),
+    [("http://x.y/a", "<http://x.y/a>"), ("a@b.co", "<a@b.co>"), ("&copy;", "\N{COPYRIGHT SIGN}"), ("&amp;", "&")],
+)
+def test_a_formatters_links_and_entities_change_no_words(person, agent, typed, formatted):
+    person.ok("say", f"Mind this\nSee {typed} now")
+    person.commit()
+    agent.replace(FEEDBACK, f"See {typed} now", f"See {formatted} now")
+    assert findings(agent) == []
+
+
+def test_a_finding_about_a_blocker_comes_first_though_its_issue_is_gone(person, agent):
+    person.ok("say", "Keep the audit table", "--impact", "blocker")
+    person.commit()
+    agent.git("switch", "-qc", "topic")
+    agent.write(STATE, "# STATE\n")
+    agent.commit()
+    report = agent.run("ci", "--base", "main", "--format", "gitlab").data
+    removed = [found["severity"] for found in report if found["check_name"] == "feedback-removed"]
+    assert removed == ["blocker", "blocker", "major"]

@@ -12,7 +12,7 @@ _LINE_START = re.compile(r"^[ \t>]*(?:[0-9]{1,9}[.)](?!\S))?", re.MULTILINE)
 _MARKUP_WORD = re.compile(r"[-:]+|\+|>+|#+|={3,}")
 # Escapes and emphasis, and what a formatter adds to code or takes from it.
 _IGNORED = str.maketrans("|", " ", "\\*_`~'\";,()")
-_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": " "}
+_AUTOLINK = re.compile(r"<([^\s<>.:@]{1,200}[.:@][^\s<>]{1,2000})>")
 
 
 def plain_words(text: str) -> str:
@@ -21,7 +21,10 @@ def plain_words(text: str) -> str:
         text = "\n".join(without_controls(line) for line in text.splitlines())
     text = _LINE_START.sub("", text)
     if "&" in text:
-        for entity, character in _ENTITIES.items():
-            text = text.replace(entity, character)
+        from html import unescape  # Its table takes milliseconds to load, and few texts need it.
+
+        text = unescape(unescape(text))  # One formatter escapes an entity that another turns into its character.
+    if "<" in text:
+        text = _AUTOLINK.sub(r"\1", text)
     words = text.translate(_IGNORED).split()
     return "".join(word for word in words if word[0].isalnum() or not _MARKUP_WORD.fullmatch(word))

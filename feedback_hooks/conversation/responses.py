@@ -6,6 +6,7 @@ from typing import NamedTuple
 from feedback_hooks.channel.choices import Impact, Owner
 from feedback_hooks.channel.entry_edits import replace_keys
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
+from feedback_hooks.channel.guard.pairing import checksum_of_words
 from feedback_hooks.channel.kept import keep_event
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.questions import Question
@@ -110,6 +111,8 @@ def _respond_to_entry(survey: Survey, topic: Topic, response: Response) -> Threa
     event = _event(project, _thread_key(topic), item.id, item.title, response, seen)
     if response == Response(Kind.AMEND):
         event = _restatement(project, event, own_link or item.speaker, seen)
+    if event.kind is Kind.AMEND:
+        event = event._replace(entry_checksum=checksum_of_words(own_link or item.speaker))
     written = _write(project, event, own_link, seen)
     if event.kind in OPENING_KINDS:
         keep_opened_entry(project, item._replace(keys=(event.key,)), written.link or item.speaker, event.impact)

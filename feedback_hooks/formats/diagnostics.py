@@ -12,7 +12,7 @@ class Diagnostic:
     """One problem. `line` and `column` count from 1; `source` is the line as it was written."""
 
     # Not a NamedTuple, since callers may assign to it; not a dataclass, since every hook loads it.
-    __slots__ = ("code", "column", "hint", "line", "message", "path", "severity", "source")
+    __slots__ = ("code", "column", "hint", "impact", "line", "message", "path", "severity", "source")
 
     severity: str
     code: str
@@ -22,6 +22,8 @@ class Diagnostic:
     message: str
     hint: str
     source: str
+    # That of the feedback that it is about, where its position does not show that. Forges list the worst first.
+    impact: str
 
     def __init__(
         self, severity: str, code: str, path: str, line: int, column: int, message: str, hint: str, source: str = ""
@@ -34,6 +36,7 @@ class Diagnostic:
         self.message = message
         self.hint = hint
         self.source = source
+        self.impact = ""
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Diagnostic):
@@ -67,7 +70,9 @@ class Diagnostic:
         return self.with_severity(WARNING)
 
     def with_severity(self, severity: str) -> Diagnostic:
-        return Diagnostic(severity, self.code, self.path, self.line, self.column, self.message, self.hint, self.source)
+        copy = Diagnostic(severity, self.code, self.path, self.line, self.column, self.message, self.hint, self.source)
+        copy.impact = self.impact
+        return copy
 
 
 class FeedbackHooksError(Exception):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact
-from feedback_hooks.channel.files import Channel, channel_paths
+from feedback_hooks.channel.choices import Impact, read_impact
+from feedback_hooks.channel.files import FEEDBACK, Channel, channel_path
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -34,10 +34,8 @@ def locate(project: Project, diagnostics: Iterable[Diagnostic]) -> list[Finding]
     prefix = project.git_prefix
     findings = []
     for diagnostic in diagnostics:
-        path = diagnostic.path or channel_paths(project)[0]
-        impact = impacts.get((diagnostic.path, diagnostic.line))
-        if diagnostic.code == "unanswered-blocker":  # Its entry may be on another branch, with no line here.
-            impact = Impact.BLOCKER
+        path = diagnostic.path or channel_path(project, FEEDBACK)
+        impact = read_impact(diagnostic.impact) or impacts.get((diagnostic.path, diagnostic.line))
         findings.append(Finding(diagnostic, prefix + path, impact))
     return findings
 

@@ -11,7 +11,9 @@ from feedback_hooks.channel.guard.merges import Arrival, Incoming, compare_merge
 from feedback_hooks.channel.guard.snapshot import Snapshot, snapshot_at, staged_snapshots
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event
+from feedback_hooks.channel.threads.rules import opening_events
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError, in_file_order
+from feedback_hooks.overview.items import version_of_kept
 from feedback_hooks.overview.losses import seen_settled, settled_in_history
 from feedback_hooks.overview.versions import Version
 from feedback_hooks.overview.viewpoint import Viewpoint, viewpoint_of
@@ -110,7 +112,7 @@ class _Surroundings:
         self._base = base
 
     def as_outside(self) -> Outside:
-        return Outside(self._events, self._was_settled)
+        return Outside(self._events, self._was_settled, self._as_said)
 
     @cached_property
     def _viewpoint(self) -> Viewpoint:
@@ -127,6 +129,14 @@ class _Surroundings:
     def _threads_are_ignored(self) -> bool:
         git_path = self._project.git_path(f"{self._viewpoint.own.threads_folder}/key/event.json")
         return git_path is None or self._project.require_repository().git.is_ignored(git_path)
+
+    def _as_said(self, link: Link) -> Link | None:
+        entry = self._viewpoint.kept.get(link.key)
+        if entry is None or link.by_agent or not self._viewpoint.was_written_here(entry):
+            return None
+        if opening_events(self._viewpoint.kept_events(link.key)):  # The copy has been rewritten since.
+            return None
+        return version_of_kept(self._viewpoint, entry).link(entry.key, entry.id)
 
     def _was_settled(self, link: Link) -> bool:
         return link.key in self._settled_before_they_went

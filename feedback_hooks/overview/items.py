@@ -151,14 +151,19 @@ def subject_of_kept(viewpoint: Viewpoint, entry: KeptEntry) -> Subject | None:
     subject = subject_by_key(viewpoint, entry.key, entry.id)
     if subject:
         return subject
-    folder = viewpoint.own.channel.folder
-    contents = {FEEDBACK: entry.text.encode(errors="replace"), STATE: None, HISTORY: None}
-    source = Source(viewpoint.project, {f"{folder}/{name}".removeprefix("./"): data for name, data in contents.items()})
-    version = Version(entry.tree, Channel(source))
+    version = version_of_kept(viewpoint, entry)
     link = version.link(entry.key, entry.id)
     if link is None:
         return None
     return Subject(kept=Holding(version, link))
+
+
+def version_of_kept(viewpoint: Viewpoint, entry: KeptEntry) -> Version:
+    """A channel that holds this entry alone."""
+    folder = viewpoint.own.channel.folder
+    contents = {FEEDBACK: entry.text.encode(errors="replace"), STATE: None, HISTORY: None}
+    source = Source(viewpoint.project, {f"{folder}/{name}".removeprefix("./"): data for name, data in contents.items()})
+    return Version(entry.tree, Channel(source))
 
 
 def _with_kept_details(viewpoint: Viewpoint, subject: Subject, item: Item) -> Item:

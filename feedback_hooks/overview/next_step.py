@@ -319,7 +319,9 @@ def _unanswered_error(channel: Channel, item: Item) -> Diagnostic:
     row = 0
     if item.own and item.link.entry and not item.is_only_in_store:
         row = item.link.entry.start
-    return channel.file(FEEDBACK).error("unanswered-blocker", row, 0, message, hint)
+    found = channel.file(FEEDBACK).error("unanswered-blocker", row, 0, message, hint)
+    found.impact = Impact.BLOCKER
+    return found
 
 
 def _name_of(issue: Issue) -> str:

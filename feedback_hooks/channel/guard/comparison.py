@@ -10,7 +10,7 @@ from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.guard import findings
 from feedback_hooks.channel.guard.findings import Finding
-from feedback_hooks.channel.guard.pairing import Pair, comparable, pair_links, words_of
+from feedback_hooks.channel.guard.pairing import Pair, checksum_of_words, comparable, pair_links, words_of
 from feedback_hooks.channel.guard.snapshot import Snapshot
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.notes import notes
@@ -25,10 +25,12 @@ class Outside(NamedTuple):
 
     `events` gives a thread's events that count here but are committed elsewhere, or nowhere.
     `was_settled` says whether an issue that was missing before the change had been settled before it went.
+    `as_said` gives an entry that the change adds as a person's command wrote it, if that is known.
     """
 
     events: Callable[[str], Sequence[Event]]
     was_settled: Callable[[Link], bool]
+    as_said: Callable[[Link], Link | None]
 
 
 class Standing(Enum):
@@ -110,6 +112,8 @@ class _Change:
             standing = _standing(after, new)
         elif after.archive.names_issue(pair.latest.issue_id):
             standing = Standing.SETTLED
+        if standing is Standing.OPEN and _is_unsettled_record(old) and new and new.record and not new.record.unsettled:
+            return findings.marked_finished(after, pair)
         if standing is Standing.OPEN or (old and standing is _standing(before, old)):
             return None
         if standing is Standing.WITHDRAWN:
@@ -181,8 +185,11 @@ class _Change:
     def edits(self, pair: Pair) -> list[Finding]:
         if pair.new is None or not (pair.old or pair.new).issue_id:
             return []
-        found = list(self._lowered_impacts(pair, pair.new))
-        if pair.old and _words_differ(pair.old, pair.new) and not self._amends_words(pair, pair.new):
+        new = pair.new
+        if pair.old is None and not opening_events(self._events(pair)):
+            pair = Pair(self.outside.as_said(new), new)
+        found = list(self._lowered_impacts(pair, new))
+        if pair.old and _words_differ(pair.old, new) and not self._amends_words(pair, new):
             found.append(findings.words_changed(self.after.channel, pair))
         if found and self._state(pair) is State.CLOSED:
             return []
@@ -228,6 +235,8 @@ class _Change:
         if not amendments:
             return False
         latest = amendments[-1]
+        if latest.entry_checksum:
+            return latest.entry_checksum == checksum_of_words(new)
         if not latest.restates_entry and latest in self._added_to(pair):
             return True
         restated = [event.text for event in amendments if event.restates_entry]
@@ -253,6 +262,10 @@ class _Change:
             return self._state(Pair(link, None)) is State.OPEN
         events = self.before.thread(key) + self._added_events.get(key, [])
         return verdict(events, settled_by_hand=False).state is State.OPEN
+
+
+def _is_unsettled_record(link: Link | None) -> bool:
+    return link is not None and link.record is not None and link.record.unsettled
 
 
 def _is_lower(impact: str, other: str) -> bool:

@@ -9,6 +9,7 @@ from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.guard.pairing import Pair, names_of
 from feedback_hooks.channel.ids import feedback_number
 from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.record import UNSETTLED_TEXT
 from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
@@ -24,6 +25,7 @@ class Act(Enum):
     ENTRY_REMOVED = auto()
     ISSUE_REMOVED = auto()
     TICKED = auto()
+    MARKED_FINISHED = auto()
     SETTLED_BY_HAND = auto()
     WORDS_CHANGED = auto()
     IMPACT_LOWERED = auto()
@@ -40,8 +42,10 @@ class Finding(NamedTuple):
     warning: Diagnostic
 
 
-def _names(pair: Pair) -> frozenset[Hashable]:
-    return names_of(pair.old or pair.latest)
+def _about(pair: Pair, act: Act, found: Diagnostic) -> Finding:
+    link = pair.old or pair.latest
+    found.impact = link.impact
+    return Finding(act, names_of(link), found)
 
 
 def file_removed(before: Channel) -> Finding:
@@ -56,7 +60,7 @@ def entry_removed(before: Channel, pair: Pair) -> Finding:
     message = f"{_id_and_title(link)} is removed, but nobody has answered for it"
     hint = f"Put it back. If `ack` archived it, add HISTORY.md to the commit. {_how_to_settle(link)}"
     file, row = _place_of_words(before, link)
-    return Finding(Act.ENTRY_REMOVED, _names(pair), file.warning("feedback-removed", row, 0, message, hint))
+    return _about(pair, Act.ENTRY_REMOVED, file.warning("feedback-removed", row, 0, message, hint))
 
 
 def issue_removed(before: Channel, after: Channel, pair: Pair) -> Finding:
@@ -70,7 +74,7 @@ def issue_removed(before: Channel, after: Channel, pair: Pair) -> Finding:
         file, row = before.state.file, pair.old.issue.start
     else:
         file, row = _place_of_words(after, link)
-    return Finding(Act.ISSUE_REMOVED, _names(pair), file.warning("feedback-removed", row, 0, message, hint))
+    return _about(pair, Act.ISSUE_REMOVED, file.warning("feedback-removed", row, 0, message, hint))
 
 
 def ticked(after: Channel, pair: Pair) -> Finding:
@@ -78,7 +82,15 @@ def ticked(after: Channel, pair: Pair) -> Finding:
     message = f"{_id_and_title(link)} is ticked or archived with no issue, so it would reach nobody"
     hint = f"Untick it and run `feedback-hooks inject`. {_how_to_drop(link)}"
     file, row = _place_of_words(after, link)
-    return Finding(Act.TICKED, _names(pair), file.warning("feedback-removed", row, 0, message, hint))
+    return _about(pair, Act.TICKED, file.warning("feedback-removed", row, 0, message, hint))
+
+
+def marked_finished(after: Channel, pair: Pair) -> Finding:
+    link = pair.latest
+    message = f"the record of {_id_and_title(link)} no longer says that it is unsettled"
+    hint = f"Put back its line `{UNSETTLED_TEXT}`. {_how_to_settle(link)}"
+    file, row = _place_of_words(after, link)
+    return _about(pair, Act.MARKED_FINISHED, file.warning("feedback-removed", row, 0, message, hint))
 
 
 def settled_by_hand(before: Channel, after: Channel, pair: Pair) -> Finding:
@@ -97,7 +109,7 @@ def settled_by_hand(before: Channel, after: Channel, pair: Pair) -> Finding:
         file, row = before.state.file, pair.old.issue.start
     else:
         file, row = _place_of_words(after, link)
-    return Finding(Act.SETTLED_BY_HAND, _names(pair), file.warning("no-evidence", row, 0, message, hint))
+    return _about(pair, Act.SETTLED_BY_HAND, file.warning("no-evidence", row, 0, message, hint))
 
 
 def words_changed(after: Channel, pair: Pair) -> Finding:
@@ -108,7 +120,7 @@ def words_changed(after: Channel, pair: Pair) -> Finding:
         f'An agent undoes the edit, and runs `feedback-hooks reply {_typed_id(link)} "..."`.'
     )
     file, row = _place_of_words(after, link)
-    return Finding(Act.WORDS_CHANGED, _names(pair), file.warning("feedback-changed", row, 0, message, hint))
+    return _about(pair, Act.WORDS_CHANGED, file.warning("feedback-changed", row, 0, message, hint))
 
 
 def impact_lowered(pair: Pair, file: TextFile, row: int, old: str, new: str) -> Finding:
@@ -118,7 +130,7 @@ def impact_lowered(pair: Pair, file: TextFile, row: int, old: str, new: str) -> 
         f"A person does that with `feedback-hooks amend {_typed_id(link)} --impact {new}`. "
         f'An agent undoes it, and says why with `feedback-hooks reply {_typed_id(link)} "..."`.'
     )
-    return Finding(Act.IMPACT_LOWERED, _names(pair), file.warning("feedback-changed", row, 0, message, hint))
+    return _about(pair, Act.IMPACT_LOWERED, file.warning("feedback-changed", row, 0, message, hint))
 
 
 def notes_changed(file: TextFile, row: int) -> Finding:

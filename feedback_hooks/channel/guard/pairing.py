@@ -1,6 +1,7 @@
 """Finding each piece of feedback again after a change that may have renumbered, reformatted or archived it."""
 
 import re
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from feedback_hooks.channel.ids import feedback_number, id_pattern
 from feedback_hooks.channel.keys import without_key
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.quoting import AS_QUOTED_BELOW
+from feedback_hooks.channel.restatement import restatement
 from feedback_hooks.channel.words import plain_words
 
 _FIRST_WORD = re.compile(r"[^\W_]+")
@@ -52,6 +54,11 @@ def words_of(entry: Entry) -> list[str]:
     if entry.value("type").isalpha():
         texts.append(entry.value("type"))
     return sorted(map(comparable, texts))
+
+
+def checksum_of_words(link: Link) -> str:
+    words = comparable(restatement(link))
+    return f"{zlib.crc32(words.encode(errors='replace')):08x}"
 
 
 def _number(link: Link) -> int | None:

@@ -49,6 +49,8 @@ class Event(NamedTuple):
     options: tuple[str, ...] = ()
     # An `amend` whose text is the whole entry, as it has been edited.
     restates_entry: bool = False
+    # For an `amend`, a checksum of the entry's words as the person saw them.
+    entry_checksum: str | None = None
     # The store's id for the tree that it was written in. Only the store's copy has it.
     origin: str = ""
 
@@ -76,6 +78,8 @@ class Event(NamedTuple):
             document["options"] = list(self.options)
         if self.restates_entry:
             document["restates_entry"] = True
+        if self.entry_checksum:
+            document["entry_checksum"] = self.entry_checksum
         return document
 
     def as_bytes(self) -> bytes:
@@ -104,6 +108,7 @@ def event_from_json(key: str, name: str, document: Any) -> Event | None:
             impact=_text_or_none(document.get("impact")),
             options=_texts(document.get("options", [])),
             restates_entry=document.get("restates_entry") is True,
+            entry_checksum=_text_or_none(document.get("entry_checksum")),
             origin=str(document.get("origin", "")),
         )
     except (KeyError, TypeError, ValueError):
