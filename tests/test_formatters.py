@@ -2,7 +2,7 @@
 
 import pytest
 from guard_support import findings
-from support import FEEDBACK, HISTORY, SETTINGS, STATE, entry
+from support import FEEDBACK, HISTORY, SETTINGS, STATE, THREADS, entry
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +50,16 @@ def test_what_the_package_writes_is_left_as_it_is(folder, use_tool, command):
     before = folder.snapshot()
     run_formatter(folder, use_tool, command)
     assert folder.snapshot() == before
+
+
+def test_prettier_leaves_events_as_they_are(folder, use_tool):
+    folder.ok("say", "Use Postgres")
+    for number in range(4):
+        folder.ok("reply", "1", f"Remark {number}")
+    for length in range(55, 70):
+        folder.as_agent().ok("ask", f"Which of {length}?", "--option", "a" * length)
+    use_tool("prettier")
+    assert folder.shell("prettier", "--check", THREADS, check=False).code == 0
 
 
 @pytest.mark.parametrize("command", REWRITERS)

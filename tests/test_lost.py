@@ -205,3 +205,34 @@ def test_fix_puts_back_a_persons_event_with_its_effect(repo):
     repo.ok("fix")
     repo.git("commit", "-qam", "Fix")
     assert repo.problems("ci", "--base", "HEAD~1") == []
+
+
+@pytest.mark.parametrize(
+    ("history", "is_open"),
+    [
+        ("- Started work on ISSUE-001", True),
+        ("Still to do: ISSUE-001 is not done.", True),
+        ("- ISSUE-007: It is like ISSUE-001", True),
+        ("- 2026-01-29 \N{EM DASH} ISSUE-001: Moved the tables", False),
+        ("- [x] **ISSUE-001**: Moved the tables", False),
+        ("- Fixed ISSUE-001 with a view", False),
+        ("## Resolved issues\n\n- The tables, as ISSUE-001 asked", False),
+    ],
+)
+def test_a_mention_in_the_history_is_not_a_move_there(injected, history, is_open):
+    injected.write(STATE, STATE_TEXT)
+    injected.write(HISTORY, f"# HISTORY\n\n{history}\n")
+    assert row(injected)["open"] is is_open
+    assert injected.run("validate", "--strict").code == 0
+
+
+def test_status_lines_that_disagree_settle_nothing(injected):
+    injected.replace(STATE, "  - Status: OPEN\n", "  - Status: RESOLVED\n  - Status: OPEN\n")
+    assert row(injected)["open"] is True
+    assert codes(injected) == ["unreadable-issue"]
+
+
+def test_fix_leaves_an_empty_checkbox_with_its_one_error(repo):
+    repo.write(FEEDBACK, "- [ ] \n")
+    assert codes(repo, "fix") == ["missing-id"]
+    assert repo.read(FEEDBACK) == "- [ ] \n"

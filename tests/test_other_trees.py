@@ -498,3 +498,13 @@ def test_an_entry_is_not_taken_for_the_one_that_home_gave_its_number_to(repo):
     repo.write(FEEDBACK, entry(1, "Theirs") + entry(2, "Ours"))
     repo.commit()
     assert row(tree)["title"] == "Ours"
+
+
+def test_a_resolution_that_was_reverted_is_shown_as_not_merged(repo):
+    say_blocker(repo)
+    repo.commit()
+    repo.as_agent().ok("resolve", "1", "Done")
+    repo.commit()
+    repo.git("revert", "--no-edit", "HEAD")
+    assert [item["merged"] for item in repo.data("inbox")["items"]] == [False]
+    assert codes(repo, "accept", "1") == ["not-merged"]

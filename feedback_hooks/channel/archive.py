@@ -20,6 +20,9 @@ _TITLE = "Feedback archive"
 _LIST_ITEM_AT_MARGIN = re.compile(r"\n(?=[-*+])")
 # The start of a line that is not blank, and not indented under a list item.
 _OUTER_LINE = re.compile(r"\n(?!  | ?\n| ?\Z)")
+_HEADING_OR_LINE_WITH_ISSUE = re.compile(r"(?m)^(?:#.*|.*?ISSUE-.*)")
+_BEFORE_FIRST_WORD = re.compile(r"[\W\d_xX]{0,60}")  # A bullet, a checkbox, a date.
+_FINISHED = re.compile(r"(?i)(?<!not )\b(?:archived|closed|completed|deferred|done|finished|fixed|resolved|settled)\b")
 
 
 class Archive:
@@ -100,12 +103,26 @@ class Archive:
         return any(not record.unsettled for record in records) or self.names_issue(issue_id)
 
     def names_issue(self, issue_id: str) -> bool:
-        """Whether the issue is named outside the records and people's own text, as it is once it is moved here."""
-        return issue_id in self._issues_named_outside_records
+        """Whether the issue has been moved here. A record, a person's text or a mere mention does not say so."""
+        return issue_id in self._moved_issues
 
     @cached_property
-    def _issues_named_outside_records(self) -> set[str]:
-        return set(ANY_ISSUE_ID.findall(HEADER.sub("", without_peoples_text(self._text))))
+    def _moved_issues(self) -> set[str]:
+        """Those that begin a line, and those on a line that says they are finished, or under such a heading."""
+        moved = set()
+        heading = ""
+        for match in _HEADING_OR_LINE_WITH_ISSUE.finditer(HEADER.sub("", without_peoples_text(self._text))):
+            line = match[0]
+            if line.startswith("#"):
+                heading = line
+            if _FINISHED.search(line) or _FINISHED.search(heading):
+                moved.update(ANY_ISSUE_ID.findall(line))
+            else:
+                start = _BEFORE_FIRST_WORD.match(line)
+                first_word = start and ANY_ISSUE_ID.match(line, start.end())
+                if first_word:
+                    moved.add(first_word[0])
+        return moved
 
     @cached_property
     def _text(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from feedback_hooks.channel.agentctl import unseen_by_agentctl
-from feedback_hooks.channel.choices import Owner, Status, impact_rank
+from feedback_hooks.channel.choices import Owner, Status, impact_rank, read_status
 from feedback_hooks.channel.comparison import first_part_missing
 from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.entry_rules import entry_errors
@@ -151,6 +151,8 @@ def _why_unclear(issue: Issue) -> tuple[int, str, str]:
     if status and issue.ticked:
         message = f"{issue.id} is ticked, so it counts as resolved, but its Status is OPEN"
         return status.row, message, f'Untick it, or run `feedback-hooks resolve {issue.id} "..."`.'
+    if status and read_status(issue.status_text) and issue.in_section:
+        return status.row, f"{issue.id} has Status lines that disagree, so it counts as OPEN", "Keep one of them."
     if status and issue.in_section:
         message = f"the Status of {issue.id} is {quoted(status.text)}, which is unknown, so it counts as OPEN"
         return status.row, message, f"Write {listed(Status)}."

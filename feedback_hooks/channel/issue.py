@@ -71,9 +71,17 @@ class Issue(NamedTuple):
         if self.ticked:
             return Status.RESOLVED
         status = read_status(self.status_text or Status.OPEN)
+        if status and status.is_settled and self.has_contrary_status:
+            return None
         if status and (self.in_section or status.is_settled):
             return status
         return None
+
+    @property
+    def has_contrary_status(self) -> bool:
+        """Whether any of its Status lines leaves it open."""
+        statuses = [read_status(_first_word(field.text)) for field in self.fields if field.label.lower() == "status"]
+        return any(status and not status.is_settled for status in statuses)
 
     @property
     def is_unsettled(self) -> bool:

@@ -42,6 +42,8 @@ def explain_lookalike(line: Line, has_fields: bool, in_announced_list: bool) -> 
             "If not, put a blank line above it and run `feedback-hooks fix`."
         )
         return Lookalike("missing-id", start, "this checkbox is read as an entry, but has no ID or fields", hint)
+    elif not has_fields and not line.text[start:].strip():
+        return Lookalike("missing-id", start, "this checkbox is empty", "Write your feedback after it, or delete it.")
     else:
         id_span = (start, start)
 

@@ -218,14 +218,16 @@ def _acceptance_warnings(topic: Topic) -> list[Diagnostic]:
     item = topic.item
     resolutions = resolutions_to_accept(topic)
     trees = [event.tree for event in resolutions]
-    settled_in = settled_by_hand_in(topic)
-    if settled_in and not trees:
+    settled_in = None
+    if not resolutions:
+        settled_in = settled_by_hand_in(topic)
+    if settled_in:
         trees = [settled_in]
     if item.is_open and not trees:
         message = f"nobody had resolved {item.id}, and it is now closed"
         hint = f'If it is still to be done, run `feedback-hooks reopen {item.ref} "..."`.'
         return [warning("not-resolved", message, hint)]
-    if not topic.home or not trees or topic.home in trees or any(map(topic.needs_no_merge, resolutions)):
+    if not topic.home or not trees or settled_in == topic.home or any(map(topic.needs_no_merge, resolutions)):
         return []
     message = f"{item.id} was resolved in {listed(trees, 'and')}, and that is not merged into {topic.home}"
     return [warning("not-merged", message, "Merge it, or the fix will not be there.")]

@@ -26,7 +26,8 @@ class Topic(NamedTuple):
     """An entry across the clone.
 
     `item` is as this tree sees it or, if it knows nothing of it, as the first of `holdings` does. `events` are all
-    that were found anywhere, and `merged` names those that the default branch has. `home` is that branch's tree.
+    that were found anywhere, and `merged` names those that the default branch has. `home` is that branch's
+    tree, and `in_homes_tree` names those that it holds on disk.
     """
 
     item: Item
@@ -35,9 +36,10 @@ class Topic(NamedTuple):
     events: tuple[Event, ...]
     merged: frozenset[str]
     home: str
+    in_homes_tree: frozenset[str]
 
     def needs_no_merge(self, event: Event) -> bool:
-        return event.name in self.merged or event.tree == self.home
+        return event.name in self.merged or event.name in self.in_homes_tree
 
 
 class _Found(NamedTuple):
@@ -160,13 +162,22 @@ class Survey:
         return _Found(item, viewpoint is self.viewpoint, [holding], list(item.keys))
 
     def _topics(self, all_found: list[_Found]) -> list[Topic]:
-        home = self.viewpoint.home.name
+        home = self.viewpoint.home
+        homes_trees = [version for version in home.versions if not version.revision]
         topics = []
         for found in all_found:
             events = in_order([*found.item.events, *self._events(found.keys, found.item.events)])
             events = events_about(found.item.speaker, events)
-            merged = self._merged(events)
-            topics.append(Topic(found.item, found.is_here, tuple(found.holdings), events, merged, home))
+            topic = Topic(
+                item=found.item,
+                is_here=found.is_here,
+                holdings=tuple(found.holdings),
+                events=events,
+                merged=self._merged(events),
+                home=home.name,
+                in_homes_tree=_held_by(homes_trees, events),
+            )
+            topics.append(topic)
         return topics
 
     @cached_property
@@ -210,9 +221,7 @@ class Survey:
         committed = [version for version in home.committed if version.has_feedback_file()]
         if not committed:
             return frozenset(event.name for event in events if self._is_work_merged(event))
-        keys = {event.key for event in events}
-        file_names = (name for version in committed for key in keys for name in version.event_files(key))
-        return frozenset(name.removesuffix(SUFFIX) for name in file_names)
+        return _held_by(committed, events)
 
     def _is_work_merged(self, event: Event) -> bool:
         """No commit has an ignored channel's events, so the commit that a `resolve` was made on stands for it."""
@@ -230,6 +239,13 @@ def survey_of_branches(project: Project, remote: bool = False) -> Survey:
     if remote:
         return Survey(project, (BRANCHES, REMOTE_BRANCHES))
     return Survey(project, (BRANCHES,))
+
+
+def _held_by(versions: list[Version], events: tuple[Event, ...]) -> frozenset[str]:
+    """The names of the events that these versions have, in the threads of `events`."""
+    keys = {event.key for event in events}
+    file_names = (name for version in versions for key in keys for name in version.event_files(key))
+    return frozenset(name.removesuffix(SUFFIX) for name in file_names)
 
 
 def _file_under_keys(by_key: dict[str, _Found], found: _Found) -> None:

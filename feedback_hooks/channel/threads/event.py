@@ -14,6 +14,7 @@ VERSION = 1
 QUESTION_PREFIX = "Q-"
 
 _TITLE_LENGTH = 200
+_PRETTIER_WIDTH = 80
 _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:\d\d)")
 
 
@@ -84,8 +85,16 @@ class Event(NamedTuple):
 
     def as_bytes(self) -> bytes:
         """The file. A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape."""
-        text = json.dumps(self.as_json(), indent=2, ensure_ascii=False)
-        return f"{text}\n".encode(errors="backslashreplace")
+        members = ",\n".join(_member(name, value) for name, value in self.as_json().items())
+        return f"{{\n{members}\n}}\n".encode(errors="backslashreplace")
+
+
+def _member(name: str, value: object) -> str:
+    """As prettier writes it, with a short list on one line, so that a formatter leaves the file alone."""
+    on_one_line = f'  "{name}": {json.dumps(value, ensure_ascii=False)}'
+    if isinstance(value, list) and len(on_one_line) < _PRETTIER_WIDTH:
+        return on_one_line
+    return f'  "{name}": ' + json.dumps(value, indent=2, ensure_ascii=False).replace("\n", "\n  ")
 
 
 def event_from_json(key: str, name: str, document: Any) -> Event | None:
