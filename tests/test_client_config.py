@@ -63,3 +63,9 @@ def test_the_repository_and_path_show_which_clients_are_in_use(folder, monkeypat
     folder.write(".cursor/rules", "")
     monkeypatch.setenv("PATH", str(folder.script("bin/gemini", "").parent))
     assert [client.name for client in clients_in_use(folder.root)] == ["claude", "gemini"]
+
+
+@pytest.mark.parametrize("command", ["make lint && feedback-hooks agent-hook", "feedback-hooks agent-hook | tee log"])
+def test_a_hook_that_runs_something_else_too_is_never_removed(command):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+    assert without_our_hooks(CLAUDE, with_our_hooks(CLAUDE, theirs)) == theirs

@@ -9,6 +9,8 @@ from feedback_hooks.agents.vocabulary import Client, JsonObject
 
 # However it is started: by path, through `uvx` or as `python -m feedback_hooks`, and with or without `--client`.
 _OUR_COMMAND = re.compile(r"feedback[-_]hooks\b.*\sagent-hook\b")
+_IGNORING_FAILURE = re.compile(r"(?:\|\||;) *(?:exit 0|true) *$")
+_SECOND_COMMAND = re.compile(r"[;|\n]|(?<![<>])&")
 _COMMAND_KEYS = ("command", "bash", "powershell")
 
 
@@ -97,9 +99,11 @@ def _our_commands_in(entry: object) -> list[str]:
 
 
 def _without_ours(entries: list[JsonObject]) -> list[JsonObject]:
+    """A hook that runs another command as well is the person's own."""
     kept = []
     for entry in entries:
-        if not _our_commands_in(entry):
+        commands = _our_commands_in(entry)
+        if not commands or ("hooks" not in entry and _SECOND_COMMAND.search(_IGNORING_FAILURE.sub("", commands[0]))):
             kept.append(entry)
             continue
         others_in_group = _without_ours(entry.get("hooks", []))
