@@ -161,3 +161,9 @@ def test_a_kill_at_any_step_leaves_one_question_after_a_rerun(repo):
     for copy in at_every_step(repo, KILL, "ask", QUESTION):
         ask(copy)
         assert len(open_questions(copy)) == 1
+
+
+def test_options_that_come_too_late_are_not_dropped_in_silence(agent):
+    ask(agent, "--option", "Postgres")
+    assert ask(agent, "--option", "Postgres")["diagnostics"] == []
+    assert [found["code"] for found in ask(agent, "--option", "MySQL")["diagnostics"]] == ["options-ignored"]

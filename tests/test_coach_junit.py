@@ -218,3 +218,9 @@ def test_bad_xml_is_refused_and_nothing_is_written(folder, xml, code, line):
 def test_bad_arguments(folder, arguments, code):
     folder.write("junit.xml", PASSING)
     assert folder.problems("coach", "junit", *arguments) == [(code, 1)]
+
+
+@pytest.mark.parametrize("tag", ["error", "failure"])
+def test_a_suite_that_fails_outside_its_tests_is_not_approved(folder, tag):
+    folder.write("suite.xml", f'<testsuite><testcase name="ok"/><{tag} message="boom"/></testsuite>')
+    assert folder.data("coach", "junit", "suite.xml", "--task", "T")["decision"] == "feedback"

@@ -138,4 +138,7 @@ def _failures_counted(document: XmlDocument) -> int:
     if counts:
         return sum(counts)
     totals = [suite.get(key, "") for suite in document.root.iter() for key in ("failures", "errors")]
-    return max((int(total) for total in totals if re.fullmatch("[0-9]{1,9}", total)), default=0)
+    counts = [int(total) for total in totals if re.fullmatch("[0-9]{1,9}", total)]
+    suites = [element for element in document.root.iter() if element.tag in _SUITE_TAGS]
+    outside_tests = sum(child.tag in ("failure", "error") for suite in suites for child in suite)
+    return max([outside_tests, *counts])

@@ -68,7 +68,12 @@ def ask_question(project: Project, text: str, options: Sequence[str]) -> AskResu
     raise_errors(left_out_by_sparse_checkout(project))
     event, is_new = _ask_once(project, text, options)
     if not is_new:
-        return _with_any_answer(project, AskResult(event.key, None, closed=False, resumed=True, commit=None))
+        resumed = AskResult(event.key, None, closed=False, resumed=True, commit=None)
+        if options and tuple(options) != event.options:
+            message = f"{event.key} was asked before, so these options were not passed on"
+            hint = f'To offer them, run `feedback-hooks reply {event.key} "..."`.'
+            resumed.diagnostics.append(warning("options-ignored", message, hint))
+        return _with_any_answer(project, resumed)
 
     keep_event(project, event)
     path = event_file(project, event).path
