@@ -7,7 +7,7 @@ import time
 
 import pytest
 from dialects import AFTER_TOOL, BEFORE_TOOL, EVENTS, START, Agent
-from support import COMMAND, FEEDBACK, GATES, SETTINGS, STATE, Repo, entry
+from support import COMMAND, FEEDBACK, GATES, SETTINGS, STATE, Repo, entry, report
 
 import feedback_hooks
 from feedback_hooks.agents import policy, session, session_store
@@ -646,3 +646,9 @@ def test_copilots_first_two_hooks_give_the_brief_once_in_either_order(repo, orde
     text = "".join(getattr(agent, moment)() for moment in order)
     assert text.count("billing tables") == 1
     assert text.count("waits for a person") == 1
+
+
+def test_a_report_that_a_script_imports_as_an_agent_is_delivered(repo, agent):
+    issues = [{"severity": "must_fix", "description": "Tests fail", "missing_criteria": ["Add the totals"]}]
+    repo.as_agent().ok("coach", "import", repo.write("runs/coach_turn_1.json", report(1, issues)))
+    assert "Add the totals" in agent.after_tool()

@@ -488,6 +488,7 @@ def test_nothing_is_said_into_a_bare_repository(repo, folder_name):
     repo.git("clone", "-q", "--bare", ".", "../shop/.bare")
     repo.write("../shop/.git", "gitdir: ./.bare\n")
     assert codes(repo, "say", "Stop", "--repo-root", f"../{folder_name}") == ["bare-repository"]
+    assert codes(repo, "inbox", "--repo-root", f"../{folder_name}") == ["bare-repository"]
     assert not (repo.root.parent / folder_name / ".vibe").exists()
 
 
@@ -508,3 +509,70 @@ def test_a_resolution_that_was_reverted_is_shown_as_not_merged(repo):
     repo.git("revert", "--no-edit", "HEAD")
     assert [item["merged"] for item in repo.data("inbox")["items"]] == [False]
     assert codes(repo, "accept", "1") == ["not-merged"]
+
+
+def test_a_typo_that_is_mended_in_both_files_keeps_another_trees_answer(repo, one):
+    write_blocker(repo, title="Keep off teh billing tables")
+    repo.commit()
+    one.ok("resolve", "1", "Done")
+    one.commit()
+    for path in (FEEDBACK, STATE):
+        repo.write(path, repo.read(path).replace("teh", "the"))
+    repo.commit()
+    assert not fails_on_blockers(one)
+    assert [event["text"] for event in repo.data("show", "1")["events"]] == ["Done"]
+    repo.git("merge", "-q", "--no-edit", "agent-1")
+    assert row(repo.clone("clone"))["open"] is False
+    repo.ok("accept", "1")
+    assert len({path.parent for path in event_files(repo)}) == 1
+
+
+def test_a_different_entry_with_the_same_id_takes_no_thread(repo, one):
+    write_blocker(repo)
+    one.ok("resolve", "1", "Done")
+    repo.git("checkout", "--", ".vibe")
+    write_blocker(repo, title="Never push to main")
+    assert fails_on_blockers(one)
+
+
+@pytest.mark.parametrize(("old", "new"), [('"version": 1', '"version": 2'), ("}\n", "")], ids=["later", "damaged"])
+def test_a_reopen_that_cannot_be_read_does_not_leave_the_entry_resolved(repo, old, new):
+    say_blocker(repo)
+    repo.as_agent().ok("resolve", "1", "Done")
+    repo.ok("reopen", "1", "Still broken")
+    reopen = event_files(repo)[-1]
+    reopen.write_text(reopen.read_text().replace(old, new))
+    repo.commit()
+    clone = repo.clone("clone")
+    assert row(clone)["open"] is True
+    clone.run("fix")
+    assert "Status: OPEN" in clone.read(STATE)
+
+
+def test_a_note_that_a_branch_adds_to_a_list_brings_back_no_replaced_item(repo):
+    repo.write(FEEDBACK, "## Notes\n\n- Use pnpm.\n- Be brief.\n")
+    repo.commit()
+    tree = repo.add_tree("agent-1")
+    tree.append(FEEDBACK, "- Mind the API.\n")
+    repo.replace(FEEDBACK, "pnpm", "yarn")
+    assert notes(tree) == "## Notes\n\n- Use yarn.\n- Be brief.\n\n- Mind the API."
+
+
+def test_an_agent_is_told_that_a_withdrawal_which_crossed_an_amend_does_not_hold(repo):
+    say_blocker(repo)
+    repo.commit()
+    clone = repo.clone("clone")
+    clone.ok("amend", "1", "And invoices")
+    repo.ok("withdraw", "1")
+    repo.commit()
+    clone.git("fetch", "-q")
+    assert "it still holds" in clone.ok("brief").out
+
+
+def test_a_pull_request_does_not_answer_a_blocker_by_editing_its_status(repo):
+    say_blocker(repo)
+    repo.commit()
+    repo.git("switch", "-qc", "topic")
+    repo.replace(STATE, "Status: OPEN", "Status: RESOLVED")
+    repo.commit()
+    assert fails_on_blockers(repo, "--base", "main")

@@ -6,6 +6,7 @@ from feedback_hooks.channel.choices import Impact, Owner, Status
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import OPENING_KINDS
 from feedback_hooks.formats.wording import one_line
+from feedback_hooks.overview.coach_entries import coach_origin
 from feedback_hooks.overview.item import Item, Stage
 
 # The version of an entry that the session knows to be settled.
@@ -97,8 +98,11 @@ def _asks_for_action(item: Item) -> bool:
 
 
 def _is_own(item: Item, session: str | None) -> bool:
-    """Whether the session may have written it. Not every client tells its shell which session it is."""
-    return item.by_agent and item.session in ("", session)
+    """Whether the session may have written it. Not every client tells its shell which session it is.
+
+    A coach's report is the coach's words, whoever imported it.
+    """
+    return item.by_agent and item.session in ("", session) and coach_origin(item.link) is None
 
 
 def _new_events(item: Item, given: Given) -> list[Event]:

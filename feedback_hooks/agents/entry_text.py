@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from feedback_hooks.agents.message import indented, labelled
 from feedback_hooks.channel.choices import Owner, Status
 from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.threads.rules import CLOSING_KINDS
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.overview.item import Item
 
@@ -73,6 +74,8 @@ def heading_line(item: Item, command: str, title: str = "") -> str:
         facts = f"from {item.tree}, owner {item.owner}"
     if item.is_open and item.speaker.owner is Owner.HUMAN:
         facts += "; a person settles this, so do not resolve it"
+    if item.is_open and item.persons_events and item.persons_events[-1].kind in CLOSING_KINDS:
+        facts += "; it still holds, since it was closed by someone who had not seen it reopened or amended"
     if item.answer:
         facts += "; answered"
     if item.by_agent:

@@ -1,6 +1,7 @@
 """How an entry stands in one tree: open or not, at which stage, and whether that tree has answered it."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from feedback_hooks.channel.choices import Impact, Owner, Status, impact_rank, read_impact
@@ -8,7 +9,14 @@ from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.ownership import events_about
-from feedback_hooks.channel.threads.rules import State, Verdict, current_events, opening_events, verdict
+from feedback_hooks.channel.threads.rules import (
+    State,
+    Verdict,
+    current_events,
+    opening_events,
+    verdict,
+    without_doubtful_endings,
+)
 from feedback_hooks.overview.item import Item, Stage
 from feedback_hooks.overview.losses import seen_settled, settled_in_history
 from feedback_hooks.overview.versions import Version
@@ -52,8 +60,12 @@ def own_subject(viewpoint: Viewpoint, link: Link) -> Subject:
 
 
 def assess(viewpoint: Viewpoint, subjects: Sequence[Subject]) -> list[Item]:
-    with_threads = viewpoint.keys_with_threads([key for subject in subjects for key in subject.keys])
-    conversations = [_conversation(viewpoint, subject, with_threads) for subject in subjects]
+    all_keys = [subject.keys + viewpoint.former_keys(subject.speaker.link) for subject in subjects]
+    with_threads = viewpoint.keys_with_threads([key for keys in all_keys for key in keys])
+    conversations = [
+        _conversation(viewpoint, subject, tuple(key for key in keys if key in with_threads))
+        for subject, keys in zip(subjects, all_keys, strict=True)
+    ]
     undecided = [
         subject
         for subject, conversation in zip(subjects, conversations, strict=True)
@@ -67,9 +79,14 @@ def assess(viewpoint: Viewpoint, subjects: Sequence[Subject]) -> list[Item]:
     return items
 
 
-def _conversation(viewpoint: Viewpoint, subject: Subject, with_threads: set[str]) -> Conversation:
-    conversation = viewpoint.conversation(tuple(key for key in subject.keys if key in with_threads))
-    return conversation._replace(events=events_about(subject.speaker.link, conversation.events))
+def _conversation(viewpoint: Viewpoint, subject: Subject, keys: tuple[str, ...]) -> Conversation:
+    conversation = viewpoint.conversation(keys)
+    events = events_about(subject.speaker.link, conversation.events)
+    issue = subject.nearest.link.issue
+    if conversation.problems and issue and issue.is_unsettled:
+        unreadable = {PurePosixPath(problem.path).stem for problem in conversation.problems}
+        events = without_doubtful_endings(events, unreadable)
+    return conversation._replace(events=events)
 
 
 def _settled_by_hand(viewpoint: Viewpoint, undecided: list[Subject]) -> set[str]:
@@ -135,7 +152,7 @@ def _item(viewpoint: Viewpoint, subject: Subject, conversation: Conversation, de
         speaker=subject.speaker.link,
         own=subject.here is not None,
         tree=subject.nearest.version.name,
-        keys=subject.keys,
+        keys=tuple(dict.fromkeys([*subject.keys, *(event.key for event in conversation.events)])),
         impact=impact,
         owner=_owner(viewpoint, subject),
         state=decided.state,

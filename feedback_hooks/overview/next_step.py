@@ -216,7 +216,14 @@ def _unanswered_blockers(viewpoint: Viewpoint, items: list[Item]) -> list[Item]:
             items = items_in_force(_viewpoint(project, viewpoint.own.revision or None, base))
         items = [item for item in items if item.is_at_home and item.speaker.impact is Impact.BLOCKER]
     blockers = [item for item in items if item.impact is Impact.BLOCKER and item.is_for_an_agent]
-    return [item for item in blockers if item.is_open and item.answer is None]
+    unanswered = [item for item in blockers if item.answer is None]
+    return [item for item in unanswered if item.is_open or (base and _is_settled_only_here(item))]
+
+
+def _is_settled_only_here(item: Item) -> bool:
+    """A pull request's own edit of a Status or a checkbox is no answer to what its base still asks."""
+    at_home = item.speaker
+    return item.deciding_event is None and (at_home.unprocessed or bool(at_home.issue and at_home.issue.is_unsettled))
 
 
 def _stop_reason(channel: Channel, items: list[Item]) -> str:

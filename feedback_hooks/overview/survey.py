@@ -12,11 +12,13 @@ from feedback_hooks.channel.threads.files import SUFFIX, read_event
 from feedback_hooks.channel.threads.ownership import events_about
 from feedback_hooks.channel.threads.rules import in_order
 from feedback_hooks.overview.assessment import Subject, assess, own_subject
+from feedback_hooks.overview.former_keys import could_be_about
 from feedback_hooks.overview.item import Item
 from feedback_hooks.overview.items import known_items, subject_by_key, subject_of_kept
 from feedback_hooks.overview.versions import Version, channel_trees, committed_version, on_disk, version_at
 from feedback_hooks.overview.viewpoint import Holding, Viewpoint, viewpoint_of
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project, refuse_bare_repository
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.store import tree_id
 from feedback_hooks.repo.trees import BRANCHES, REMOTE_BRANCHES, Tree, all_trees
@@ -146,6 +148,10 @@ class Survey:
                 _file_under_keys(by_key, self._found(Holding(version, link)))
                 return
         events = kept_events(self.project, key)
+        for found in by_key.values():
+            if events and could_be_about(events[0], found.item.speaker):
+                found.keys.append(key)
+                return
         subject = events and subject_of_kept(self.viewpoint, _stand_in_entry(events[0]))
         if subject:
             (item,) = assess(self.viewpoint, [subject])
@@ -236,6 +242,8 @@ class Survey:
 
 def survey_of_branches(project: Project, remote: bool = False) -> Survey:
     """Every work tree and local branch and, with `remote`, every fetched branch."""
+    if not inputs.is_dir(project.absolute(project.settings.channel_dir)):
+        refuse_bare_repository(project)
     if remote:
         return Survey(project, (BRANCHES, REMOTE_BRANCHES))
     return Survey(project, (BRANCHES,))

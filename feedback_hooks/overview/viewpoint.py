@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from feedback_hooks.channel.choices import Impact
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.kept import KeptEntry, kept_entries, kept_events, kept_thread_keys
 from feedback_hooks.channel.links import Link
@@ -11,6 +12,7 @@ from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import in_order
 from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.overview.former_keys import UnclaimedThreads
 from feedback_hooks.overview.versions import Home, Version, find_home, home_at, version_at
 from feedback_hooks.repo.base import Base
 from feedback_hooks.repo.sources import Source
@@ -116,6 +118,17 @@ class Viewpoint:
         if is_checkout_of_own or (self.merge_base and _with_same_ids(self.merge_base, link)):
             return copy
         return None
+
+    def former_keys(self, link: Link) -> tuple[str, ...]:
+        """Only an entry that travels can have been answered from a tree that lacks it."""
+        may_travel = link.impact is Impact.BLOCKER or bool(link.deliver_to)
+        if link.original.stored_key or not may_travel:
+            return ()
+        return self._unclaimed_threads.keys_for(link)
+
+    @cached_property
+    def _unclaimed_threads(self) -> UnclaimedThreads:
+        return UnclaimedThreads([self.own, *self.home.versions], set(self.kept))
 
     def keys_with_threads(self, keys: list[str]) -> set[str]:
         """Those of `keys` that may have a thread."""

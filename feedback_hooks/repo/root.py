@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.repository import DETACHED, Repository, find_repository
 from feedback_hooks.repo.settings import (
     DEFAULT_CHANNEL_DIR,
@@ -112,6 +114,17 @@ def open_project(root: StrPath | None = None, must_exist: bool = True) -> Projec
     if repository and not inputs.is_dir(folder / DEFAULT_CHANNEL_DIR) and not has_settings(folder):
         return Project(folder, _settings_left_out(folder, repository), repository)
     return Project(folder, read_settings(folder), repository)
+
+
+def refuse_bare_repository(project: Project) -> None:
+    """No agent works in that folder, so it has no feedback, and none that is written there would be read."""
+    is_bare = False
+    with suppress(EnvironmentFaultError):  # Git need not be installed.
+        is_bare = Git(project.root).attempt("rev-parse", "--is-bare-repository") == "true"
+    if is_bare:
+        message = f"{project.root} is in a bare repository, and not in a work tree"
+        hint = "Run this in one of the folders that `git worktree list` shows."
+        raise InvalidInputError(error("bare-repository", message, hint))
 
 
 def _settings_left_out(root: Path, repository: Repository) -> Settings:

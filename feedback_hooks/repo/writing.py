@@ -8,11 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error
+from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
 from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.git import Git
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import Project, refuse_bare_repository
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.symlinks import safe_target
 
@@ -111,7 +110,7 @@ def locked(project: Project, folder: str) -> Iterator[Writer]:
     ignore_file = safe_target(project, f"{private}/.gitignore")
     lock_file = safe_target(project, f"{private}/lock")
     if not project.absolute(folder).is_dir():
-        _refuse_bare_repository(project)
+        refuse_bare_repository(project)
     ignore_file.parent.mkdir(parents=True, exist_ok=True)
     if not ignore_file.is_file() or ignore_file.stat().st_size == 0:
         with ignore_file.open("ab") as file:
@@ -128,17 +127,6 @@ def locked(project: Project, folder: str) -> Iterator[Writer]:
         yield Writer(project, ignore_file.parent)
     finally:
         lock.release()
-
-
-def _refuse_bare_repository(project: Project) -> None:
-    """No agent works in that folder, so nothing written there would be read."""
-    is_bare = False
-    with suppress(EnvironmentFaultError):  # Git need not be installed.
-        is_bare = Git(project.root).attempt("rev-parse", "--is-bare-repository") == "true"
-    if is_bare:
-        message = f"{project.root} is in a bare repository, and not in a work tree, so nothing was written"
-        hint = "Run this in one of the folders that `git worktree list` shows."
-        raise InvalidInputError(error("bare-repository", message, hint))
 
 
 def _write_copy(copy: Path, target: Path, content: NewContent) -> None:

@@ -85,16 +85,17 @@ class Event(NamedTuple):
 
     def as_bytes(self) -> bytes:
         """The file. A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape."""
-        members = ",\n".join(_member(name, value) for name, value in self.as_json().items())
-        return f"{{\n{members}\n}}\n".encode(errors="backslashreplace")
+        *others, last = self.as_json().items()
+        lines = ["{", *(_member(name, value, ",") for name, value in others), _member(*last, ""), "}", ""]
+        return "\n".join(lines).encode(errors="backslashreplace")
 
 
-def _member(name: str, value: object) -> str:
+def _member(name: str, value: object, comma: str) -> str:
     """As prettier writes it, with a short list on one line, so that a formatter leaves the file alone."""
-    on_one_line = f'  "{name}": {json.dumps(value, ensure_ascii=False)}'
-    if isinstance(value, list) and len(on_one_line) < _PRETTIER_WIDTH:
+    on_one_line = f'  "{name}": {json.dumps(value, ensure_ascii=False)}{comma}'
+    if isinstance(value, list) and len(on_one_line) <= _PRETTIER_WIDTH:
         return on_one_line
-    return f'  "{name}": ' + json.dumps(value, indent=2, ensure_ascii=False).replace("\n", "\n  ")
+    return f'  "{name}": ' + json.dumps(value, indent=2, ensure_ascii=False).replace("\n", "\n  ") + comma
 
 
 def event_from_json(key: str, name: str, document: Any) -> Event | None:

@@ -58,6 +58,14 @@ def current_events(events: Sequence[Event], kinds: Sequence[Kind]) -> list[Event
     return [event for event in candidates if opening <= _seen_by(event, by_name)]
 
 
+def without_doubtful_endings(events: Sequence[Event], unreadable: set[str]) -> tuple[Event, ...]:
+    """An event that cannot be read may be a `reopen`. So what had not seen one of those names settles nothing."""
+    by_name = {event.name: event for event in events}
+    unknown = unreadable - by_name.keys()
+    endings = (Kind.RESOLVE, *CLOSING_KINDS)
+    return tuple(event for event in events if event.kind not in endings or unknown <= _seen_by(event, by_name))
+
+
 def in_order(events: Iterable[Event]) -> tuple[Event, ...]:
     """Each event once, after all that it had seen. Clocks differ, so time only orders those that are unrelated."""
     by_name = {event.name: event for event in events}
