@@ -27,13 +27,13 @@ def is_report(project: Project, path: str) -> bool:
 
 
 def gate_pathspec(project: Project) -> str:
-    return _glob_pathspec(project, f"**/{GATES_FOLDER}/*.yaml")
+    return _anywhere_pathspec(project, f"{GATES_FOLDER}/*.yaml")
 
 
 def report_pathspec(project: Project) -> str:
     if _reports_may_be_anywhere(project):
-        return _glob_pathspec(project, f"**/{project.settings.coach_reports}")
-    return _glob_pathspec(project, project.settings.coach_reports)
+        return _anywhere_pathspec(project, project.settings.coach_reports)
+    return f":(glob){_escaped_prefix(project)}{project.settings.coach_reports}"
 
 
 def from_git_paths(project: Project, git_paths: Iterable[str]) -> list[str]:
@@ -101,6 +101,10 @@ def _reports_may_be_anywhere(project: Project) -> bool:
     return "/" not in project.settings.coach_reports
 
 
-def _glob_pathspec(project: Project, pattern: str) -> str:
-    escaped_prefix = re.sub(r"[*?[\\]", r"\\\g<0>", project.git_prefix)
-    return f":(glob){escaped_prefix}{pattern}"
+def _anywhere_pathspec(project: Project, pattern: str) -> str:
+    """It matches a few more paths than `:(glob)**/` would, but takes a large index less time."""
+    return f":(top){_escaped_prefix(project)}*{pattern}"
+
+
+def _escaped_prefix(project: Project) -> str:
+    return re.sub(r"[*?[\\]", r"\\\g<0>", project.git_prefix)
