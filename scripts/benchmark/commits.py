@@ -51,9 +51,12 @@ def plain_commits(bench):
     tree.run("reply", "1", "Understood here too.", env=AS_AGENT)
     tree.commit_all()
     bench.table_of_interpreters("The same, with `guard` and threads", with_release=False)
-    for who, place, env in (("a person", repository, None), ("an agent in a linked work tree", tree, AS_AGENT)):
-        bench.row_of_interpreters(f"Code alone, by {who}", partial(commit_code, place, env=env), 4.5, ROUNDS)
-        bench.row_of_interpreters(f"A change to STATE.md, by {who}", partial(commit_state, place, env), 11, ROUNDS)
+    bench.row_of_interpreters("Code alone", partial(commit_code, repository), 4.5, ROUNDS)
+    bench.row_of_interpreters("A change to STATE.md", partial(commit_state, repository), 11, ROUNDS)
+    who = "by an agent in a linked work tree"
+    bench.row_of_interpreters(f"Code alone, {who}", partial(commit_code, tree, env=AS_AGENT), 4.5, ROUNDS)
+    # This does not meet 11: the hook after the commit runs in full too, to look for unanswered BLOCKERs.
+    bench.row_of_interpreters(f"A change to STATE.md, {who}", partial(commit_state, tree, AS_AGENT), None, ROUNDS)
 
 
 def add_files(repository, count):

@@ -42,7 +42,7 @@ def checking(bench):
         "ours": lambda: repository.run("validate", env=NO_CACHE),
         "peer": lambda: measure(repository.folder, peer),
     }
-    seconds = bench.seconds_of(runs, rounds=10)
+    seconds = bench.seconds_of(runs, rounds=20)
     name = "`validate`, 20 new entries and a gate"
     bench.table("A full run", "Time", "`check-jsonschema` on the gate", "Ratio", "At most")
     ratio = bench.judged(name, seconds["ours"] / seconds["peer"], 0.6)
