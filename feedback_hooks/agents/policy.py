@@ -66,7 +66,7 @@ def decide_without_record(hook: Hook) -> Reply | None:
 
 def _add_text(hook: Hook, session: Session) -> Decision:
     is_opening = hook.call.moment in (Moment.START, Moment.PROMPT) and not session.was_briefed
-    if is_opening and hook.client.starts_beside_first_prompt:
+    if is_opening and hook.client.starts_beside_first_prompt and hook.call.subagent is None:
         return _share_opening_brief(hook, session)
     if _needs_whole_brief(hook.call, session):
         return give_whole_brief(hook, session)
