@@ -576,3 +576,18 @@ def test_a_pull_request_does_not_answer_a_blocker_by_editing_its_status(repo):
     repo.replace(STATE, "Status: OPEN", "Status: RESOLVED")
     repo.commit()
     assert fails_on_blockers(repo, "--base", "main")
+
+
+def test_a_withdrawal_that_crossed_an_amend_can_be_made_again(repo):
+    say_blocker(repo)
+    repo.commit()
+    clone = repo.clone("clone")
+    clone.ok("amend", "1", "And invoices")
+    clone.commit()
+    repo.ok("withdraw", "1")
+    repo.commit()
+    repo.git("pull", "--no-rebase", "--no-edit", clone.root, "main", check=False)
+    repo.ok("fix")
+    assert row(repo)["open"] is True
+    repo.ok("withdraw", "1")
+    assert row(repo)["open"] is False

@@ -193,6 +193,9 @@ def _with_changes(channel: Channel, link: Link, event: Event) -> tuple[Channel, 
 
 
 def _says_the_same(earlier: Event, event: Event) -> bool:
+    """Whether `earlier` is this event, from a run that was killed. One that had seen less says less."""
+    if not {*earlier.after, earlier.name}.issuperset(event.after):
+        return False
     return all(
         getattr(earlier, name) == getattr(event, name)
         for name in ("key", "kind", "text", "role", "tree", "evidence", "impact")
