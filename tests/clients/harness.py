@@ -75,7 +75,7 @@ def run_client(client, tree, steps, subagent_steps=(), is_installed=True):
     }
     (scratch / "job.json").write_text(json.dumps(job))
     done = subprocess.run(
-        ["nice", *UNSHARE, sys.executable, STAND_IN, scratch / "job.json"],
+        [*UNSHARE, sys.executable, STAND_IN, scratch / "job.json"],
         env=env,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
