@@ -569,6 +569,15 @@ def test_an_agent_that_has_left_the_project_still_hears_from_it(repo, monkeypatc
         assert "From the project" in _brief_from(folder, repo, monkeypatch)
 
 
+@pytest.mark.parametrize("name", ["a\0b", "\ud800", "x" * 300], ids=["null", "surrogate", "too long"])
+def test_a_folder_that_cannot_exist_is_read_as_an_absent_one(repo, name):
+    repo.write(FEEDBACK, entry(1, "From the project"))
+    folder = str(repo.root / name)
+    cursors_event = {"conversation_id": "one", "workspace_roots": [folder]}
+    assert "From the project" in feedback_hooks.agent_hook(cursors_event, client="cursor", event="sessionStart")
+    assert "From the project" in feedback_hooks.agent_hook({"hook_event_name": "SessionStart", "cwd": folder})
+
+
 def test_a_folder_with_a_channel_of_its_own_wins(repo, monkeypatch):
     repo.write(FEEDBACK, entry(1, "From the project"))
     other = repo.clone("other")

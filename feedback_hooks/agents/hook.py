@@ -8,7 +8,7 @@ from feedback_hooks.agents.brief import DEFAULT_CHARACTERS, Limit, command_withi
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.policy import Decision, Hook, decide, decide_without_record
 from feedback_hooks.agents.presence import record_run
-from feedback_hooks.agents.root import project_of
+from feedback_hooks.agents.root import project_of, root_around
 from feedback_hooks.agents.session import Session
 from feedback_hooks.agents.session_store import document_name, mark_as_running, read_session, write_session
 from feedback_hooks.agents.shell_command import shell_command
@@ -17,7 +17,7 @@ from feedback_hooks.agents.vocabulary import Action, Client, HookCall, Payload, 
 from feedback_hooks.channel.deliveries import record_deliveries
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.root import Project, StrPath, find_root
+from feedback_hooks.repo.root import Project, StrPath
 from feedback_hooks.repo.store import local_store
 
 Policy = Callable[[Hook, Session], Decision]
@@ -50,7 +50,7 @@ def answer_without_client(payload: Payload, root: StrPath | None, max_chars: int
     call = client.read_call(payload, event)._replace(is_planning=False, subagent=None)
     if client.drops_reply and client.drops_reply(payload):
         call = call._replace(session=None)  # The text may be dropped, so it must not count as given.
-    root = root or find_root(call.folder or inputs.current_folder())
+    root = root or root_around(call.folder or inputs.current_folder())
     reply = _reply(client, payload, call, root, Limit(max_chars or DEFAULT_CHARACTERS), clientless.decide)
     if reply is None:
         return ""

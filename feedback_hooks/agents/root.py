@@ -1,5 +1,7 @@
 """Which project a hook speaks for. An agent may have changed into any folder."""
 
+from pathlib import Path
+
 from feedback_hooks.agents.vocabulary import Client, HookCall
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
@@ -10,7 +12,7 @@ def project_of(client: Client, call: HookCall, root: StrPath | None) -> Project:
     """That of the event's folder if it has a channel, or is a tree of one. Otherwise that of the client's project."""
     if root is not None:
         return open_project(root)
-    clients_root = find_root(_project_folder(client, call))
+    clients_root = root_around(_project_folder(client, call))
     if call.folder and inputs.is_dir(call.folder):
         events_root = find_root(call.folder)
         if events_root != clients_root:
@@ -18,6 +20,14 @@ def project_of(client: Client, call: HookCall, root: StrPath | None) -> Project:
             if _has_channel_in_a_tree(project):
                 return project
     return open_project(clients_root)
+
+
+def root_around(named: StrPath) -> Path:
+    """The root for a folder that a client names. It may be gone, or have a name that no folder can have."""
+    folder = Path(named)
+    while not inputs.is_dir(folder) and folder != folder.parent:
+        folder = folder.parent
+    return find_root(folder)
 
 
 def _project_folder(client: Client, call: HookCall) -> StrPath:
