@@ -525,6 +525,14 @@ def test_a_turn_that_cursors_user_aborted_is_not_followed_up(repo):
     assert "About Title 1." in agent.stop(status="completed")
 
 
+def test_show_names_a_tree_once_however_many_sessions_had_the_entry(repo):
+    say_blocker(repo)
+    for session in ("one", "two"):
+        repo.ok("agent-hook", "--client", "claude", stdin={"hook_event_name": "SessionStart", "session_id": session})
+    assert len(repo.data("show", "1")["deliveries"]) == 2
+    assert repo.ok("show", "1").out.count("claude") == 1
+
+
 def test_the_variable_silences_it(repo, agent):
     say_blocker(repo)
     assert Agent(repo.with_env(FEEDBACK_HOOKS_AGENT="0")).before_tool() == ""

@@ -56,11 +56,11 @@ def _facts(entry: EntryStatus, by_agent: bool) -> Text:
 
 
 def _deliveries(receipts: Sequence[Receipt]) -> list[Text]:
+    """One row for each tree and client, with the latest time. Every new session has a receipt of its own."""
     if not receipts:
         return [Text("No agent's hook has delivered it in this clone.", style="dim")]
-    rows = [
-        [Text(), words(receipt.tree), words(receipt.client), words(age(receipt.time), "dim")] for receipt in receipts
-    ]
+    latest = {(receipt.tree, receipt.client): receipt.time for receipt in receipts}
+    rows = [[Text(), words(tree), words(client), words(age(time), "dim")] for (tree, client), time in latest.items()]
     return [Text("Given to:", style="bold"), *aligned(rows)]
 
 
