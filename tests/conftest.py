@@ -1,6 +1,7 @@
 """The environment that every test runs in, and the fixtures that most tests start from."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -81,6 +82,12 @@ def own_environment(tmp_path_factory, shared_folder):
         patch.setenv("PREK_HOME", str(shared_folder / "prek-home"))
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A shell starts a background job with SIGINT ignored, and the commands under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
