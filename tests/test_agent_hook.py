@@ -528,7 +528,7 @@ def test_a_turn_that_cursors_user_aborted_is_not_followed_up(repo):
 def test_show_names_a_tree_once_however_many_sessions_had_the_entry(repo):
     say_blocker(repo)
     for session_id in ("one", "two"):
-        repo.ok("agent-hook", "--client", "claude", stdin={"hook_event_name": "SessionStart", "session_id": session_id})
+        Agent(repo, session=session_id).start()
     assert len(repo.data("show", "1")["deliveries"]) == 2
     assert repo.ok("show", "1").out.count("claude") == 1
 

@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+from dialects import Agent
 from support import COMMAND, FEEDBACK, SETTINGS, STATE, entry
 from thread_support import codes, items, row, say, say_blocker
 
@@ -156,8 +157,7 @@ def test_it_says_which_trees_it_reaches(repo):
 
 def test_it_says_where_an_agent_was_seen(repo):
     tree = repo.add_tree("agent-1")
-    start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(tree.root)}
-    tree.ok("agent-hook", "--client", "claude", stdin=start)
+    Agent(tree).start()
     out = repo.ok("say", "Stop", "--impact", "blocker").out
     assert "agent-1 just now" in out
     assert "No agent has been seen in main" in out
@@ -233,8 +233,7 @@ def test_with_no_text_a_terminal_opens_gits_editor(repo, on_terminal, script, fl
 @pytest.mark.slow
 def test_a_terminal_asks_which_trees_when_agents_work_in_others(repo, on_terminal):
     tree = repo.add_tree("agent-1")
-    start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(tree.root)}
-    tree.ok("agent-hook", "--client", "claude", stdin=start)
+    Agent(tree).start()
     child = on_terminal("say", "Use tabs")
     child.expect("Also agent-1")
     child.send("\x1b[B\x1b[B\r")
