@@ -105,6 +105,37 @@ FUNCTION_CALLS = [
 ]
 
 
+# For a release that has threads. Each runs in a fresh copy of the stored clone, as a person.
+THREAD_COMMAND_LINES = [
+    *(f"show {number}" for number in range(1, 7)),
+    "inbox",
+    "status --all",
+    "validate",
+    "next --fail-on blockers",
+    "reply 1 Good.",
+    "amend 2 More.",
+    "reopen 3 Again.",
+    "resolve 2 Done.",
+    "accept 2",
+    "withdraw 5",
+]
+# Where a thread's files are written, whom it reaches, and what is new each time, such as an event's name.
+FREE_THREAD_KEYS = {"command", "commit", "event", "files", "reaches"}
+LINKED_TREE = ".trees/a1"
+
+
+def restore_clone(root, stored):
+    """Make a clone with a linked work tree, from git's history and the files that differ from it."""
+    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input=stored["history"].encode(), check=True)
+    for arguments in (["reset", "-q", "--hard"], ["worktree", "add", "-q", LINKED_TREE, "a1"]):
+        subprocess.run(["git", *arguments], cwd=root, check=True)
+    for path, text in stored.items():
+        if path != "history":
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(text.encode())
+
+
 def restore_repository(root, files):
     """Make a git repository of stored files: those of the work tree are committed, and then the hooks are added."""
     hooks = {path: text for path, text in files.items() if path.startswith(".git/")}
@@ -162,18 +193,20 @@ def describe_result(value):
     return {"private": True}
 
 
-def fixed_part(value):
-    """JSON in which each value that may change is replaced by its type's name."""
+def fixed_part(value, unchecked=()):
+    """JSON in which each value that may change is replaced by its type's name, or by None if it is `unchecked`."""
     if isinstance(value, list):
-        return [fixed_part(item) for item in value]
+        return [fixed_part(item, unchecked) for item in value]
     if not isinstance(value, dict):
         return value
     stripped = {}
     for key, item in value.items():
-        if key in FREE_KEYS:
+        if key in unchecked:
+            stripped[key] = None
+        elif key in FREE_KEYS:
             stripped[key] = type(item).__name__
         else:
-            stripped[key] = fixed_part(item)
+            stripped[key] = fixed_part(item, unchecked)
     return stripped
 
 

@@ -172,7 +172,7 @@ def test_refused_with_position_and_fix(channel, text, code, line, column):
     assert (code, line, column) in [(error["code"], error["line"], error["column"]) for error in errors]
     for error in errors:
         assert error["hint"]
-    assert channel.run("next").code != 0
+    assert channel.run("next").code in (1, 2)
     assert channel.run("inject").code == 2
 
 

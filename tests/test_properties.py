@@ -94,7 +94,7 @@ def test_a_word_typed_anywhere_is_delivered_or_gets_a_diagnostic(row, before, ga
             for error in errors:
                 assert error["path"] == FEEDBACK
                 assert error["hint"]
-            assert repo.run("next").code != 0
+            assert repo.run("next").code in (1, 2)
         elif is_in_a_comment(text, line_number):
             event("in a comment")
         else:

@@ -29,6 +29,13 @@ def commit_state(repository, env=None):
     return repository.git("commit", "-qm", "Work", env=env)
 
 
+def commit_code_after_state(repository):
+    """As an agent works: the run before it was a full one, and a person has said something since."""
+    commit_state(repository)
+    repository.run("say", "One more thing")
+    return commit_code(repository)
+
+
 def with_plain_hooks(bench, name, installation):
     repository = new_repository(bench, name, installation, entries(5))
     repository.run("install")
@@ -52,11 +59,12 @@ def plain_commits(bench):
     tree.commit_all()
     bench.table_of_interpreters("The same, with `guard` and threads", with_release=False)
     bench.row_of_interpreters("Code alone", partial(commit_code, repository), 4.5, ROUNDS)
+    after_state = partial(commit_code_after_state, repository_in_use(bench, "after-state"))
+    bench.row_of_interpreters("Code alone, after a change to STATE.md and a `say`", after_state, 4.5, ROUNDS)
     bench.row_of_interpreters("A change to STATE.md", partial(commit_state, repository), 11, ROUNDS)
     who = "by an agent in a linked work tree"
     bench.row_of_interpreters(f"Code alone, {who}", partial(commit_code, tree, env=AS_AGENT), 4.5, ROUNDS)
-    # This does not meet 11: the hook after the commit runs in full too, to look for unanswered BLOCKERs.
-    bench.row_of_interpreters(f"A change to STATE.md, {who}", partial(commit_state, tree, AS_AGENT), None, ROUNDS)
+    bench.row_of_interpreters(f"A change to STATE.md, {who}", partial(commit_state, tree, AS_AGENT), 11, ROUNDS)
 
 
 def add_files(repository, count):
