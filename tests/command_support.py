@@ -3,7 +3,7 @@
 import argparse
 
 from feedback_hooks.commands.main import build_parser
-from feedback_hooks.commands.table import COMMANDS
+from feedback_hooks.commands.parser import COMMANDS
 
 COMMON_FLAGS = {"-h", "--help", "--repo-root", "--format", "--debug"}
 

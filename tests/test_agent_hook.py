@@ -10,7 +10,7 @@ from dialects import AFTER_TOOL, BEFORE_TOOL, EVENTS, START, Agent
 from support import COMMAND, FEEDBACK, GATES, SETTINGS, STATE, Repo, entry, report
 
 import feedback_hooks
-from feedback_hooks.agents import policy, session, session_store
+from feedback_hooks.agents import policy, session
 from feedback_hooks.agents.clients import CLIENTS
 
 every_client = pytest.mark.parametrize("client", EVENTS)
@@ -490,7 +490,7 @@ def test_a_damaged_record_only_repeats_the_feedback(repo, agent, damage):
 
 
 def test_the_longest_idle_sessions_are_dropped(repo, agent, monkeypatch):
-    monkeypatch.setattr(session_store, "MOST_SESSIONS", 3)
+    monkeypatch.setattr(session, "MOST_SESSIONS", 3)
     repo.write(FEEDBACK, entry(1))
     agent.after_tool()
     for number in range(5):

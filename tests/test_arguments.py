@@ -5,7 +5,7 @@ import re
 import pytest
 
 import feedback_hooks
-from feedback_hooks.commands.table import COMMANDS
+from feedback_hooks.commands.parser import COMMANDS
 
 
 def test_help_lists_every_command_in_its_group(folder):

@@ -6,9 +6,8 @@ import pytest
 from support import FEEDBACK, HISTORY, STATE, entry, issues_by_lines
 
 from feedback_hooks.channel.ack import archive_entries, set_unsettled
-from feedback_hooks.channel.add import append_entry
-from feedback_hooks.channel.choices import Impact, Status
 from feedback_hooks.channel.entry_edits import set_entry_impact, store_keys
+from feedback_hooks.channel.fields import Impact, IssueStatus
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.inject import inject_entries
 from feedback_hooks.channel.issue_edits import (
@@ -18,7 +17,7 @@ from feedback_hooks.channel.issue_edits import (
     set_issue_impact,
     set_statuses,
 )
-from feedback_hooks.channel.new_entry import NewEntry
+from feedback_hooks.channel.new_entry import NewEntry, append_entry
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.repo.root import open_project
 from feedback_hooks.repo.sources import Source
@@ -117,25 +116,25 @@ def test_setting_the_impact_of_an_archived_entry_and_its_issue(injected):
 def test_opening_an_issue_mends_whatever_says_otherwise(injected, old, new):
     before = injected.read(STATE)
     injected.replace(STATE, old, new)
-    apply(injected, lambda planned, key: set_statuses(planned, {key: Status.OPEN}))
+    apply(injected, lambda planned, key: set_statuses(planned, {key: IssueStatus.OPEN}))
     assert injected.read(STATE) == before
 
 
 def test_a_remark_after_a_status_stays(injected):
     injected.replace(STATE, "Status: OPEN", "**Status:** BLOCKED (on review)")
-    apply(injected, lambda planned, key: set_statuses(planned, {key: Status.RESOLVED}))
+    apply(injected, lambda planned, key: set_statuses(planned, {key: IssueStatus.RESOLVED}))
     assert "  - **Status:** RESOLVED (on review)\n" in injected.read(STATE)
 
 
 def test_an_issue_without_a_status_gets_one(injected):
     injected.replace(STATE, "  - Status: OPEN\n", "")
-    apply(injected, lambda planned, key: set_statuses(planned, {key: Status.RESOLVED}))
+    apply(injected, lambda planned, key: set_statuses(planned, {key: IssueStatus.RESOLVED}))
     assert injected.data("status")["entries"][0]["issue_status"] == "RESOLVED"
 
 
 def test_an_issue_that_opens_again_goes_back_to_the_active_issues(injected):
     injected.replace(STATE, "- [ ] ISSUE", "## Done\n\n- [x] ISSUE")
-    apply(injected, lambda planned, key: set_statuses(planned, {key: Status.OPEN}))
+    apply(injected, lambda planned, key: set_statuses(planned, {key: IssueStatus.OPEN}))
     assert len(issues_by_lines(injected.read(STATE))) == 1
     assert injected.problems() == []
 

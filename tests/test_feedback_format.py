@@ -3,9 +3,8 @@
 import pytest
 from support import FEEDBACK, STATE, STATE_TEXT, entry, issues_by_lines, words
 
-from feedback_hooks.channel.choices import IMPACTS
-from feedback_hooks.channel.fields import FIELDS
-from feedback_hooks.channel.templates import FEEDBACK_TEMPLATE
+from feedback_hooks.channel.fields import FIELDS, IMPACTS
+from feedback_hooks.channel.notes import FEEDBACK_TEMPLATE
 from feedback_hooks.formats.schema import load_schema
 
 CLEAN = entry()

@@ -4,7 +4,7 @@ import pytest
 from fix_support import assert_sound, conflicted_paths, deliver, ids, on_branch, rows, write_entry
 from support import FEEDBACK, HISTORY, STATE, STATE_TEXT, entry
 
-from feedback_hooks.channel.remark import DEFAULT_EXPECTED
+from feedback_hooks.channel.new_entry import DEFAULT_EXPECTED
 
 
 def repairs(repo, *flags):

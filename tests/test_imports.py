@@ -39,6 +39,7 @@ PARTS_OF_A_COMMIT = {
     "output",
     "overview",
     "repo",
+    "runners",
     "schemas",
 }
 

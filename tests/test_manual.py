@@ -9,7 +9,7 @@ from support import CHECKOUT
 
 import feedback_hooks
 from feedback_hooks.formats.schema import load_schema
-from feedback_hooks.githooks.jobs import GIT_HOOKS, HOOK_IDS
+from feedback_hooks.runners.jobs import GIT_HOOKS, HOOK_IDS
 
 PACKAGE = CHECKOUT / "feedback_hooks"
 README = CHECKOUT / "README.md"

@@ -3,14 +3,13 @@
 import pytest
 from support import FEEDBACK, entry
 
-from feedback_hooks.channel.feedback import scan_feedback
-from feedback_hooks.channel.notes import notes
-from feedback_hooks.channel.templates import FEEDBACK_TEMPLATE
+from feedback_hooks.channel.feedback_file import scan_feedback
+from feedback_hooks.channel.notes import FEEDBACK_TEMPLATE
 from feedback_hooks.formats.textfile import TextFile
 
 
 def notes_in(text):
-    return notes(scan_feedback(TextFile(FEEDBACK, text.encode())))
+    return scan_feedback(TextFile(FEEDBACK, text.encode())).notes
 
 
 @pytest.mark.parametrize(

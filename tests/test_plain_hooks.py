@@ -7,7 +7,7 @@ import pytest
 from hook_support import injects, refused
 from support import FEEDBACK, SETTINGS, STATE, THREADS, Repo, entry
 
-from feedback_hooks.githooks.runners import hidden_edits
+from feedback_hooks.runners import hidden_edits
 
 
 def test_commit_mode_never_commits_what_the_user_staged(repo):

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from support import FEEDBACK, HISTORY, STATE, STATE_TEXT, Repo, entry, issues_by_lines, words
 
 import feedback_hooks
-from feedback_hooks.formats.markdown import Kind, read_outline
+from feedback_hooks.formats.markdown import LineKind, read_outline
 from feedback_hooks.formats.textfile import TextFile
 
 pytestmark = pytest.mark.slow
@@ -70,7 +70,7 @@ def is_in_a_comment(text, line_number):
     """A comment is the one place for words that are meant for nobody."""
     if re.search(rf"<!--.*{WORD}.*-->", text):
         return True
-    return read_outline(TextFile("", text.encode())).kinds[line_number - 1] is Kind.COMMENT
+    return read_outline(TextFile("", text.encode())).kinds[line_number - 1] is LineKind.COMMENT
 
 
 @given(row=st.integers(0, 5), before=noise, gap=gaps, after=noise)
@@ -138,12 +138,16 @@ class Reading(NamedTuple):
 
 def by_the_scanner(text):
     outline = read_outline(TextFile("", text.encode()))
-    kinds = {row: kind for row, kind in enumerate(outline.kinds) if kind in (Kind.FENCED, Kind.COMMENT, Kind.INDENTED)}
+    kinds = {
+        row: kind
+        for row, kind in enumerate(outline.kinds)
+        if kind in (LineKind.FENCED, LineKind.COMMENT, LineKind.INDENTED)
+    }
     return Reading(kinds, [heading.start for heading in outline.headings])
 
 
 def by_markdown_it(text):
-    kind_of_token = {"fence": Kind.FENCED, "html_block": Kind.COMMENT, "code_block": Kind.INDENTED}
+    kind_of_token = {"fence": LineKind.FENCED, "html_block": LineKind.COMMENT, "code_block": LineKind.INDENTED}
     reading = Reading({}, [])
     for token in MarkdownIt("commonmark").parse(text):
         if token.type == "heading_open" and token.level == 0:
@@ -156,10 +160,10 @@ def by_markdown_it(text):
 
 def kind_of_node(node):
     if node.t == "html_block":
-        return Kind.COMMENT
+        return LineKind.COMMENT
     if node.is_fenced:
-        return Kind.FENCED
-    return Kind.INDENTED
+        return LineKind.FENCED
+    return LineKind.INDENTED
 
 
 def by_the_reference_parser(text):

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import CHECKOUT
 
-from feedback_hooks.githooks.jobs import GIT_HOOKS, HOOK_IDS
+from feedback_hooks.runners.jobs import GIT_HOOKS, HOOK_IDS
 
 PACKAGE = CHECKOUT / "feedback_hooks"
 MODULES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
@@ -17,11 +17,13 @@ LAYERS = [
     {"output"},
     {"__init__"},
     {"api"},
+    {"installation"},
     {"githooks"},
     {"agents"},
     {"conversation"},
     {"overview"},
     {"merge"},
+    {"runners"},
     {"channel", "gates", "coach"},
     {"repo"},
     {"formats"},

@@ -1,7 +1,7 @@
 """What an agent is told when it commits, under any client or none."""
 
 from feedback_hooks.agents.shell_command import shell_command
-from feedback_hooks.channel.choices import Impact
+from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.kept import keep_waiting_copies
 from feedback_hooks.formats.wording import one_line, printable, shorten

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from feedback_hooks.agents.message import STATE_PREFIX, TOLD, Given, Message, labelled, rank_of
-from feedback_hooks.channel.choices import Impact
 from feedback_hooks.channel.deliveries import deliveries_of
+from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.questions import Question
 from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.gates.listing import gate_summaries

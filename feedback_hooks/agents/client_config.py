@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.agents.vocabulary import Client, JsonObject
+from feedback_hooks.agents.clients.vocabulary import Client, JsonObject
 
 # However it is started: by path, through `uvx` or as `python -m feedback_hooks`, and with or without `--client`.
 _OUR_COMMAND = re.compile(r"feedback[-_]hooks\b.*\sagent-hook\b")

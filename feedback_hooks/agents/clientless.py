@@ -1,11 +1,11 @@
 """The policy of `agent-hook` with no `--client`, whose config has only three of Claude Code's events."""
 
 from feedback_hooks.agents.brief import Occasion
+from feedback_hooks.agents.clients.vocabulary import Action, Moment
 from feedback_hooks.agents.entry_messages import is_taken_up
 from feedback_hooks.agents.policy import Decision, Hook, give, give_whole_brief
 from feedback_hooks.agents.session import Session
-from feedback_hooks.agents.vocabulary import Action, Moment
-from feedback_hooks.channel.choices import Owner
+from feedback_hooks.channel.fields import Owner
 from feedback_hooks.overview.item import Item
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")

@@ -2,7 +2,7 @@
 
 from feedback_hooks.agents.entry_text import event_lines, heading_line, show_command, whole_text
 from feedback_hooks.agents.message import TOLD, Given, Message, rank_of
-from feedback_hooks.channel.choices import Impact, Owner, Status
+from feedback_hooks.channel.fields import Impact, IssueStatus, Owner
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import OPENING_KINDS
 from feedback_hooks.formats.wording import one_line
@@ -70,7 +70,7 @@ def is_taken_up(item: Item) -> bool:
     if item.answer:
         return True
     issue = item.link.issue
-    if item.needs_answer and (issue is None or issue.status is Status.OPEN):
+    if item.needs_answer and (issue is None or issue.status is IssueStatus.OPEN):
         return False
     return item.triaged
 

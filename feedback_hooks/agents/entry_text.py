@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from feedback_hooks.agents.message import indented, labelled
-from feedback_hooks.channel.choices import Owner, Status
+from feedback_hooks.channel.fields import IssueStatus, Owner
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import CLOSING_KINDS
 from feedback_hooks.formats.wording import one_line
@@ -68,7 +68,7 @@ def heading_line(item: Item, command: str, title: str = "") -> str:
         name, title = issue.id, f"{item.ref} - {title}"
         status = issue.status
         if item.is_open and status.is_settled:  # A person has opened it again, from another tree.
-            status = Status.OPEN
+            status = IssueStatus.OPEN
         facts = f"{status}, owner {item.owner}, {item.place}"
     else:
         facts = f"from {item.tree}, owner {item.owner}"

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from feedback_hooks.agents import clientless
 from feedback_hooks.agents.brief import DEFAULT_CHARACTERS, Limit, command_within, size_in_bytes
 from feedback_hooks.agents.clients import CLIENTS
+from feedback_hooks.agents.clients.vocabulary import Action, Client, HookCall, Payload, Reply, text_field
 from feedback_hooks.agents.policy import Decision, Hook, decide, decide_without_record
 from feedback_hooks.agents.presence import record_run
 from feedback_hooks.agents.root import project_of, root_around
-from feedback_hooks.agents.session import Session
-from feedback_hooks.agents.session_store import document_name, mark_as_running, read_session, write_session
+from feedback_hooks.agents.session import Session, document_name, mark_as_running, read_session, write_session
 from feedback_hooks.agents.shell_command import shell_command
 from feedback_hooks.agents.situation import read_situation, situation_of_fault
-from feedback_hooks.agents.vocabulary import Action, Client, HookCall, Payload, Reply, text_field
 from feedback_hooks.channel.deliveries import record_deliveries
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
 from feedback_hooks.repo import inputs

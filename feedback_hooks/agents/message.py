@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, impact_rank
+from feedback_hooks.channel.fields import Impact, impact_rank
 
 # What a session has been given: the version of each subject. A subject is an entry, an event, a gate or the notes.
 Given = Mapping[str, str]

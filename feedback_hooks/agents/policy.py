@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from feedback_hooks.agents.brief import Brief, Limit, Occasion, compose
+from feedback_hooks.agents.clients.vocabulary import Action, Client, HookCall, Moment, Payload, Reply
 from feedback_hooks.agents.message import Message
 from feedback_hooks.agents.session import Denial, Session
 from feedback_hooks.agents.situation import Situation
-from feedback_hooks.agents.vocabulary import Action, Client, HookCall, Moment, Payload, Reply
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.repo import inputs
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from feedback_hooks.agents.vocabulary import Client, HookCall
+from feedback_hooks.agents.clients.vocabulary import Client, HookCall
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
 from feedback_hooks.repo.trees import all_trees, project_in

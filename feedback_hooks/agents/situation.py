@@ -17,10 +17,10 @@ from feedback_hooks.agents.message import (
     rank_of,
 )
 from feedback_hooks.agents.session import Session
-from feedback_hooks.channel.choices import Impact, Owner, Status
+from feedback_hooks.channel.fields import Impact, IssueStatus, Owner
 from feedback_hooks.channel.files import FEEDBACK, Channel, left_out_by_sparse_checkout
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.questions import Question
-from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError
 from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.overview.item import Item
@@ -175,11 +175,11 @@ def _own_issue_messages(channel: Channel) -> list[Message]:
     for issue in state.issues:
         if issue.feedback_id or issue.status.is_settled:
             continue
-        if issue.impact == Impact.BLOCKER or issue.status == Status.DECISION_REQUIRED:
+        if issue.impact == Impact.BLOCKER or issue.status == IssueStatus.DECISION_REQUIRED:
             place = f"{state.file.path}:{issue.start + 1}"
             heading = f"{issue.impact_text} {issue.id} ({issue.status}, owner {issue.owner}, {place}): {issue.title}"
             lines = [heading.strip()]
-            if issue.status == Status.OPEN:
+            if issue.status == IssueStatus.OPEN:
                 lines += indented("\n".join(line.strip() for line in state.lines_of(issue)[1:]))
             messages.append(Message(rank_of(issue.impact or ""), lines, place, from_person=False))
     return messages

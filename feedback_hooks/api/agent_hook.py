@@ -28,7 +28,7 @@ def agent_hook(
     if max_chars is not None:
         max_chars = max(max_chars, FEWEST_CHARACTERS)
     if client is None:
-        return answer_without_client(inputs.Event(payload), root, max_chars)
+        return answer_without_client(inputs.Payload(payload), root, max_chars)
     if client not in CLIENTS:
         raise InvalidInputError(error("usage", f"there is no client {quoted(client)}", f"Use {listed(CLIENTS)}."))
-    return answer_client(CLIENTS[client], inputs.Event(payload), event, root, max_chars)
+    return answer_client(CLIENTS[client], inputs.Payload(payload), event, root, max_chars)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from feedback_hooks.api.arguments import StrPath, as_list
-from feedback_hooks.channel.ids import with_plain_newlines
+from feedback_hooks.channel.identifiers import with_plain_newlines
 from feedback_hooks.conversation.ask import AskResult, ask_question, wait_for_reply
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.repo.root import open_project

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from feedback_hooks.api.arguments import StrPath
-from feedback_hooks.channel import add
+from feedback_hooks.channel import new_entry
 from feedback_hooks.channel.ack import AckResult
 from feedback_hooks.channel.ack import ack as archive_processed
 from feedback_hooks.channel.entry_rules import entry_violations
 from feedback_hooks.channel.files import FEEDBACK, channel_path
+from feedback_hooks.channel.identifiers import new_key
 from feedback_hooks.channel.inject import InjectResult
 from feedback_hooks.channel.inject import inject as inject_entries
-from feedback_hooks.channel.keys import new_key
 from feedback_hooks.channel.new_entry import NewEntry, clean_values
 from feedback_hooks.conversation import adding
 from feedback_hooks.conversation.staging import stage_new_archive
@@ -22,7 +22,7 @@ from feedback_hooks.repo.root import open_project
 
 def init(root: StrPath | None = None) -> list[str]:
     """Create FEEDBACK.md and STATE.md where they are missing, and return the paths created."""
-    return add.init(open_project(root))
+    return new_entry.init(open_project(root))
 
 
 def add_entry(

@@ -6,8 +6,7 @@ from typing import Any
 
 from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.coach.report import read_report as read_checked_report
-from feedback_hooks.coach.signature import signature
-from feedback_hooks.coach.stall import DEFAULT_TURNS, StallResult
+from feedback_hooks.coach.stall import DEFAULT_TURNS, StallResult, signature
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.conversation import coach_import
 from feedback_hooks.conversation.coach_import import ImportResult

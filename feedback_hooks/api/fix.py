@@ -3,8 +3,8 @@
 from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.channel.threads.files import event_key
 from feedback_hooks.conversation.staging import stage_new_files
+from feedback_hooks.merge.fix import FixResult
 from feedback_hooks.merge.fix import fix as fix_channel
-from feedback_hooks.merge.results import FixResult
 from feedback_hooks.overview.repairs import restore
 from feedback_hooks.repo.root import open_project
 

@@ -7,10 +7,9 @@ from typing import Any
 from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.gates import close, listing, parse, wait
 from feedback_hooks.gates.close import ReviewNote
-from feedback_hooks.gates.model import Gate, OpenedGate
-from feedback_hooks.gates.open import open_or_resume
+from feedback_hooks.gates.open import gate_request, open_or_resume
 from feedback_hooks.gates.paths import gate_path
-from feedback_hooks.gates.request import gate_request
+from feedback_hooks.gates.store import Gate, OpenedGate
 from feedback_hooks.gates.summary import GateSummary
 from feedback_hooks.gates.trees import other_projects
 from feedback_hooks.gates.wait import WaitProgress

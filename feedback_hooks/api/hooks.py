@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed, quoted
-from feedback_hooks.githooks.jobs import CHECK_PUSH, INJECT, JOBS_BY_NAME
 from feedback_hooks.githooks.result import HookResult
-from feedback_hooks.githooks.roots import open_hook_project
+from feedback_hooks.runners.jobs import CHECK_PUSH, INJECT, JOBS_BY_NAME
+from feedback_hooks.runners.scripts import open_hook_project
 
 
 def run_hook(

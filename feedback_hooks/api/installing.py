@@ -1,8 +1,8 @@
 """Installing and removing the plain git hooks, and `doctor`."""
 
 from feedback_hooks.api.arguments import StrPath
-from feedback_hooks.githooks import install as plain_hooks
-from feedback_hooks.githooks.doctor.examine import DoctorResult, examine
+from feedback_hooks.installation import install as plain_hooks
+from feedback_hooks.installation.doctor import DoctorResult, examine
 from feedback_hooks.repo.root import open_project
 
 

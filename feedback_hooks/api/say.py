@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from feedback_hooks.agents.presence import last_runs
 from feedback_hooks.api.arguments import StrPath, as_list
-from feedback_hooks.channel.remark import remark_values
+from feedback_hooks.channel.new_entry import remark_values
 from feedback_hooks.channel.threads.event import format_time
 from feedback_hooks.conversation import say as saying
 from feedback_hooks.conversation.say import SayResult

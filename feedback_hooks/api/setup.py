@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from feedback_hooks.api.arguments import StrPath, as_list
-from feedback_hooks.githooks.setup.adding import set_up
-from feedback_hooks.githooks.setup.removing import take_down
-from feedback_hooks.githooks.setup.result import SetupResult
+from feedback_hooks.installation.edits import SetupResult
+from feedback_hooks.installation.setup import set_up, take_down
 from feedback_hooks.repo.root import open_project
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from feedback_hooks.api.arguments import StrPath
-from feedback_hooks.channel.choices import IMPACTS
-from feedback_hooks.channel.ids import with_plain_newlines
+from feedback_hooks.channel.fields import IMPACTS
+from feedback_hooks.channel.identifiers import with_plain_newlines
 from feedback_hooks.channel.threads.event import Kind
 from feedback_hooks.conversation.evidence import end_of
 from feedback_hooks.conversation.responses import Response, ThreadResult, respond

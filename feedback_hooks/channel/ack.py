@@ -6,15 +6,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from feedback_hooks.channel.archive import UNSETTLED_LINE, record_lines, says_unsettled
 from feedback_hooks.channel.checks import check_processed, lost_issues
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.entry_edits import store_keys
-from feedback_hooks.channel.feedback import Feedback
+from feedback_hooks.channel.feedback_file import FeedbackFile
 from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.inject import Delivery
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.record import UNSETTLED_LINE, record_lines, says_unsettled
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, errors_in, in_file_order, raise_errors
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 from feedback_hooks.repo.root import Project
@@ -146,7 +146,7 @@ def _removals(file: TextFile, entries: list[Entry]) -> list[LineEdit]:
     return edits
 
 
-def _stray_text_errors(before: Feedback, after: Feedback, removed: list[Entry]) -> list[Diagnostic]:
+def _stray_text_errors(before: FeedbackFile, after: FeedbackFile, removed: list[Entry]) -> list[Diagnostic]:
     """An error if any entry that stays would be read differently."""
     gone = set(removed)
     staying = [entry for entry in before.entries if entry not in gone]

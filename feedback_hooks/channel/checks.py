@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from feedback_hooks.channel.agentctl import unseen_by_agentctl
-from feedback_hooks.channel.choices import Owner, Status, impact_rank, read_status
-from feedback_hooks.channel.comparison import first_part_missing
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.entry_rules import entry_errors
+from feedback_hooks.channel.fields import IssueStatus, Owner, impact_rank, read_status
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import ANY_ISSUE_ID
-from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.identifiers import ANY_ISSUE_ID
+from feedback_hooks.channel.issue import Issue, first_part_missing
 from feedback_hooks.channel.lines import skip_spaces
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.state import State
+from feedback_hooks.channel.scanner import Entry
+from feedback_hooks.channel.state import StateFile, unseen_by_agentctl
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
 from feedback_hooks.formats.wording import listed, quoted
 
@@ -105,7 +103,7 @@ def _differences(channel: Channel, entry: Entry, issue: Issue) -> Iterator[tuple
             says = issue.impact_text or "nothing"
             yield row, f"{entry.id} says {impact[:40]}, but {issue.id} says {says}"
     # Once it is triaged, an issue may well have changed hands.
-    is_untriaged = issue.status is Status.OPEN and not issue.unreadable
+    is_untriaged = issue.status is IssueStatus.OPEN and not issue.unreadable
     if is_untriaged and entry.owner is Owner.HUMAN and issue.owner != Owner.HUMAN:
         yield entry.fields["owner"].row, f"{entry.id} says human, but {issue.id} says {issue.owner}"
 
@@ -133,11 +131,11 @@ def lost_issues(channel: Channel, lost: Iterable[Link]) -> list[Diagnostic]:
     return found
 
 
-def unreadable_issues(state: State) -> list[Diagnostic]:
+def unreadable_issues(state: StateFile) -> list[Diagnostic]:
     """Warnings for the issues from feedback that do not say clearly whether they are settled."""
     found = []
     for issue in state.issues:
-        if issue.feedback_id and (issue.unreadable or (issue.ticked and issue.status_text == Status.OPEN)):
+        if issue.feedback_id and (issue.unreadable or (issue.ticked and issue.status_text == IssueStatus.OPEN)):
             row, message, hint = _why_unclear(issue)
             found.append(state.file.warning("unreadable-issue", row, skip_spaces(state.file.line(row)), message, hint))
     return found
@@ -155,6 +153,6 @@ def _why_unclear(issue: Issue) -> tuple[int, str, str]:
         return status.row, f"{issue.id} has Status lines that disagree, so it counts as OPEN", "Keep one of them."
     if status and issue.in_section:
         message = f"the Status of {issue.id} is {quoted(status.text)}, which is unknown, so it counts as OPEN"
-        return status.row, message, f"Write {listed(Status)}."
+        return status.row, message, f"Write {listed(IssueStatus)}."
     message = f"{issue.id} is not under `## Active issues`, so it counts as OPEN"
     return issue.start, message, "Move it there, or give the heading above it that name again."

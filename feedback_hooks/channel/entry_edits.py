@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from feedback_hooks.channel.choices import Impact, Owner
-from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.archive import WITHDRAWN, Record
+from feedback_hooks.channel.fields import Impact, Owner
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.headers import processed_marker
-from feedback_hooks.channel.keys import KEY_COMMENT, key_comment
-from feedback_hooks.channel.lines import classify
-from feedback_hooks.channel.record import WITHDRAWN, Record
+from feedback_hooks.channel.identifiers import KEY_COMMENT, key_comment
+from feedback_hooks.channel.lines import classify, processed_marker
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 
 

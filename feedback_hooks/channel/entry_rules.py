@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.fields import CORE_FIELDS, FIELDS, Field
 from feedback_hooks.channel.lines import classify, skip_spaces
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.schema import Violation, how_to_fill_in, load_schema, violations
 from feedback_hooks.formats.textfile import TextFile

@@ -1,13 +1,73 @@
-"""The table of an entry's fields. It drives the scanner, the issue, the archive record and `add`.
+"""The table of an entry's fields, and the values that its choices take.
 
-To add an optional field, add a row here, and describe it in the feedback-entry schema.
+The table drives the scanner, the issue, the archive record and `add`. To add an optional field, add a row to it, and
+describe it in the feedback-entry schema.
 """
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from enum import Enum
 from typing import NamedTuple
 
 from feedback_hooks.formats.markdown import SPACES, without_comments
+
+
+class Choice(str, Enum):
+    """A value that compares and prints as its text."""
+
+    __str__ = str.__str__
+
+
+class Impact(Choice):
+    """Highest first."""
+
+    BLOCKER = "BLOCKER"
+    MAJOR = "MAJOR"
+    MINOR = "MINOR"
+    QUESTION = "QUESTION"
+
+
+class IssueStatus(Choice):
+    OPEN = "OPEN"
+    IN_PROGRESS = "IN_PROGRESS"
+    BLOCKED = "BLOCKED"
+    DECISION_REQUIRED = "DECISION_REQUIRED"
+    DEFERRED = "DEFERRED"
+    RESOLVED = "RESOLVED"
+
+    @property
+    def is_settled(self) -> bool:
+        return self in (IssueStatus.RESOLVED, IssueStatus.DEFERRED)
+
+
+class Owner(Choice):
+    AGENT = "agent"
+    HUMAN = "human"
+
+
+IMPACTS = tuple(impact.value for impact in Impact)
+
+_IMPACT_BY_WORD = {impact.value: impact for impact in Impact}
+_RESOLVED_BY_SYNONYM = dict.fromkeys(("DONE", "FIXED", "CLOSED"), IssueStatus.RESOLVED)
+_STATUS_BY_WORD = {status.value: status for status in IssueStatus} | _RESOLVED_BY_SYNONYM
+
+
+def read_impact(word: str) -> Impact | None:
+    return _IMPACT_BY_WORD.get(word)
+
+
+def read_status(word: str) -> IssueStatus | None:
+    return _STATUS_BY_WORD.get(word)
+
+
+def impact_rank(impact: str | None) -> int:
+    """0 for the highest. An impact that cannot be read might be the highest."""
+    if impact in IMPACTS:
+        return IMPACTS.index(impact)
+    return 0
+
 
 EMPHASIS = "*_`"
 

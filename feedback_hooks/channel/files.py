@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from feedback_hooks.channel.archive import Archive
-from feedback_hooks.channel.feedback import Feedback
-from feedback_hooks.channel.ids import highest_number, without_peoples_text
+from feedback_hooks.channel.feedback_file import FeedbackFile, scan_feedback
+from feedback_hooks.channel.identifiers import highest_number, without_peoples_text
 from feedback_hooks.channel.links import Link, Links
-from feedback_hooks.channel.scans import Scans, scans_of
-from feedback_hooks.channel.state import State
+from feedback_hooks.channel.state import StateFile, scan_state
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
@@ -18,6 +18,34 @@ from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import SETTINGS_FILES
 from feedback_hooks.repo.sources import Source
+
+
+class Scans:
+    """A file, read as whichever of the channel's files it is."""
+
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+
+    @cached_property
+    def feedback(self) -> FeedbackFile:
+        return scan_feedback(self._file)
+
+    @cached_property
+    def state(self) -> StateFile:
+        return scan_state(self._file)
+
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive(self._file)
+
+
+_in_use: WeakValueDictionary[tuple[str, bytes | None], Scans] = WeakValueDictionary()
+
+
+def scans_of(file: TextFile) -> Scans:
+    """Files with the same path and content share these, for as long as someone holds them."""
+    return _in_use.setdefault((file.path, file.data), Scans(file))
+
 
 FEEDBACK = "FEEDBACK.md"
 STATE = "STATE.md"
@@ -79,11 +107,11 @@ class Channel:
         return self._scans[name]
 
     @cached_property
-    def feedback(self) -> Feedback:
+    def feedback(self) -> FeedbackFile:
         return self._scans_of(FEEDBACK).feedback
 
     @cached_property
-    def state(self) -> State:
+    def state(self) -> StateFile:
         return self._scans_of(STATE).state
 
     @cached_property

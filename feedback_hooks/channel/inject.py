@@ -6,16 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
 
-from feedback_hooks.channel.agentctl import unseen_by_agentctl
 from feedback_hooks.channel.checks import not_delivered, reused_ids
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.entry_edits import set_issue_ids
 from feedback_hooks.channel.entry_rules import entry_errors
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import issue_id
-from feedback_hooks.channel.issue import Issue
+from feedback_hooks.channel.identifiers import issue_id
+from feedback_hooks.channel.issue import Issue, issue_lines
 from feedback_hooks.channel.quoting import text_lines
-from feedback_hooks.channel.rendering import issue_lines
+from feedback_hooks.channel.scanner import Entry
+from feedback_hooks.channel.state import unseen_by_agentctl
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order, raise_errors
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo.root import Project

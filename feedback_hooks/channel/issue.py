@@ -1,15 +1,29 @@
-"""An issue of STATE.md."""
+"""An issue of STATE.md: reading one, writing an entry as one, and whether one holds an entry's words."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, Owner, Status, read_impact, read_status
-from feedback_hooks.channel.fields import FIELDS, Field, names_an_agent, tree_names
-from feedback_hooks.channel.ids import feedback_number
-from feedback_hooks.channel.keys import KEY_PATTERN
+from feedback_hooks.channel.fields import (
+    CHOICE_FIELDS,
+    CORE_FIELDS,
+    EXTRA_FIELDS,
+    FIELDS,
+    Field,
+    Impact,
+    IssueStatus,
+    Owner,
+    names_an_agent,
+    read_impact,
+    read_status,
+    tree_names,
+)
+from feedback_hooks.channel.identifiers import KEY_PATTERN, derived_key, feedback_number, plain_words, without_key
 from feedback_hooks.channel.lines import Form, Line, classify
-from feedback_hooks.channel.quoting import AS_QUOTED_BELOW, read_body, unquoted
+from feedback_hooks.channel.quoting import AS_QUOTED_BELOW, field_lines, quoted_lines, read_body, text_lines, unquoted
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.markdown import Outline
 
 EVIDENCE_LABEL = "Evidence Needed"
@@ -57,20 +71,20 @@ class Issue(NamedTuple):
         return read_impact(self.impact_text)
 
     @property
-    def status(self) -> Status:
+    def status(self) -> IssueStatus:
         """An issue that cannot be read is OPEN, since only a clear word settles one."""
-        return self._clear_status() or Status.OPEN
+        return self._clear_status() or IssueStatus.OPEN
 
     @property
     def unreadable(self) -> bool:
         return self._clear_status() is None
 
-    def _clear_status(self) -> Status | None:
+    def _clear_status(self) -> IssueStatus | None:
         if not self.has_checkbox:
             return None
         if self.ticked:
-            return Status.RESOLVED
-        status = read_status(self.status_text or Status.OPEN)
+            return IssueStatus.RESOLVED
+        status = read_status(self.status_text or IssueStatus.OPEN)
         if status and status.is_settled and self.has_contrary_status:
             return None
         if status and (self.in_section or status.is_settled):
@@ -196,3 +210,141 @@ def _first_word(text: str) -> str:
     if word in ("DECISION", "IN"):
         word = "_".join(words[:2])
     return word.strip("*_`.,;:")
+
+
+_AGENTCTL_TAKES_FOR_EMPTY = ("none", "none.", "tbd", "todo", "unknown", "n/a")
+
+
+def issue_lines(entry: Entry, issue_id: str) -> list[str]:
+    lines = header_lines(entry, issue_id)
+    for lines_of_field in issue_fields(entry).values():
+        lines += lines_of_field
+    return lines
+
+
+def header_lines(entry: Entry, issue_id: str) -> list[str]:
+    """agentctl takes text in angle brackets for a placeholder, here and in the Unblock Condition."""
+    title, *more_title = text_lines(entry.title)
+    return [f"- [ ] {issue_id}: {entry.id} - {title.replace('<', '&lt;')}", *quoted_lines(more_title, "  ")]
+
+
+def issue_fields(entry: Entry) -> dict[str, list[str]]:
+    """The lines of each field of a new issue, by label and in order."""
+    fields = {
+        "Impact": field_lines("Impact", entry.impact),
+        "Status": field_lines("Status", IssueStatus.OPEN),
+        "Owner": field_lines("Owner", entry.owner),
+        FIELDS["expected"].label_in_issue: _unblock_condition(entry),
+        EVIDENCE_LABEL: field_lines(EVIDENCE_LABEL, _evidence_needed(entry)),
+        FIELDS["description"].label_in_issue: _notes(entry),
+    }
+    for key in ("proposed_action", *EXTRA_FIELDS):
+        if key in entry.fields:
+            label = FIELDS[key].label_in_issue
+            fields[label] = field_lines(label, entry.fields[key].text)
+    return fields
+
+
+def _evidence_needed(entry: Entry) -> str:
+    """It names a key that cannot be derived, so that the issue keeps its thread where FEEDBACK.md is absent.
+
+    That is no comment, as it is in the entry, because agentctl would take one for a placeholder.
+    """
+    text = "Output that shows the expected behaviour."
+    if entry.stored_key in ("", derived_key(entry.id, entry.title, entry.value("description"))):
+        return text
+    return f"{text} (Key {entry.stored_key})"
+
+
+def _unblock_condition(entry: Entry) -> list[str]:
+    expected = entry.value("expected")
+    first, *further = field_lines(FIELDS["expected"].label_in_issue, expected)
+    if text_lines(expected)[0].strip().lower() in _AGENTCTL_TAKES_FOR_EMPTY:
+        first += AS_THE_FEEDBACK_PUT_IT
+    return [first.replace("<", "&lt;"), *further]
+
+
+def _notes(entry: Entry) -> list[str]:
+    """The type and the description, then the remarks on choices and the fields that the table does not have."""
+    label = f"{FIELDS['description'].label_in_issue}: {entry.value('type').capitalize()}"
+    lines = field_lines(label, entry.value("description"))
+    remarks = [entry.fields[key] for key in FIELDS if key in entry.fields and entry.fields[key].has_remark]
+    for field in (*remarks, *entry.other_fields):
+        lines += quoted_lines(text_lines(_with_label(field)))
+    return lines
+
+
+def _with_label(field: Field) -> str:
+    if field.label:
+        return f"{field.label}: {without_key(field.text)}"
+    return f"- {field.text}"
+
+
+_NOT_THE_PERSONS_WORDS = ("Impact", "Status", "Owner", EVIDENCE_LABEL)
+_TITLES_FROM_AGENTCTL = ("bug", "feature", "concern", "question")
+
+
+class Part(NamedTuple):
+    """A piece of an entry's text, with its name and its row in FEEDBACK.md."""
+
+    name: str
+    row: int
+    text: str
+
+
+def holds_entry(issue: Issue, entry: Entry) -> bool:
+    """Whether the issue has just what injecting the entry would write of its text.
+
+    Whole fields are compared, because "drop the table" is contained in "do not drop the table".
+    """
+    if entry.value("owner") not in ("", issue.owner) or plain_words(entry.title) != plain_words(issue.title):
+        return False
+    held = {(field.label, plain_words(field.text)) for field in issue.fields}
+    for label, lines in issue_fields(entry).items():
+        if label not in _NOT_THE_PERSONS_WORDS:
+            written = read_body(lines, 0).fields[0]
+            if (label, plain_words(written.text)) not in held:
+                return False
+    return True
+
+
+def first_part_missing(entry: Entry, issue: Issue, lines: list[str]) -> Part | None:
+    """The first text of the entry that its issue, given with its `lines`, lacks. Triage may rewrap it or add to it."""
+    text = "\n".join(lines).replace(AS_THE_FEEDBACK_PUT_IT, "")
+    parts = _parts(entry, issue)
+    if _first_missing([part.text for part in parts], text) is None:  # Most texts stand there letter for letter.
+        return None
+    index = _first_missing([plain_words(part.text) for part in parts], plain_words(text))
+    if index is None:
+        return None
+    return parts[index]
+
+
+def _first_missing(wanted: list[str], held: str) -> int | None:
+    offset = 0
+    for index, text in enumerate(wanted):
+        offset = held.find(text, offset)  # They are mostly in order, which keeps this linear.
+        if offset < 0:
+            offset = held.find(text)
+        if offset < 0:
+            return index
+    return None
+
+
+def _parts(entry: Entry, issue: Issue) -> list[Part]:
+    fields = [entry.fields[key] for key in FIELDS if key in entry.fields]
+    texts = [field for field in fields if field.key not in CHOICE_FIELDS]
+    if issue.title in _TITLES_FROM_AGENTCTL:  # It copied only the first lines of the core fields.
+        return [_part(field, field.text.partition("\n")[0]) for field in texts if field.key in CORE_FIELDS]
+    choices = [field for field in fields if field.key in CHOICE_FIELDS]
+    wordy_choices = [field for field in choices if field.has_remark or not field.value.isalpha()]
+    parts = [Part("title", entry.start, entry.title)]
+    parts += [_part(field, field.text) for field in (*texts, *entry.other_fields)]
+    parts += [_part(field, without_key(field.text)) for field in wordy_choices]
+    return parts
+
+
+def _part(field: Field, text: str) -> Part:
+    if field.key:
+        return Part(FIELDS[field.key].label, field.row, text)
+    return Part(field.label or "text", field.row, text)

@@ -6,18 +6,16 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from feedback_hooks.channel.choices import Impact, Status, read_status
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.entry_edits import set_issue_ids
-from feedback_hooks.channel.fields import EXTRA_FIELDS, FIELDS, Field
+from feedback_hooks.channel.fields import EXTRA_FIELDS, FIELDS, Field, Impact, IssueStatus, read_status
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import ANY_ISSUE_ID, issue_id
-from feedback_hooks.channel.issue import EVIDENCE_LABEL, Issue
+from feedback_hooks.channel.identifiers import ANY_ISSUE_ID, issue_id
+from feedback_hooks.channel.issue import EVIDENCE_LABEL, Issue, header_lines, issue_fields, issue_lines
 from feedback_hooks.channel.lines import classify
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.quoting import field_lines
-from feedback_hooks.channel.rendering import header_lines, issue_fields, issue_lines
-from feedback_hooks.channel.state import State
+from feedback_hooks.channel.scanner import Entry
+from feedback_hooks.channel.state import StateFile
 from feedback_hooks.formats.diagnostics import raise_errors
 from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.textfile import LineEdit
@@ -26,7 +24,7 @@ _FIRST_WORD = re.compile(r"in.progress|decision.required|[a-z]+", re.IGNORECASE)
 _LABELS_THAT_TRIAGE_OWNS = ("Status", EVIDENCE_LABEL)
 
 
-def set_statuses(channel: Channel, statuses: Mapping[str, Status]) -> Channel:
+def set_statuses(channel: Channel, statuses: Mapping[str, IssueStatus]) -> Channel:
     """Set the Status of the issue with each key, and mend whatever would make it count as something else."""
     state = channel.state
     edits = []
@@ -41,12 +39,12 @@ def set_statuses(channel: Channel, statuses: Mapping[str, Status]) -> Channel:
             edits.append(_choice_edit(state, issue, "Status", status, keep_rest=is_readable))
         if not issue.in_section and not status.is_settled:
             misplaced.append(key)
-    channel = _edited(channel, edits, needs_triage=Status.OPEN in statuses.values())
+    channel = _edited(channel, edits, needs_triage=IssueStatus.OPEN in statuses.values())
     return _moved_to_active_issues(channel, misplaced)
 
 
-def _checkbox_edits(state: State, issue: Issue, status: Status) -> list[LineEdit]:
-    if issue.has_checkbox and (status is Status.RESOLVED or not issue.ticked):
+def _checkbox_edits(state: StateFile, issue: Issue, status: IssueStatus) -> list[LineEdit]:
+    if issue.has_checkbox and (status is IssueStatus.RESOLVED or not issue.ticked):
         return []
     line = classify(state.file.line(issue.start))
     if line.box_column:
@@ -73,7 +71,7 @@ def set_issue_impact(channel: Channel, key: str, impact: Impact) -> Channel:
     return _edited(channel, [edit])
 
 
-def _choice_edit(state: State, issue: Issue, label: str, value: str, keep_rest: bool) -> LineEdit:
+def _choice_edit(state: StateFile, issue: Issue, label: str, value: str, keep_rest: bool) -> LineEdit:
     """With `keep_rest`, what follows the old value on its line stays."""
     field = issue.field(label)
     if field is None:
@@ -159,7 +157,7 @@ def _edited(channel: Channel, edits: list[LineEdit], needs_triage: bool = False)
     return channel.with_files([channel.state.file.edited(edits)], needs_triage)
 
 
-def _beside_fields(state: State, issue: Issue, lines: list[str]) -> str:
+def _beside_fields(state: StateFile, issue: Issue, lines: list[str]) -> str:
     """Lines that are written for fields with an indent of two, moved to where this issue has its fields."""
     outline = state.section.outline
     indent = indent_of(outline.lines[issue.start]) + 2
@@ -168,7 +166,7 @@ def _beside_fields(state: State, issue: Issue, lines: list[str]) -> str:
     return state.file.joined(" " * indent + line[2:] for line in lines)
 
 
-def _lines_at_usual_indent(state: State, field: Field) -> list[str]:
+def _lines_at_usual_indent(state: StateFile, field: Field) -> list[str]:
     lines = state.section.outline.lines[field.row : field.end]
     margin = " " * indent_of(lines[0])
     return [f"  {line.removeprefix(margin)}".rstrip() for line in lines]

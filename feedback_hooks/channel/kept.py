@@ -17,8 +17,7 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.store import Document, LocalStore, local_store, tree_id
-from feedback_hooks.repo.symlinks import safe_target
-from feedback_hooks.repo.writing import PRIVATE_FOLDER
+from feedback_hooks.repo.writing import PRIVATE_FOLDER, safe_target
 
 _ENTRIES = "entries.json"
 _RECENT = "recent.json"

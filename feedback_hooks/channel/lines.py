@@ -1,13 +1,17 @@
-"""What a single line of the channel is, as people write it. Every pattern here runs in linear time."""
+"""What a line of the channel is, as people write it: a field, an entry's header, or something that looks like one.
+
+Every pattern here runs in linear time.
+"""
 
 import re
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import read_impact
-from feedback_hooks.channel.fields import CORE_FIELDS, EMPHASIS, clean_value, key_of_label
+from feedback_hooks.channel.fields import CORE_FIELDS, EMPHASIS, clean_value, key_of_label, read_impact
+from feedback_hooks.channel.identifiers import id_pattern
 from feedback_hooks.formats.markdown import SPACES
+from feedback_hooks.formats.wording import nearest, quoted
 
 _LONGEST_LABEL = 60
 _START_OF_LINE = 80
@@ -130,3 +134,124 @@ def _read_label(written: str) -> _Label | None:
 
 def opening_emphasis(text: str) -> str:
     return text[: len(text) - len(text.lstrip(EMPHASIS))]
+
+
+_ID = re.compile(id_pattern("(?i:FEEDBACK)"))
+_MARKER = re.compile(r"<!--\s*[Pp]rocessed:\s*(ISSUE-\w[\w.-]{0,40}?)\s*-->")
+
+
+class Header(NamedTuple):
+    """`id` is empty unless a well-formed one follows the checkbox. `issue` is the ID in the processed marker."""
+
+    ticked: bool = False
+    box_column: int = 0
+    id: str = ""
+    id_span: tuple[int, int] | None = None
+    title: str = ""
+    issue: str = ""
+    issue_span: tuple[int, int] = (0, 0)
+
+
+def read_header(line: Line) -> Header | None:
+    """The header that a list item with a checkbox makes."""
+    if line.form is not Form.CHECKBOX:
+        return None
+    header = Header(line.is_ticked, line.box_column)
+    title = line.content
+    marker = find_marker(line.text, line.is_ticked)
+    if marker:
+        header = header._replace(issue=marker[1], issue_span=marker.span(1))
+        title = without_marker(marker)[line.content_column :]
+    emphasis = opening_emphasis(title)
+    found = _ID.match(title, len(emphasis))
+    if found is None:
+        return header._replace(title=title.strip(SPACES))
+    return header._replace(
+        id=f"FEEDBACK-{found[1]}",
+        id_span=(line.content_column + found.start(), line.content_column + found.end()),
+        title=_after_separator(title[found.end() :], closer=emphasis[::-1]).strip(SPACES),
+    )
+
+
+def find_marker(text: str, ticked: bool) -> re.Match[str] | None:
+    """The processed marker. In the middle of an unticked entry's title, one is only being talked about."""
+    markers = list(_MARKER.finditer(text))
+    if markers and (ticked or not text[markers[-1].end() :].strip()):
+        return markers[-1]
+    return None
+
+
+def without_marker(marker: re.Match[str]) -> str:
+    """The text in which `marker` was found, less the marker."""
+    return marker.string[: marker.start()].rstrip() + marker.string[marker.end() :]
+
+
+def processed_marker(issue_id: str) -> str:
+    return f"<!-- processed: {issue_id} -->"
+
+
+def _after_separator(text: str, closer: str) -> str:
+    """The title after the ID's colon or dash. `closer` ends emphasis that began before the ID, wherever it stands."""
+    if text.startswith(closer):
+        text = text.removeprefix(closer)
+        closer = ""
+    text = text.lstrip(SPACES)
+    if text.startswith((":", "：", "–", "—")):
+        text = text[1:]
+    elif text[:2].rstrip(SPACES) == "-":
+        text = text[2:]
+    if text.startswith(closer):
+        return text.removeprefix(closer)
+    return text.rstrip().removesuffix(closer)
+
+
+_HEADER_FORM = "`- [ ] FEEDBACK-001: A short title`"
+_PLACEHOLDER_ID = re.compile(r"(?i)[*_`]{0,3}(FEEDBACK(?:-(?:N{1,4}|X{1,4}|\?{1,4}|#{1,4})?)?)[*_`]{0,3}(?=:| - )")
+_ATTEMPTED_ID = re.compile(r"[*_`]{0,3}(([A-Za-z][A-Za-z-]{1,12}?)[\W_]{0,2}[0-9][\w.-]{0,30})")
+
+
+class Lookalike(NamedTuple):
+    """The error for such a line. `id_span` is where `fix` could put an ID."""
+
+    code: str
+    column: int
+    message: str
+    hint: str
+    id_span: tuple[int, int] | None = None
+
+
+def explain_lookalike(line: Line, has_fields: bool, in_announced_list: bool) -> Lookalike:
+    """`in_announced_list` is for a line that may be an item of a list that the entry above it announced."""
+    if line.form is not Form.CHECKBOX:
+        message = "this looks like an entry, but it has no header with a `- [ ]` checkbox"
+        return Lookalike("no-checkbox", skip_spaces(line.text), message, f"Start the entry with {_HEADER_FORM}.")
+
+    start = line.content_column
+    placeholder = _PLACEHOLDER_ID.match(line.text, start)
+    attempt = _ATTEMPTED_ID.match(line.text, start)
+    if placeholder:
+        id_span = placeholder.span(1)
+    elif attempt and _resembles_feedback(attempt[2]):
+        message = f"{quoted(attempt[1])} is not a feedback ID"
+        hint = f"Write FEEDBACK, a hyphen and a number, as in {_HEADER_FORM}, or run `feedback-hooks fix`."
+        return Lookalike("bad-id", attempt.start(1), message, hint, attempt.span(1))
+    elif in_announced_list:
+        hint = (
+            "If it is part of the text above, indent it under that field. "
+            "If not, put a blank line above it and run `feedback-hooks fix`."
+        )
+        return Lookalike("missing-id", start, "this checkbox is read as an entry, but has no ID or fields", hint)
+    elif not has_fields and not line.text[start:].strip():
+        return Lookalike("missing-id", start, "this checkbox is empty", "Write your feedback after it, or delete it.")
+    else:
+        id_span = (start, start)
+
+    if has_fields:
+        hint = f"Run `feedback-hooks fix` to number it, or write it as {_HEADER_FORM}."
+        return Lookalike("missing-id", start, "this entry has no ID", hint, id_span)
+    hint = "Run `feedback-hooks fix` to make it a whole entry."
+    return Lookalike("missing-id", start, "this entry has no ID or fields", hint, id_span)
+
+
+def _resembles_feedback(prefix: str) -> bool:
+    return prefix.upper() == "FB" or nearest(prefix, ["FEEDBACK"]) is not None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hashlib import sha256
 
-from feedback_hooks.channel.ids import with_plain_newlines
+from feedback_hooks.channel.identifiers import with_plain_newlines
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.json_file import JsonFile, Span, parse_json
 from feedback_hooks.formats.textfile import TextFile

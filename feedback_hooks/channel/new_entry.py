@@ -1,23 +1,66 @@
-"""A new entry, written so that it reads back as it was given."""
+"""A new entry, written so that it reads back as it was given, and the files that it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Owner
 from feedback_hooks.channel.entry_rules import entry_violations
-from feedback_hooks.channel.feedback import scan_feedback
-from feedback_hooks.channel.fields import FIELDS, clean_value
-from feedback_hooks.channel.headers import find_marker
-from feedback_hooks.channel.ids import feedback_id, with_plain_newlines
-from feedback_hooks.channel.keys import key_comment
+from feedback_hooks.channel.feedback_file import FeedbackFile, scan_feedback
+from feedback_hooks.channel.fields import FIELDS, Owner, clean_value
+from feedback_hooks.channel.files import FEEDBACK, STATE, Channel, left_out_by_sparse_checkout
+from feedback_hooks.channel.identifiers import feedback_id, key_comment, with_plain_newlines
+from feedback_hooks.channel.lines import find_marker
+from feedback_hooks.channel.notes import FEEDBACK_TEMPLATE, STATE_TEMPLATE
 from feedback_hooks.channel.quoting import AS_QUOTED_BELOW
 from feedback_hooks.formats.diagnostics import error, raise_errors
 from feedback_hooks.formats.markdown import SPACES
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.writing import update
+
+# They say only what is true of any remark. The brief leaves them out.
+DEFAULT_EXPECTED = "The description is acted on, or answered."
+DEFAULT_ACTION = "Read the description, then reply or resolve."
+TITLE_LENGTH = 72
+
+
+def remark_values(
+    text: str,
+    impact: str | None = None,
+    type: str | None = None,
+    expected: str | None = None,
+    action: str | None = None,
+) -> dict[str, str]:
+    """The first line is the title, and all of the text is the description."""
+    text = text.strip()
+    default_impact, default_type = "MAJOR", "concern"
+    if text.endswith(("?", "？")):
+        default_impact, default_type = "QUESTION", "question"
+    return {
+        "title": title_of(text),
+        "impact": impact or default_impact,
+        "type": type or default_type,
+        "description": text,
+        "expected": expected or DEFAULT_EXPECTED,
+        "proposed_action": action or DEFAULT_ACTION,
+    }
+
+
+def title_of(text: str) -> str:
+    """The first line, cut at a word if it is long."""
+    line = one_line(text.strip().partition("\n")[0])
+    if len(line) <= TITLE_LENGTH:
+        return line
+    start = line[: TITLE_LENGTH - 2]
+    whole_words = start.rpartition(" ")[0]
+    if len(whole_words) < TITLE_LENGTH // 2:
+        whole_words = start[:-1]
+    return f"{whole_words}..."
+
 
 _FENCES = ("```", "~~~")
 
@@ -134,3 +177,65 @@ def _reads_back(form: list[str], text: str) -> bool:
     feedback = scan_feedback(TextFile("", sample.encode(errors="replace")))
     texts = [field.text for entry in feedback.entries for field in entry.all_fields]
     return not feedback.diagnostics and texts == [text, "agent"]
+
+
+def init(project: Project) -> list[str]:
+    """Create the files that are missing, and return their paths."""
+
+    def plan(source: Source) -> tuple[list[str], list[TextFile]]:
+        files = with_missing_files(Channel(source)).planned_files()
+        return [file.path for file in files], files
+
+    raise_errors(left_out_by_sparse_checkout(project))
+    return update(project, project.settings.channel_dir, plan)
+
+
+def with_missing_files(channel: Channel) -> Channel:
+    """Plan FEEDBACK.md and STATE.md from their templates, where they do not exist."""
+    created = []
+    for name, template in ((STATE, STATE_TEMPLATE), (FEEDBACK, FEEDBACK_TEMPLATE)):
+        file = channel.file(name)
+        if not file.exists:
+            created.append(file.with_text(template))
+    return channel.with_files(created)
+
+
+def append_entry(channel: Channel, entry: NewEntry, number_floor: int = 0) -> Channel:
+    """Plan a new last entry, numbered above the channel and above `number_floor`."""
+    check_new_entry(entry)
+    return restore_entry(channel, entry_lines(_id_for(channel, entry, number_floor), entry))
+
+
+def _id_for(channel: Channel, entry: NewEntry, number_floor: int) -> str:
+    for issue in channel.state.issues:
+        # An earlier attempt at the same write got as far as STATE.md.
+        if entry.key and issue.feedback_id and issue.stored_key == entry.key:
+            return issue.feedback_id
+    return feedback_id(max(channel.highest_feedback_number(), number_floor) + 1)
+
+
+def restore_entry(channel: Channel, lines: Sequence[str]) -> Channel:
+    """Plan a new last entry from its lines, as they are."""
+    if not channel.exists:
+        channel = channel.with_files([channel.file(FEEDBACK).with_text(FEEDBACK_TEMPLATE)])
+    feedback = channel.feedback
+    raise_errors(problem for problem in feedback.faults if problem.code != "repeated-id")
+    if _needs_blank_line(feedback):
+        lines = ["", *lines]
+    end = len(feedback.file.lines)
+    channel = channel.with_files([feedback.file.edited([(end, end, feedback.file.joined(lines))])])
+    raise_errors(problem for problem in channel.feedback.faults if problem.code == "left-open")
+    return channel
+
+
+def _needs_blank_line(feedback: FeedbackFile) -> bool:
+    """Entries follow each other directly, unless the file sets them apart: formatters rewrite a list with gaps."""
+    lines = feedback.file.bare_lines
+    if not lines or not lines[-1].strip():
+        return False
+    entries = feedback.entries
+    if not entries or entries[-1].end < len(lines):
+        return True
+    if len(entries) > 1 and entries[-2].end < entries[-1].start:
+        return True
+    return not feedback.file.line(entries[-1].start + 1).strip()

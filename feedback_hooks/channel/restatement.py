@@ -1,9 +1,9 @@
 """An entry's words on their own, as a brief or an `amend` event gives them."""
 
 from feedback_hooks.channel.fields import FIELDS
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.remark import DEFAULT_ACTION, DEFAULT_EXPECTED
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.new_entry import DEFAULT_ACTION, DEFAULT_EXPECTED
 
 _TEXT_FIELDS = ("description", "expected", "proposed_action")
 _DEFAULT_TEXTS = (plain_words(DEFAULT_EXPECTED), plain_words(DEFAULT_ACTION))

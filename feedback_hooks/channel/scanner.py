@@ -1,15 +1,120 @@
 """One pass over FEEDBACK.md that finds its entries and their spans. Every edit of that file is driven by these."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from feedback_hooks.channel.entry import Entry
-from feedback_hooks.channel.fields import CHOICE_FIELDS, CORE_FIELDS, FIELDS, Field, clean_value
-from feedback_hooks.channel.headers import Header, find_marker, read_header, without_marker
-from feedback_hooks.channel.lines import Form, Line, classify, skip_spaces
-from feedback_hooks.channel.lookalikes import explain_lookalike
+from feedback_hooks.channel.fields import (
+    CHOICE_FIELDS,
+    CORE_FIELDS,
+    FIELDS,
+    Field,
+    Impact,
+    Owner,
+    clean_value,
+    names_an_agent,
+    read_impact,
+    tree_names,
+)
+from feedback_hooks.channel.identifiers import feedback_number, key_in
+from feedback_hooks.channel.lines import (
+    Form,
+    Header,
+    Line,
+    classify,
+    explain_lookalike,
+    find_marker,
+    read_header,
+    skip_spaces,
+    without_marker,
+)
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.formats.markdown import SPACES, Kind, Outline, indent_of
+from feedback_hooks.formats.markdown import SPACES, LineKind, Outline, indent_of
+
+
+class Entry(NamedTuple):
+    """An entry on rows `start` up to `end`. Something that only looks like one has no `id`, and is `broken`.
+
+    `fields` are those that the table of fields has, by key. `issue` is the ID in the processed marker, which stands
+    at the columns `issue_span` of `issue_row`. `id_span` is where the entry's ID is, or where one could go.
+    """
+
+    id: str
+    title: str
+    fields: Mapping[str, Field]
+    other_fields: tuple[Field, ...] = ()
+    ticked: bool = False
+    issue: str = ""
+    broken: bool = False
+    start: int = 0
+    end: int = 0
+    indent: int = 0
+    box_column: int = 0
+    id_span: tuple[int, int] | None = None
+    issue_row: int = 0
+    issue_span: tuple[int, int] = (0, 0)
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.start))
+
+    @property
+    def number(self) -> int:
+        return feedback_number(self.id)
+
+    @property
+    def name(self) -> str:
+        return self.id or "this entry"
+
+    @property
+    def impact(self) -> Impact:
+        """One that cannot be read might be the highest."""
+        return read_impact(self.value("impact")) or Impact.BLOCKER
+
+    @property
+    def owner(self) -> Owner:
+        if self.value("owner") == Owner.HUMAN:
+            return Owner.HUMAN
+        return Owner.AGENT
+
+    @property
+    def stored_key(self) -> str:
+        if "owner" not in self.fields:
+            return ""
+        return key_in(self.fields["owner"].text)
+
+    @property
+    def by_agent(self) -> bool:
+        return names_an_agent(self.value("written_by"))
+
+    @property
+    def deliver_to(self) -> tuple[str, ...]:
+        texts = [field.text for field in self.all_fields if field.key == "deliver_to"]
+        return tree_names(",".join(texts))
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is only a checkbox and a title, which `fix` can make into a whole entry."""
+        has_fields = any(key in self.fields for key in CORE_FIELDS)
+        return self.id_span is not None and bool(self.title) and not has_fields and not self.issue
+
+    @property
+    def all_fields(self) -> list[Field]:
+        """Every field, in the order of the file."""
+        return sorted([*self.fields.values(), *self.other_fields], key=lambda field: field.row)
+
+    def value(self, key: str) -> str:
+        if key not in self.fields:
+            return ""
+        return self.fields[key].value
+
+    def as_object(self) -> dict[str, object]:
+        """What the feedback-entry schema describes."""
+        plain: dict[str, object] = {"id": self.id, "title": self.title}
+        for key, field in self.fields.items():
+            plain[key] = field.value
+        if self.other_fields:
+            plain["other_fields"] = [{"name": field.label, "text": field.text} for field in self.other_fields]
+        return plain
+
 
 _NESTED = 2  # A line that is indented this much more than a list item lies inside it.
 
@@ -87,7 +192,7 @@ class _Scanner:
                 self._read_text(row, block.end)
                 row = block.end
                 continue
-            if self.outline.kinds[row] is not Kind.BLANK:
+            if self.outline.kinds[row] is not LineKind.BLANK:
                 self._read_line(row)
             row += 1
         self._finish_entry()
@@ -225,8 +330,8 @@ class _Scanner:
         if indent_of(lines[row]) > draft.indent:
             return True
         if row > draft.end:  # After a blank line, only a fence that the text announced.
-            return kind is Kind.FENCED and lines[draft.end - 1].rstrip().endswith(":")
-        if kind not in (Kind.HEADING, Kind.RULE, Kind.COMMENT):
+            return kind is LineKind.FENCED and lines[draft.end - 1].rstrip().endswith(":")
+        if kind not in (LineKind.HEADING, LineKind.RULE, LineKind.COMMENT):
             return True
         if lines[row].strip().lower() == "## notes":
             return False
@@ -234,7 +339,7 @@ class _Scanner:
         below = self.outline.next_written_row(end)
         if self._line(below).form is Form.CHECKBOX:
             return self._is_last_comment_of_a_script(row)
-        return kind is Kind.HEADING or below == end < len(lines)
+        return kind is LineKind.HEADING or below == end < len(lines)
 
     def _is_last_comment_of_a_script(self, row: int) -> bool:
         """Whether it is a `# line` straight under unindented text, rather than under a field or a fence."""
@@ -242,7 +347,7 @@ class _Scanner:
         above = row - 1
         if not lines[row].startswith("# ") or lines[above][:1].isspace():
             return False
-        return self.outline.kinds[above] is not Kind.FENCED and not self._line(above).is_header_or_core_field
+        return self.outline.kinds[above] is not LineKind.FENCED and not self._line(above).is_header_or_core_field
 
     # The finished entry
 

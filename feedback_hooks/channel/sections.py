@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from feedback_hooks.channel.lines import Form, classify
 from feedback_hooks.formats.diagnostics import InvalidInputError
-from feedback_hooks.formats.markdown import Heading, Kind, Outline, indent_of
+from feedback_hooks.formats.markdown import Heading, LineKind, Outline, indent_of
 from feedback_hooks.formats.textfile import TextFile
 
 _PLACEHOLDERS = ("none", "no active issues")
@@ -39,7 +39,7 @@ class Section(NamedTuple):
     def _runs_on(self, row: int) -> bool:
         """Whether this line and the one above it are one piece of text."""
         kinds = self.outline.kinds
-        if not self.start < row < self.end or kinds[row - 1] is not Kind.TEXT or kinds[row] is not Kind.TEXT:
+        if not self.start < row < self.end or kinds[row - 1] is not LineKind.TEXT or kinds[row] is not LineKind.TEXT:
             return False
         line = self.outline.lines[row]
         return indent_of(line) >= 2 or classify(line).form is Form.TEXT
@@ -54,7 +54,7 @@ class Section(NamedTuple):
 
         placeholders = self.placeholder_rows()
         row = self.end
-        while row > self.start and self.outline.kinds[row - 1] in (Kind.BLANK, Kind.RULE):
+        while row > self.start and self.outline.kinds[row - 1] in (LineKind.BLANK, LineKind.RULE):
             row -= 1
         above = row - 1
         if above in placeholders:

@@ -1,4 +1,6 @@
-"""STATE.md, scanned."""
+"""STATE.md, scanned, and whether agentctl, which knows only lines, can see its issues."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -7,11 +9,11 @@ from feedback_hooks.channel.issue import Issue, is_header_of_feedback, read_issu
 from feedback_hooks.channel.lines import Form, classify
 from feedback_hooks.channel.sections import Section, find_section
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
-from feedback_hooks.formats.markdown import Kind, Outline, indent_of, read_outline
+from feedback_hooks.formats.markdown import LineKind, Outline, indent_of, read_outline
 from feedback_hooks.formats.textfile import TextFile
 
 
-class State(NamedTuple):
+class StateFile(NamedTuple):
     """`issues` are those under `## Active issues`, and those from feedback wherever they stand.
 
     `by_id` has the first issue with each ID. `last_issue_end` is the row after the section's last issue.
@@ -44,7 +46,7 @@ class State(NamedTuple):
         return found
 
 
-def scan_state(file: TextFile) -> State:
+def scan_state(file: TextFile) -> StateFile:
     outline = read_outline(file)
     section = find_section(outline, "Active issues")
     inside = list(_issues_in(outline, range(section.start, section.end), in_section=True))
@@ -56,7 +58,7 @@ def scan_state(file: TextFile) -> State:
     issues += _without_mentions([*damaged, *before, *after], taken={issue.id for issue in issues})
     issues.sort(key=lambda issue: issue.start)
     by_id = {issue.id: issue for issue in reversed(issues) if issue.id}
-    return State(file, section, tuple(issues), by_id, max((issue.end for issue in inside), default=0))
+    return StateFile(file, section, tuple(issues), by_id, max((issue.end for issue in inside), default=0))
 
 
 def _without_mentions(candidates: list[Issue], taken: set[str]) -> Iterable[Issue]:
@@ -96,7 +98,7 @@ def _is_under(outline: Outline, row: int, header_row: int) -> bool:
     text = outline.lines[row]
     if indent_of(text) > indent_of(outline.lines[header_row]):
         return True
-    return outline.kinds[header_row] is Kind.HEADING and classify(text).form is Form.FIELD
+    return outline.kinds[header_row] is LineKind.HEADING and classify(text).form is Form.FIELD
 
 
 def _starts_issue(outline: Outline, row: int, is_nested: bool, in_section: bool) -> bool:
@@ -111,6 +113,39 @@ def _starts_issue(outline: Outline, row: int, is_nested: bool, in_section: bool)
 
 def _runs_on(outline: Outline, row: int, item_end: int) -> bool:
     """Whether an unindented line continues the item straight above it."""
-    if row != item_end or outline.kinds[row] in (Kind.HEADING, Kind.RULE, Kind.COMMENT):
+    if row != item_end or outline.kinds[row] in (LineKind.HEADING, LineKind.RULE, LineKind.COMMENT):
         return False
     return classify(outline.lines[row]).form is Form.TEXT
+
+
+def unseen_by_agentctl(state: StateFile) -> list[Diagnostic]:
+    """It reads from the first exact heading to the next `## `, fenced or not."""
+    heading = state.section.heading
+    if heading is None:
+        return []
+    titles = _heading_lines(state.file.bare_lines)
+    start = next((row for row, title in titles.items() if title == "active issues"), None)
+    if start is None:
+        return [_blind(state, heading.start, "this heading is not the one it looks for", "Write `## Active issues`.")]
+    if start != heading.start:
+        cause = f"it takes this line for the heading, not line {heading.start + 1}"
+        return [_blind(state, start, cause, "Reword this line, or close the code fence or comment that hides it.")]
+    end = next((row for row in titles if start < row < state.last_issue_end), None)
+    if end is not None:
+        return [_blind(state, end, "it takes this line for the section's end", "Put `> ` before it.")]
+    return []
+
+
+def _heading_lines(lines: list[str]) -> dict[int, str]:
+    """The title, in lower case, of each line that starts with `## `, by row."""
+    titles = {}
+    for row, line in enumerate(lines):
+        if line.lstrip().startswith("##"):
+            marks, *words = line.lower().split()
+            if marks == "##" and words:
+                titles[row] = " ".join(words)
+    return titles
+
+
+def _blind(state: StateFile, row: int, cause: str, hint: str) -> Diagnostic:
+    return state.file.warning("agentctl-blind", row, 0, f"agentctl cannot see the injected issues: {cause}", hint)

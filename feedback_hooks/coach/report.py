@@ -5,15 +5,16 @@ A report that is given in Python has not been through the schema, so the accesso
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
-from typing import Any
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
-from feedback_hooks.formats.diagnostics import InvalidInputError, error, in_file_order
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, in_file_order
 from feedback_hooks.formats.json_file import parse_json
-from feedback_hooks.formats.limits import REPORT_BYTES
 from feedback_hooks.formats.schema import violations
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import REPORT_BYTES, TextFile
 from feedback_hooks.repo.sources import Source
 
 Report = Mapping[str, Any]
@@ -141,3 +142,28 @@ def _as_list(value: object) -> list[Any]:
     if value:
         return [value]
     return []
+
+
+class ReportFolder(NamedTuple):
+    path: str
+    reports: dict[str, Report]  # The valid ones, by path.
+    problems: list[Diagnostic]
+
+
+def read_folder(source: Source, folder: str, file_pattern: str) -> ReportFolder:
+    """The reports in the folder itself, not in its subfolders."""
+    names = [name for name in source.names_in(folder) if fnmatchcase(name, file_pattern)]
+    reports, problems = read_reports(source, [str(PurePosixPath(folder, name)) for name in names])
+    return ReportFolder(folder, reports, problems)
+
+
+def read_reports(source: Source, paths: Iterable[str]) -> tuple[dict[str, Report], list[Diagnostic]]:
+    """The valid reports by path, and the errors in the others."""
+    reports = {}
+    problems = []
+    for path in paths:
+        try:
+            reports[path] = read_report(source, path)
+        except InvalidInputError as refusal:
+            problems += refusal.diagnostics
+    return reports, problems

@@ -6,13 +6,12 @@ from feedback_hooks.api.channel import add_entry, feedback_path, field_problems
 from feedback_hooks.channel.entry_rules import SCHEMA
 from feedback_hooks.channel.fields import CHOICE_FIELDS
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.stdin import read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import MARKDOWN_BYTES
 from feedback_hooks.formats.schema import load_schema
+from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.output.outcome import Call, Outcome
-from feedback_hooks.output.printing import show_diagnostics
+from feedback_hooks.output.printing import Call, Outcome, show_diagnostics
 
 _FLAG_OF_REQUIRED_FIELD = {
     "title": "TITLE",

@@ -5,8 +5,7 @@ from feedback_hooks.api.agent_hook import agent_hook
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.output.outcome import Call, Outcome
-from feedback_hooks.output.printing import tell
+from feedback_hooks.output.printing import Call, Outcome, tell
 from feedback_hooks.repo import inputs
 
 _USAGE = "usage: feedback-hooks agent-hook [--client NAME] [--event NAME], with a hook's JSON on stdin"
@@ -26,7 +25,7 @@ def run_agent_hook(
     if inputs.stdin_is_terminal():
         return Outcome(lines=[_USAGE])
     try:
-        payload = inputs.read_event().document
+        payload = inputs.read_payload().document
     except ValueError as fault:
         raise InvalidInputError(
             error("usage", f"nothing was checked: {fault}", "Send a hook's JSON on stdin.")

@@ -2,10 +2,9 @@
 
 from feedback_hooks.api.validation import validate_channel
 from feedback_hooks.commands.channel import define_ack, define_inject
-from feedback_hooks.commands.parser import Parser, add_strict
-from feedback_hooks.commands.table import COMMANDS_BY_NAME
+from feedback_hooks.commands.parser import COMMANDS_BY_NAME, Parser, add_strict
 from feedback_hooks.commands.validate import validation_outcome
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 
 
 def define_feedback(parser: Parser) -> None:

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from feedback_hooks.api.answer import open_form, submit
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.stdin import read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import MARKDOWN_BYTES
+from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import quoted
-from feedback_hooks.gates.answer import GateForm
-from feedback_hooks.gates.form import Value, keys_hint
+from feedback_hooks.gates.answer import GateForm, Value, keys_hint
 from feedback_hooks.gates.trees import GateLocation
-from feedback_hooks.output.outcome import CLEAR, Call, Outcome
+from feedback_hooks.output.printing import CLEAR, Call, Outcome
 
 
 def define_answer(parser: Parser) -> None:

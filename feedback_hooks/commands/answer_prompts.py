@@ -3,8 +3,7 @@
 from feedback_hooks.commands.prompts import ask_choice, ask_line
 from feedback_hooks.formats.diagnostics import errors_in
 from feedback_hooks.formats.wording import printable
-from feedback_hooks.gates.answer import GateForm, draft_answer
-from feedback_hooks.gates.form import DONE, FormField, Value
+from feedback_hooks.gates.answer import DONE, FormField, GateForm, Value, draft_answer
 from feedback_hooks.output.printing import tell
 
 _YES = "yes"

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from feedback_hooks.api.ask import ask, wait_on
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.stdin import read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.conversation.ask import AskResult
 from feedback_hooks.formats.durations import seconds_in
-from feedback_hooks.formats.limits import EVENT_BYTES
-from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
-from feedback_hooks.output.printing import tell
+from feedback_hooks.formats.textfile import EVENT_BYTES
+from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome, tell
 
 
 def define_ask(parser: Parser) -> None:

@@ -3,7 +3,7 @@
 from feedback_hooks.agents.brief import DEFAULT_CHARACTERS
 from feedback_hooks.api.agents import whole_brief
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 
 
 def define_brief(parser: Parser) -> None:

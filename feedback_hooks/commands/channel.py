@@ -7,7 +7,7 @@ from feedback_hooks.channel.ack import AckResult
 from feedback_hooks.channel.inject import InjectResult
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import counted, shorten
-from feedback_hooks.output.outcome import Call, Outcome, exit_code_for
+from feedback_hooks.output.printing import Call, Outcome, exit_code_for
 
 _DELIVERIES_LISTED = 20
 

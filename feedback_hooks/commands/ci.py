@@ -8,8 +8,8 @@ from feedback_hooks.commands.next_step import next_outcome
 from feedback_hooks.commands.parser import Parser, add_base, add_strict, add_thresholds
 from feedback_hooks.commands.validate import validation_outcome
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, system_error
-from feedback_hooks.output.job_summary import job_summary
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.forges import job_summary
+from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.repo import inputs
 
 

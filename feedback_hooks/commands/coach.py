@@ -8,7 +8,7 @@ from feedback_hooks.coach.report import APPROVE, all_criteria
 from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.wording import counted, listed, one_line, shorten
-from feedback_hooks.output.outcome import AWAITS, CLEAR, Call, Outcome
+from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome
 
 
 def define_coach(parser: Parser) -> None:

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from feedback_hooks.api.fix import fix
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import listed, shorten
-from feedback_hooks.merge.results import FixResult, RepairKind
-from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.merge.fix import FixResult, RepairKind
+from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
 
 _TITLE_LENGTH = 60
 _REPAIRS: dict[RepairKind, str] = {

@@ -8,20 +8,18 @@ from typing import Any
 
 from feedback_hooks.api import gates
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.stdin import read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.json_file import parse_json
-from feedback_hooks.formats.limits import GATE_BYTES
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
 from feedback_hooks.formats.wording import shorten
 from feedback_hooks.gates.close import ReviewNote
 from feedback_hooks.gates.gate_types import GATE_TYPES
-from feedback_hooks.gates.model import Gate
+from feedback_hooks.gates.store import Gate
 from feedback_hooks.gates.summary import GateSummary
 from feedback_hooks.gates.wait import timeout_or_default
-from feedback_hooks.output.outcome import AWAITS, CLEAR, INVALID, Call, Outcome
-from feedback_hooks.output.printing import show_diagnostics
+from feedback_hooks.output.printing import AWAITS, CLEAR, INVALID, Call, Outcome, show_diagnostics
 from feedback_hooks.output.wait_progress import printed_progress
 from feedback_hooks.repo.sources import Source
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from feedback_hooks.api import hooks
 from feedback_hooks.commands.parser import Parser, add_strict, add_thresholds
-from feedback_hooks.githooks.jobs import CHECK_PUSH, INJECT, JOBS_BY_NAME
 from feedback_hooks.githooks.result import HookResult
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
+from feedback_hooks.runners.jobs import CHECK_PUSH, INJECT, JOBS_BY_NAME
 
 
 def define_hook(parser: Parser) -> None:

@@ -7,7 +7,7 @@ from feedback_hooks.api.inbox import inbox, show
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import errors_in
 from feedback_hooks.output.inbox_page import inbox_page
-from feedback_hooks.output.outcome import Call, Outcome, exit_code_for
+from feedback_hooks.output.printing import Call, Outcome, exit_code_for
 from feedback_hooks.output.show_page import show_page
 
 

@@ -8,12 +8,18 @@ from importlib import import_module
 
 from feedback_hooks import __version__
 from feedback_hooks.api.checkout import checkout_warnings
-from feedback_hooks.commands.parser import Handler, Parser, read_common_options
-from feedback_hooks.commands.table import COMMANDS, COMMANDS_BY_NAME, GROUPS, Command
+from feedback_hooks.commands.parser import (
+    COMMANDS,
+    COMMANDS_BY_NAME,
+    GROUPS,
+    Command,
+    Handler,
+    Parser,
+    read_common_options,
+)
 from feedback_hooks.formats.diagnostics import Diagnostic, FeedbackHooksError, InvalidInputError, error, system_error
 from feedback_hooks.formats.wording import nearest, quoted
-from feedback_hooks.output.outcome import CLEAR, FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome
-from feedback_hooks.output.printing import show, tell
+from feedback_hooks.output.printing import CLEAR, FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome, show, tell
 from feedback_hooks.repo import inputs, replay
 
 _EXIT_CODES = "Exit codes: 0 all clear, 1 something awaits, 2 invalid input, 3 the environment\nor a bug."

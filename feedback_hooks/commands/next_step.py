@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from feedback_hooks.api.next_step import next_step
 from feedback_hooks.commands.parser import Parser, add_thresholds
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.overview.next_step import NextResult
 
 _ENTRIES_LISTED = 10

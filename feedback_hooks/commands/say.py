@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from feedback_hooks.api.say import other_trees_with_agents, say
-from feedback_hooks.channel.choices import Impact
-from feedback_hooks.commands.editor import text_from_editor
+from feedback_hooks.channel.fields import Impact
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.stdin import read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text, text_from_editor
 from feedback_hooks.conversation.say import SayResult
 from feedback_hooks.formats.diagnostics import FeedbackHooksError, warning
-from feedback_hooks.formats.limits import EVENT_BYTES
+from feedback_hooks.formats.textfile import EVENT_BYTES
 from feedback_hooks.formats.wording import listed, printable
 from feedback_hooks.output.ages import age
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.overview.assessment import EVERY_TREE
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role

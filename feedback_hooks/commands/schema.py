@@ -6,7 +6,7 @@ from feedback_hooks.api.schemas import export_schemas, full_name, list_schemas, 
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.schema import schema_text
 from feedback_hooks.formats.wording import counted
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 
 
 def define_schema(parser: Parser) -> None:

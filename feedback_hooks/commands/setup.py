@@ -10,9 +10,9 @@ from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.api.setup import setup
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.githooks.setup.result import SetupChange, SetupResult
-from feedback_hooks.githooks.setup.steps import RUNNERS
-from feedback_hooks.output.outcome import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.installation.edits import SetupChange, SetupResult
+from feedback_hooks.installation.setup import RUNNERS
+from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
 from feedback_hooks.repo.commits import commit_command, subject_for
 from feedback_hooks.repo.root import open_project
 

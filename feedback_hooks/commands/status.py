@@ -6,7 +6,7 @@ from functools import partial
 from feedback_hooks.api.status import status
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import errors_in
-from feedback_hooks.output.outcome import Call, Outcome, exit_code_for
+from feedback_hooks.output.printing import Call, Outcome, exit_code_for
 from feedback_hooks.output.status_page import status_page
 
 

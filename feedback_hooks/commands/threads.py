@@ -9,13 +9,13 @@ from feedback_hooks.api.threads import accept, amend, reopen, reply, resolve, wi
 from feedback_hooks.channel.questions import is_question_key
 from feedback_hooks.channel.threads.event import Kind
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.stdin import read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.conversation.evidence import read_end
 from feedback_hooks.conversation.responses import ThreadResult
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import EVENT_BYTES
+from feedback_hooks.formats.textfile import EVENT_BYTES
 from feedback_hooks.formats.wording import listed, shorten
-from feedback_hooks.output.outcome import Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.repo.roles import Role
 
 _STDIN = "-"

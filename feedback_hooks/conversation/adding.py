@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from feedback_hooks.channel.add import append_entry, with_missing_files
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.inject import inject_entries
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.new_entry import NewEntry, check_new_entry, entry_lines
+from feedback_hooks.channel.new_entry import NewEntry, append_entry, check_new_entry, entry_lines, with_missing_files
 from feedback_hooks.conversation.keeping import keep_new_entry
 from feedback_hooks.conversation.numbers import highest_elsewhere
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, raise_errors

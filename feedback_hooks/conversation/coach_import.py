@@ -4,15 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from feedback_hooks.channel.add import append_entry
-from feedback_hooks.channel.choices import Owner
+from feedback_hooks.channel.fields import Owner
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
-from feedback_hooks.channel.new_entry import NewEntry
+from feedback_hooks.channel.identifiers import plain_words
+from feedback_hooks.channel.new_entry import NewEntry, append_entry
 from feedback_hooks.channel.threads.event import Kind
 from feedback_hooks.channel.threads.rules import opening_events
-from feedback_hooks.channel.words import plain_words
-from feedback_hooks.coach.entry import entry_values, origin_of, stall_entry_values
-from feedback_hooks.coach.origin import ORIGIN_LABEL, Origin
+from feedback_hooks.coach.entry import ORIGIN_LABEL, Origin, entry_values, origin_of, stall_entry_values
 from feedback_hooks.coach.report import APPROVE, DEFERRED, Report, all_criteria, ranked_issues, read_report
 from feedback_hooks.coach.stall import StallResult, TaskProgress, find_stalls
 from feedback_hooks.conversation.numbers import highest_elsewhere

@@ -3,9 +3,8 @@
 import re
 from typing import BinaryIO
 
-from feedback_hooks.channel.ids import with_plain_newlines
-from feedback_hooks.formats.decoding import decode
-from feedback_hooks.formats.limits import MIB
+from feedback_hooks.channel.identifiers import with_plain_newlines
+from feedback_hooks.formats.textfile import MIB, decode
 
 EVIDENCE_CHARACTERS = 8000
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from feedback_hooks.channel.choices import Impact, Owner, Status, impact_rank
+from feedback_hooks.channel.fields import Impact, IssueStatus, Owner, impact_rank
 from feedback_hooks.channel.questions import Question
 from feedback_hooks.channel.threads.event import Event, format_time
 from feedback_hooks.channel.threads.rules import State
@@ -103,7 +103,7 @@ def _decisions_without_entry(survey: Survey, version: Version) -> Iterator[Inbox
     """An agent's own issue has no thread, so the decision goes to it as a new entry."""
     home = survey.viewpoint.home.tip
     for issue in version.channel.state.issues:
-        if issue.status is not Status.DECISION_REQUIRED or issue.feedback_id:
+        if issue.status is not IssueStatus.DECISION_REQUIRED or issue.feedback_id:
             continue
         if home and version is not survey.viewpoint.home.tree and _is_inherited(survey, version, issue.id, issue.title):
             continue
@@ -117,7 +117,7 @@ def _is_inherited(survey: Survey, version: Version, issue_id: str, title: str) -
     base = survey.viewpoint_in(version).merge_base
     if base is None or survey.viewpoint.home.tree is None:
         return False
-    undecided = [issue for issue in base.channel.state.issues if issue.status is Status.DECISION_REQUIRED]
+    undecided = [issue for issue in base.channel.state.issues if issue.status is IssueStatus.DECISION_REQUIRED]
     return any((issue.id, issue.title) == (issue_id, title) for issue in undecided)
 
 
@@ -157,7 +157,7 @@ def _of_open_topic(survey: Survey, topic: Topic, item: InboxItem, ref: str) -> I
         yield replace(item, kind="lost", tree=version.name, command=command)
 
     person_spoke_last = bool(topic.events) and topic.events[-1].is_persons
-    undecided = trees_with_status(topic, Status.DECISION_REQUIRED)
+    undecided = trees_with_status(topic, IssueStatus.DECISION_REQUIRED)
     if is_stall(entry.link):
         yield replace(item, kind="stall", command=f'{_PROGRAM} resolve {ref} "..."')
     elif undecided and not person_spoke_last:

@@ -2,8 +2,8 @@
 
 from feedback_hooks.channel.fields import FIELDS
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.headers import processed_marker
 from feedback_hooks.channel.kept import KeptEntry, keep_entry, kept_entries
+from feedback_hooks.channel.lines import processed_marker
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.new_entry import NewEntry, entry_lines
 from feedback_hooks.channel.threads.event import format_time

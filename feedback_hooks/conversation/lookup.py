@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from feedback_hooks.channel.ids import feedback_id, feedback_number
-from feedback_hooks.channel.keys import KEY_PATTERN
+from feedback_hooks.channel.identifiers import KEY_PATTERN, feedback_id, feedback_number
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.questions import Question
 from feedback_hooks.channel.threads.event import QUESTION_PREFIX

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, Owner
 from feedback_hooks.channel.entry_edits import replace_keys
+from feedback_hooks.channel.fields import Impact, Owner
 from feedback_hooks.channel.files import Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.guard.pairing import checksum_of_words
 from feedback_hooks.channel.kept import keep_event

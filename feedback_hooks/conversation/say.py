@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from feedback_hooks.channel.files import channel_paths
-from feedback_hooks.channel.keys import new_key
+from feedback_hooks.channel.identifiers import new_key
 from feedback_hooks.channel.new_entry import NewEntry
 from feedback_hooks.conversation.adding import add_and_inject
 from feedback_hooks.conversation.quotation import quotation
 from feedback_hooks.conversation.staging import stage_new_files
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
-from feedback_hooks.formats.limits import EVENT_BYTES, MIB
+from feedback_hooks.formats.textfile import EVENT_BYTES, MIB
 from feedback_hooks.overview.assessment import EVERY_TREE
 from feedback_hooks.overview.progress import reaches
 from feedback_hooks.repo.commits import subject_for

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from feedback_hooks.channel.choices import Impact
 from feedback_hooks.channel.deliveries import Receipt, deliveries_of
+from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.questions import Question
 from feedback_hooks.channel.threads.event import Event
 from feedback_hooks.conversation.lookup import find

@@ -10,9 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import GATE_BYTES
 from feedback_hooks.formats.markdown import indent_of
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
 from feedback_hooks.formats.yaml_nodes import Node, NodeKind
 from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.formats.yaml_writer import one_line_scalar

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, raise_errors
-from feedback_hooks.formats.limits import NESTING, too_deep
 from feedback_hooks.formats.pasted import known_mistake
 from feedback_hooks.formats.schema import KeyPath
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import NESTING, TextFile, too_deep
 from feedback_hooks.formats.wording import quoted
 
 _DECODER = json.JSONDecoder()

@@ -10,8 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.formats.limits import NESTING
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import NESTING, TextFile
 
 _UNUSUAL_SPACES = "\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 SPACES = " \t" + _UNUSUAL_SPACES
@@ -25,7 +24,7 @@ _HEADING_MARKS = re.compile(r"#{1,6}(?= |$)")
 _CONFLICT_MARKER = re.compile(r"(<{7}|>{7})( |$)")
 
 
-class Kind(Enum):
+class LineKind(Enum):
     """What a line is part of."""
 
     BLANK = auto()
@@ -75,17 +74,17 @@ class Outline(NamedTuple):
 
     file: TextFile
     lines: tuple[str, ...]
-    kinds: tuple[Kind, ...]
+    kinds: tuple[LineKind, ...]
     blocks: Mapping[int, Block]
     headings: tuple[Heading, ...]
     open_block: Block | None
 
     def is_prose(self, row: int) -> bool:
-        return self.kinds[row] not in (Kind.BLANK, Kind.FENCED, Kind.COMMENT)
+        return self.kinds[row] not in (LineKind.BLANK, LineKind.FENCED, LineKind.COMMENT)
 
     def next_written_row(self, row: int) -> int:
         """The first row from `row` on that is not blank, or the file's end."""
-        while row < len(self.kinds) and self.kinds[row] is Kind.BLANK:
+        while row < len(self.kinds) and self.kinds[row] is LineKind.BLANK:
             row += 1
         return row
 
@@ -206,7 +205,7 @@ class _OutlineReader:
         self.file = file
         self.lines = lines
         self.ends_paste = ends_paste
-        self.kinds = [Kind.BLANK] * len(lines)
+        self.kinds = [LineKind.BLANK] * len(lines)
         self.blocks: dict[int, Block] = {}
         self.headings: list[Heading] = []
         self.containers: list[int] = []
@@ -234,7 +233,7 @@ class _OutlineReader:
                 return self._extend(self.block, paste_end, closes=True)
             self.block = None
         self._read_rest(row, rest, depth)
-        if "```" in rest and self.kinds[row] is Kind.TEXT:
+        if "```" in rest and self.kinds[row] is LineKind.TEXT:
             return self._read_fence_beside_label(row)
         return row + 1
 
@@ -278,7 +277,7 @@ class _OutlineReader:
 
     def _extend(self, block: Block, end: int, closes: bool) -> int:
         """Make `block` run up to `end`, and return that row."""
-        kind = Kind.FENCED if block.fence else Kind.COMMENT
+        kind = LineKind.FENCED if block.fence else LineKind.COMMENT
         for row in range(block.end, end):
             self.kinds[row] = kind
         self.block = Block(block.start, end, block.column, block.fence, closes)
@@ -310,7 +309,7 @@ class _OutlineReader:
                 break
             interrupts = self.paragraph_start is not None and depth == len(self.containers)
             kind = self._read_leaf(row, text, depth, interrupts)
-            if kind is not Kind.TEXT or depth >= NESTING:
+            if kind is not LineKind.TEXT or depth >= NESTING:
                 break
             width = _marker_width(text, interrupts)
             if width:
@@ -325,44 +324,44 @@ class _OutlineReader:
             depth += 1
             self.paragraph_start = None
         self.kinds[row] = kind
-        if kind is not Kind.TEXT or not text:
+        if kind is not LineKind.TEXT or not text:
             del self.containers[depth:]
             self.paragraph_start = None
         elif self.paragraph_start is None:  # A paragraph that has begun runs on, even past its containers.
             del self.containers[depth:]
             self.paragraph_start = row
 
-    def _plain_kind(self, row: int, text: str, indent: int) -> Kind:
+    def _plain_kind(self, row: int, text: str, indent: int) -> LineKind:
         """The kind of a line on which nothing more opens."""
         if not text and not self.lines[row].strip(" "):
-            return Kind.BLANK
+            return LineKind.BLANK
         if text and indent >= _CODE_INDENT and self.paragraph_start is None:
-            return Kind.INDENTED
-        return Kind.TEXT
+            return LineKind.INDENTED
+        return LineKind.TEXT
 
-    def _read_leaf(self, row: int, text: str, depth: int, under_paragraph: bool) -> Kind:
+    def _read_leaf(self, row: int, text: str, depth: int, under_paragraph: bool) -> LineKind:
         """Read a heading, a rule, or the start of a fence or comment. Anything else is text."""
         if under_paragraph and _is_underline(text):
             start = self.paragraph_start or 0
-            self.kinds[start:row] = [Kind.HEADING] * (row - start)
+            self.kinds[start:row] = [LineKind.HEADING] * (row - start)
             level = 1 if text.startswith("=") else 2
             return self._add_heading(Heading(start, row + 1, level, " ".join(self.lines[start:row]).strip()), depth)
         if text[0] in "-*_":
-            return Kind.RULE if _is_rule(text) else Kind.TEXT
+            return LineKind.RULE if _is_rule(text) else LineKind.TEXT
         marks = _HEADING_MARKS.match(text)
         if marks:
             title = text[marks.end() :].rstrip(" #").strip()
             return self._add_heading(Heading(row, row + 1, marks.end(), title), depth)
         if self.ends_paste and _is_traceback_pointer(text):
-            return Kind.TEXT
+            return LineKind.TEXT
         fence = _opening_fence(text)
         if not fence and not text.startswith("<!--"):
-            return Kind.TEXT
+            return LineKind.TEXT
         block = Block(row, row, self.file.line(row).find(text[:3]), fence)
         self._extend(block, row + 1, closes=not fence and "-->" in text)
         return self.kinds[row]
 
-    def _add_heading(self, heading: Heading, depth: int) -> Kind:
+    def _add_heading(self, heading: Heading, depth: int) -> LineKind:
         if depth == 0:
             self.headings.append(heading)
-        return Kind.HEADING
+        return LineKind.HEADING

@@ -8,8 +8,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, raise_errors
-from feedback_hooks.formats.limits import NESTING, too_deep
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import NESTING, TextFile, too_deep
 
 # XML forbids these, but Node's test runner copies them from a coloured error message. NUL still marks a bad file.
 _CONTROL_CHARACTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")

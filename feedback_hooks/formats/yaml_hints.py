@@ -8,10 +8,9 @@ from typing import NamedTuple
 import yaml
 
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.formats.limits import too_deep
 from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.pasted import known_mistake, row_above
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import TextFile, too_deep
 from feedback_hooks.formats.wording import counted
 
 BLOCK_HINT = "Write `|-` after the key's colon, and put the text on the lines below, indented deeper than the key."

@@ -7,9 +7,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from feedback_hooks.formats.decoding import UTF8
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.markdown import indent_of
+from feedback_hooks.formats.textfile import UTF8
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.formats.yaml_nodes import OLD_LINE_BREAKS, Node, YamlDocument
 

@@ -10,8 +10,7 @@ from typing import Any
 import yaml
 
 from feedback_hooks.formats.diagnostics import InvalidInputError
-from feedback_hooks.formats.limits import NESTING, YAML_NODES, too_deep
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import NESTING, YAML_NODES, TextFile, too_deep
 from feedback_hooks.formats.yaml_hints import explain_syntax_error
 from feedback_hooks.formats.yaml_nodes import OLD_LINE_BREAKS, Node, NodeKind, YamlDocument
 

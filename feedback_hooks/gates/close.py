@@ -5,13 +5,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
-from feedback_hooks.formats.limits import GATE_BYTES
-from feedback_hooks.gates.life_cycle import Stage, closed_answer, stage_of
-from feedback_hooks.gates.model import Gate
+from feedback_hooks.formats.textfile import GATE_BYTES
 from feedback_hooks.gates.parse import no_such_gate, read_gate
 from feedback_hooks.gates.plan_files import plan_edits
 from feedback_hooks.gates.plan_updates import ClosedAnswer
-from feedback_hooks.gates.store import GateStore, Receipt, Ticket, digest, gate_store
+from feedback_hooks.gates.store import (
+    Gate,
+    GateReceipt,
+    GateStage,
+    GateStore,
+    Ticket,
+    closed_answer,
+    digest,
+    gate_store,
+    stage_of,
+)
 from feedback_hooks.gates.user_input import answer_lines, record_files
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -36,7 +44,7 @@ def close_gate(project: Project, path: str, note: ReviewNote) -> Gate:
         gate = read_gate(source, path)
         if not gate.done:
             return gate
-    elif stage_of(source, store) is not Stage.CLOSED:
+    elif stage_of(source, store) is not GateStage.CLOSED:
         raise no_such_gate(path)
 
     with store.locked() as writer:
@@ -61,7 +69,7 @@ def close_under_lock(source: Source, store: GateStore, writer: Writer, note: Rev
     if not gate.done:
         return gate
     ticket = store.ensure_ticket(writer)
-    if stage_of(source, store) is Stage.RECORDED:
+    if stage_of(source, store) is GateStage.RECORDED:
         receipt = store.receipt()
     else:
         receipt = _record_answer(source, store, writer, ticket, gate, note)
@@ -82,7 +90,7 @@ def finish_closing(source: Source, store: GateStore, writer: Writer) -> None:
 
 def _record_answer(
     source: Source, store: GateStore, writer: Writer, ticket: Ticket, gate: Gate, note: ReviewNote
-) -> Receipt | None:
+) -> GateReceipt | None:
     """Write the plan's records, and the receipt last. The result is None if a file changed meanwhile."""
     gate_digest = digest(source.read(store.path))
     log = None
@@ -94,7 +102,7 @@ def _record_answer(
     gate.diagnostics += edits.warnings
 
     ticket = ticket._replace(records_before=edits.records_before)
-    receipt = Receipt(ticket.token, gate_digest, digest(log), gate)
+    receipt = GateReceipt(ticket.token, gate_digest, digest(log), gate)
     if writer.write([store.ticket_file(ticket), *record, *edits.files, store.receipt_file(receipt)], source):
         return receipt
     return None

@@ -1,4 +1,4 @@
-"""The seven types of gate. Everything that differs from one type to another is in its record here."""
+"""The seven types of gate: each one's record, the checks on its answer, and its fields as its schema gives them."""
 
 from __future__ import annotations
 
@@ -8,8 +8,75 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.schema import KeyPath, load_schema
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.gates import answer_checks, plan_updates
+from feedback_hooks.gates import plan_updates
+
+_VARIANT_OF_AN_APPROACH = r"(.*_[0-9]{1,9})_[A-Z]"
+
+
+class AnswerProblem(NamedTuple):
+    code: str
+    path: tuple[str | int, ...]  # The keys that lead to the field at fault.
+    message: str
+    hint: str
+    is_error: bool = False
+
+
+def check_questions(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+    yield from _unanswered(fields["questions"], ("questions",))
+
+
+def check_test_result(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+    changes = fields["user_required_changes"].strip()
+    if fields["test_passed"]:
+        if changes:
+            message = "the test passed, yet changes are required"
+            hint = "If the changes are needed first, set `test_passed` to false."
+            yield AnswerProblem("pass-with-changes", ("test_passed",), message, hint)
+    elif not changes and not fields["thoughts"].strip():
+        hint = "Say in `user_required_changes` what went wrong."
+        yield AnswerProblem("unexplained-failure", ("test_passed",), "the test failed, but nothing says why", hint)
+
+
+def check_variants(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+    decisions = {letter: variant["decision"] for letter, variant in fields["variants"].items()}
+    for letter, decision in decisions.items():
+        if decision is None:
+            message = f"the gate is done, but variant {letter[:40]} is undecided"
+            hint = "Write accepted, rejected or feature-flag."
+            yield AnswerProblem("undecided", ("variants", letter, "decision"), message, hint)
+    if set(decisions.values()) == {"rejected"}:
+        hint = "Accept one, or say what to try instead."
+        yield AnswerProblem("all-rejected", ("variants",), "every variant is rejected", hint)
+
+
+def check_findings(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+    approaches = fields["approach_feedback"]
+    variants_by_approach: dict[str, list[str]] = {}
+    for name, approach in approaches.items():
+        if not approach.get("rejected"):
+            path = ("approach_feedback", name, "question_answers")
+            yield from _unanswered(approach.get("question_answers", []), path)
+        variant = re.fullmatch(_VARIANT_OF_AN_APPROACH, name, re.DOTALL)
+        if variant:
+            variants_by_approach.setdefault(variant[1], []).append(name)
+
+    for approach_name, names in variants_by_approach.items():
+        if all(approaches[name].get("rejected") for name in names):
+            path = ("approach_feedback", names[-1], "rejected")
+            message = f"every variant of {approach_name[:60]} is rejected"
+            hint = "Keep one, and say under `user_required_changes` what must change in it."
+            yield AnswerProblem("all-rejected", path, message, hint, is_error=True)
+
+
+def _unanswered(questions: list[dict[str, str]], path: tuple[str, ...]) -> Iterator[AnswerProblem]:
+    for index, question in enumerate(questions):
+        if not question["answer"].strip():
+            message = f"the gate is done, but question {index + 1} has no answer"
+            hint = "Answer it, or say that you do not know."
+            yield AnswerProblem("unanswered", (*path, index, "answer"), message, hint)
+
 
 PROMPT_ID = r"[0-9]{1,9}(?:_[A-Z])?"
 _PROMPT_ID_HINT = "Give a prompt's number: --id 3, or --id 3_A for a variant."
@@ -39,7 +106,7 @@ class GateType(NamedTuple):
     items: Items | None = None
     question_field: str = ""
     has_instructions: bool = False  # Its questions say what to do, and have no answer of their own.
-    check_answer: Callable[[Mapping[str, Any]], Iterator[answer_checks.AnswerProblem]] | None = None
+    check_answer: Callable[[Mapping[str, Any]], Iterator[AnswerProblem]] | None = None
     update_plan: Callable[[plan_updates.ClosedAnswer], Iterator[plan_updates.PlanUpdate]] | None = None
 
     @property
@@ -70,7 +137,7 @@ _ALL_TYPES = (
             question_field="question_answers",
             rejectable_pattern=r".*_[A-Z]",
         ),
-        check_answer=answer_checks.check_findings,
+        check_answer=check_findings,
     ),
     GateType(
         name="plan",
@@ -89,7 +156,7 @@ _ALL_TYPES = (
         id_pattern=PROMPT_ID,
         log_placeholder="<!-- Paste test logs here -->",
         has_instructions=True,
-        check_answer=answer_checks.check_test_result,
+        check_answer=check_test_result,
         update_plan=plan_updates.mark_tested,
     ),
     GateType(
@@ -100,7 +167,7 @@ _ALL_TYPES = (
         id_pattern=r"[0-9]{1,9}",
         id_hint="Give a prompt's number: --id 3.",
         items=Items(field="variants", label="Variant", name_pattern="[A-Z]", example="A", are_required=True),
-        check_answer=answer_checks.check_variants,
+        check_answer=check_variants,
         update_plan=plan_updates.record_decisions,
     ),
     GateType(
@@ -119,7 +186,7 @@ _ALL_TYPES = (
         title="The plan's audit has questions for you",
         introduction="# An audit of the plan raised these questions. The agent waits for your answers.",
         question_field="questions",
-        check_answer=answer_checks.check_questions,
+        check_answer=check_questions,
         update_plan=plan_updates.record_audit,
     ),
     GateType(
@@ -130,7 +197,7 @@ _ALL_TYPES = (
         id_pattern=f"{PROMPT_ID}|full",
         default_id="full",
         question_field="questions",
-        check_answer=answer_checks.check_questions,
+        check_answer=check_questions,
         update_plan=plan_updates.record_review,
     ),
 )
@@ -166,3 +233,59 @@ def require_gate_name(path: str) -> tuple[GateType, str | None]:
     if identity is None:
         raise InvalidInputError(error("gate-name", "this is not the name of a gate", names_hint(), path))
     return identity
+
+
+Fields = dict[str, Any]
+Rules = Mapping[str, Any]  # The part of a schema that describes one value.
+
+
+def member_rules(rules: Rules, key: str | int) -> Rules:
+    """The rules for one member of a list or mapping. They are empty for a member that is not allowed."""
+    if isinstance(key, int):
+        item_rules: Rules = rules.get("items", {})
+        return item_rules
+    return rules.get("properties", {}).get(key) or rules.get("additionalProperties") or {}
+
+
+def rules_at(gate_type: GateType, path: KeyPath) -> Rules:
+    rules: Rules = load_schema(gate_type.schema)
+    for key in path:
+        rules = member_rules(rules, key)
+    return rules
+
+
+def with_defaults(value: Any, rules: Rules) -> Any:
+    """A copy of a valid value with every default filled in, and its keys in the schema's order."""
+    if isinstance(value, list):
+        return [with_defaults(item, rules["items"]) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "properties" not in rules:
+        return {name: with_defaults(item, rules["additionalProperties"]) for name, item in value.items()}
+    complete = {}
+    for name, member in rules["properties"].items():
+        if name in value or "default" in member:
+            complete[name] = with_defaults(value.get(name, member.get("default")), member)
+    return complete
+
+
+def questions_in(gate_type: GateType, fields: Fields) -> list[str]:
+    """The agent's questions, in order, those on the gate's items included."""
+    return [question for _, question in _questions_by_item(gate_type, fields)]
+
+
+def what_is_asked(gate_type: GateType, fields: Fields) -> set[tuple[str, str]]:
+    """The items and the questions, which a person's answer leaves as they are."""
+    asked = set(_questions_by_item(gate_type, fields))
+    if gate_type.items:
+        asked.update((name, "") for name in fields.get(gate_type.items.field, {}))
+    return asked
+
+
+def _questions_by_item(gate_type: GateType, fields: Fields) -> list[tuple[str, str]]:
+    """Pairs of an item's name and a question. The name is empty for a question on the gate as a whole."""
+    questions = [("", asked["question"]) for asked in fields.get(gate_type.question_field, [])]
+    if gate_type.items:
+        for name, item in fields.get(gate_type.items.field, {}).items():
+            questions += [(name, asked["question"]) for asked in item.get(gate_type.items.question_field, [])]
+    return questions

@@ -8,7 +8,7 @@ from feedback_hooks.gates.paths import yaml_paths
 from feedback_hooks.repo.sources import Source
 
 if TYPE_CHECKING:
-    from feedback_hooks.gates.model import Gate
+    from feedback_hooks.gates.store import Gate
     from feedback_hooks.gates.summary import GateSummary
 
 

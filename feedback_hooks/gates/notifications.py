@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
 from feedback_hooks.formats.wording import counted, shorten
-from feedback_hooks.gates.model import Gate
-from feedback_hooks.gates.store import GateStore
+from feedback_hooks.gates.store import Gate, GateStore
 from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.trees import this_tree
 

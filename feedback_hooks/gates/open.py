@@ -1,21 +1,46 @@
-"""Opening a gate, or resuming the one that is already open."""
+"""Opening a gate from what an agent asks, or resuming the one that is already open."""
 
 from __future__ import annotations
 
-from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error, errors_in, warning
-from feedback_hooks.formats.limits import GATE_BYTES
-from feedback_hooks.formats.textfile import TextFile
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from feedback_hooks.formats.diagnostics import (
+    EnvironmentFaultError,
+    InvalidInputError,
+    error,
+    errors_in,
+    raise_errors,
+    warning,
+)
+from feedback_hooks.formats.schema import load_schema, violations
+from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
+from feedback_hooks.formats.wording import listed, quoted
 from feedback_hooks.gates.close import finish_closing
-from feedback_hooks.gates.fields import what_is_asked
-from feedback_hooks.gates.life_cycle import Stage, stage_of
-from feedback_hooks.gates.model import Gate, OpenedGate
+from feedback_hooks.gates.gate_types import GATE_TYPES, Fields, GateType, Items, what_is_asked, with_defaults
 from feedback_hooks.gates.notifications import announce
 from feedback_hooks.gates.parse import parse_gate, read_gate
 from feedback_hooks.gates.paths import gates_folder
-from feedback_hooks.gates.request import GateRequest, usage_error
-from feedback_hooks.gates.stamp import check_not_outdated, opened_at, time_now
-from feedback_hooks.gates.store import GateStore, blank_path, gate_store, new_ticket
-from feedback_hooks.gates.template import template_text
+from feedback_hooks.gates.store import (
+    Gate,
+    GateStage,
+    GateStore,
+    OpenedGate,
+    blank_path,
+    gate_store,
+    new_ticket,
+    stage_of,
+)
+from feedback_hooks.gates.template import (
+    check_not_outdated,
+    instruction_lines,
+    opened_at,
+    read_instructions,
+    template_text,
+    time_now,
+)
 from feedback_hooks.gates.user_input import USER_INPUT, record_files, unanswered_lines
 from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.root import Project
@@ -23,23 +48,117 @@ from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import Writer
 
 
+class GateRequest(NamedTuple):
+    type: GateType
+    id: str | None
+    fields: Fields  # Every field that the person will see, with its starting value.
+    instructions: list[str]  # What to test, as it reads back from the gate.
+
+
+def usage_error(message: str, hint: str) -> InvalidInputError:
+    return InvalidInputError(error("usage", message, hint))
+
+
+def gate_request(
+    type_name: str,
+    gate_id: str | None = None,
+    items: Sequence[str] = (),
+    questions: Sequence[str] = (),
+    given_fields: Mapping[str, Any] | None = None,
+) -> GateRequest:
+    gate_type = GATE_TYPES.get(type_name.replace("-", "_"))
+    if gate_type is None:
+        raise usage_error(f"there is no gate type called {quoted(type_name)}", f"Choose {listed(GATE_TYPES)}.")
+    if gate_id is None:
+        gate_id = gate_type.default_id
+    _check_id(gate_type, gate_id)
+
+    fields = _checked_fields(gate_type, given_fields or {})
+    if gate_type.items:
+        _add_items(gate_type, gate_type.items, fields, items)
+    elif items:
+        raise usage_error(f"{gate_type.name} gates have no items", "Leave --item out.")
+
+    instructions = []
+    if gate_type.has_instructions:
+        instructions = read_instructions(instruction_lines(questions))
+    elif questions:
+        _question_list(gate_type, fields).extend({"question": question} for question in questions)
+    return GateRequest(gate_type, gate_id, with_defaults(fields, load_schema(gate_type.schema)), instructions)
+
+
+def _check_id(gate_type: GateType, gate_id: str | None) -> None:
+    if not gate_type.id_pattern:
+        if gate_id is not None:
+            raise usage_error(f"{gate_type.name} gates have no ID", "Leave --id out.")
+    elif not gate_id:
+        raise usage_error("this gate needs an ID", gate_type.id_hint)
+    elif not re.fullmatch(gate_type.id_pattern, gate_id):
+        raise usage_error(f"{quoted(gate_id)} is not a prompt's ID", gate_type.id_hint)
+
+
+def _checked_fields(gate_type: GateType, given_fields: Mapping[str, Any]) -> Fields:
+    # Going through JSON gives a deep copy in which tuples are lists and keys are text.
+    fields: Fields = {"done": False, **json.loads(json.dumps(dict(given_fields)))}
+    if gate_type.items:
+        fields.setdefault(gate_type.items.field, {})
+    raise_errors(
+        error(violation.code, f"in the given fields, {violation.message}", violation.hint)
+        for violation in violations(gate_type.schema, fields)
+    )
+    if fields["done"]:
+        raise usage_error("a gate cannot start as done", "Leave `done` for the person to set.")
+    return fields
+
+
+def _add_items(gate_type: GateType, items: Items, fields: Fields, names: Sequence[str]) -> None:
+    section = fields[items.field]
+    for name in names:
+        section.setdefault(name, {})
+    if items.are_required and not section:
+        raise usage_error(f"this {gate_type.name} gate needs its {items.field}", "Give each letter: --item A --item B.")
+    for name, item in section.items():
+        if not re.fullmatch(items.name_pattern, name):
+            message = f"{quoted(name)} cannot name an item of this {gate_type.name} gate"
+            raise usage_error(message, f"Use one like {items.example}.")
+        if items.rejectable_pattern and re.fullmatch(items.rejectable_pattern, name):
+            item.setdefault("rejected", False)
+
+
+def _question_list(gate_type: GateType, fields: Fields) -> list[Fields]:
+    """The list in `fields` that the agent's questions are added to."""
+    if gate_type.question_field:
+        holder, key = fields, gate_type.question_field
+    elif gate_type.items and gate_type.items.question_field:
+        items = list(fields[gate_type.items.field].values())
+        if len(items) != 1:
+            message = f"it is unclear which {gate_type.items.label.lower()} the question is about"
+            raise usage_error(message, "Give the fields with --from.")
+        holder, key = items[0], gate_type.items.question_field
+    else:
+        hint = "Use `feedback-hooks ask`, or an audit_questions or review_questions gate."
+        raise usage_error(f"{gate_type.name} gates have no questions", hint)
+    questions: list[Fields] = holder.setdefault(key, [])
+    return questions
+
+
 def open_or_resume(project: Project, request: GateRequest, replace: bool = False) -> OpenedGate:
     store = gate_store(project, f"{gates_folder(project)}/{request.type.file_name(request.id)}")
     template = _template(store, request)
     with store.locked() as writer:
         source = Source(project)
-        if stage_of(source, store) is Stage.RECORDED:
+        if stage_of(source, store) is GateStage.RECORDED:
             writer.delete(store.path)
             source = Source(project)
         stage = stage_of(source, store)
-        is_late_answer = stage is Stage.RESTORED and read_gate(source, store.path, with_log=False).done
-        resumed = stage in (Stage.OPEN, Stage.RESTORED) and not replace and not is_late_answer
+        is_late_answer = stage is GateStage.RESTORED and read_gate(source, store.path, with_log=False).done
+        resumed = stage in (GateStage.OPEN, GateStage.RESTORED) and not replace and not is_late_answer
         # A gate that another tool wrote, or that git brought, has no ticket, and nobody has been told of it here.
         is_announced = resumed and store.ticket() is not None
         if resumed:
             _resume(source, store, writer, request)
         else:
-            if stage is Stage.CLOSED:
+            if stage is GateStage.CLOSED:
                 finish_closing(source, store, writer)
             # The gate stays as it was read, so that a save since then is noticed. The other files are read anew.
             fresh_source = Source(project, {store.path: source.read(store.path)})

@@ -1,9 +1,11 @@
-"""Reading a gate: its answer, or everything that is wrong with it."""
+"""Reading a gate and its log: the answer, or everything that is wrong with it."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import (
     Diagnostic,
@@ -12,23 +14,54 @@ from feedback_hooks.formats.diagnostics import (
     errors_in,
     in_file_order,
     raise_errors,
+    warning,
 )
-from feedback_hooks.formats.limits import GATE_BYTES
 from feedback_hooks.formats.schema import KeyPath, load_schema, violations
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
 from feedback_hooks.formats.wording import nearest
 from feedback_hooks.formats.yaml_nodes import YamlDocument
 from feedback_hooks.formats.yaml_portability import portability_warnings
 from feedback_hooks.formats.yaml_tree import parse_yaml
-from feedback_hooks.gates.comments import classify_comments, typed_after_guidance, typed_as_comments
-from feedback_hooks.gates.fields import questions_in, rules_at
-from feedback_hooks.gates.gate_types import GateType, identify, require_gate_name
-from feedback_hooks.gates.logs import read_log
-from feedback_hooks.gates.model import Gate
-from feedback_hooks.gates.stamp import check_not_outdated
-from feedback_hooks.gates.store import blank_path
+from feedback_hooks.gates.gate_types import GateType, identify, questions_in, require_gate_name, rules_at
+from feedback_hooks.gates.paths import log_path
+from feedback_hooks.gates.store import Gate, blank_path
+from feedback_hooks.gates.template import check_not_outdated, classify_comments, typed_after_guidance, typed_as_comments
 from feedback_hooks.gates.values import Values, read_values
 from feedback_hooks.repo.sources import GitSource, Source
+
+_EXCERPT_CHARACTERS = 40_000
+_ROOM_FOR_NOTICE = 100  # The line that says how much was left out.
+
+
+class Log(NamedTuple):
+    """A log without its placeholder."""
+
+    data: bytes
+    text: str
+    diagnostics: list[Diagnostic]
+
+    def excerpt(self) -> str:
+        """The text or, if it is too long for an agent, its head and its tail."""
+        if len(self.text) <= _EXCERPT_CHARACTERS:
+            return self.text
+        kept = (_EXCERPT_CHARACTERS - _ROOM_FOR_NOTICE) // 2
+        left_out = len(self.text) - 2 * kept
+        return f"{self.text[:kept]}\n[... {left_out:,} characters left out ...]\n{self.text[-kept:]}"
+
+
+def read_log(source: Source, gate_type: GateType, gate_path: str) -> Log:
+    path = log_path(gate_path)
+    # The placeholder goes first, since what was appended to it may be in another encoding.
+    placeholder_line = re.escape(gate_type.log_placeholder.encode()) + rb"(\r?\n)?"
+    data = re.sub(placeholder_line, b"", source.read(path) or b"", count=1)
+    file = TextFile(path, data)
+
+    diagnostics = []
+    if file.has_legacy_encoding or "\0" in file.text:
+        message = "the log is not all UTF-8, so some of it may be misread"
+        diagnostics.append(warning("encoding", message, "The copy in logs/ keeps its bytes.", path))
+    text = file.text.replace(gate_type.log_placeholder, "", 1).replace("\0", "").replace("\r\n", "\n")
+    return Log(data, text.lstrip("\n").rstrip(), diagnostics)
 
 
 def no_such_gate(path: str) -> InvalidInputError:

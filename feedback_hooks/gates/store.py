@@ -1,7 +1,12 @@
-"""What is remembered of a gate, out of `git status`.
+"""What is remembered of a gate, out of `git status`, and from that where it stands in its life.
 
 While a gate is open there is a *ticket*, which names this opening of it, and a *blank*, the file as it was first
 written. Closing it leaves a *receipt* with the answer, for other agents that waited on it.
+
+    UNOPENED --open--> OPEN --close--> RECORDED --(the file is deleted)--> CLOSED --open--> OPEN
+
+A gate that is removed by hand while it is open is DELETED. If git or an editor's late save brings a closed gate back,
+it is RECORDED again if the bytes are the same, and RESTORED if they are not.
 """
 
 from __future__ import annotations
@@ -10,21 +15,72 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.gates.fields import questions_in
-from feedback_hooks.gates.gate_types import GateType, require_gate_name
-from feedback_hooks.gates.model import Gate
+from feedback_hooks.gates.gate_types import GateType, questions_in, require_gate_name
 from feedback_hooks.gates.paths import GATES_FOLDER, log_path
-from feedback_hooks.gates.stamp import opened_at
+from feedback_hooks.gates.template import opened_at
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
-from feedback_hooks.repo.symlinks import safe_target
-from feedback_hooks.repo.writing import PRIVATE_FOLDER, Writer, locked
+from feedback_hooks.repo.writing import PRIVATE_FOLDER, Writer, locked, safe_target
+
+GateState = Literal["open", "answered", "invalid"]
+
+
+@dataclass
+class Gate:
+    """A gate as it was read.
+
+    `data` holds the fields with their defaults filled in, and is None if the gate is invalid. `comments` are the
+    person's own. `questions` are what the agent asked, or what it wants tested.
+    """
+
+    path: str
+    type: str
+    id: str | None = None
+    data: dict[str, Any] | None = None
+    logs: str | None = None
+    comments: list[str] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)
+
+    @property
+    def done(self) -> bool:
+        return self.data is not None and bool(self.data.get("done"))
+
+    @property
+    def state(self) -> GateState:
+        if self.data is None:
+            return "invalid"
+        if self.done:
+            return "answered"
+        return "open"
+
+    def as_json(self) -> dict[str, Any]:
+        answer = {"path": self.path, "type": self.type, "id": self.id, "done": self.done, "data": self.data}
+        if self.logs is not None:
+            answer["logs"] = self.logs
+        return answer | {"comments": self.comments}
+
+
+@dataclass
+class OpenedGate:
+    """The result of opening a gate. `resumed` says that it was open already, and was left as it was."""
+
+    path: str
+    type: str
+    id: str | None
+    log_path: str | None
+    resumed: bool
+    token: str = field(repr=False)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
 
 # Tickets and receipts with no version are those of 0.1.0. They have the same keys, but for a receipt's `questions`.
 VERSION = 1
@@ -36,7 +92,7 @@ class Ticket(NamedTuple):
     records_before: Mapping[str, int]  # Once a close has begun: the length of the list in each of the plan's files.
 
 
-class Receipt(NamedTuple):
+class GateReceipt(NamedTuple):
     token: str
     gate_digest: str
     log_digest: str
@@ -99,11 +155,11 @@ class GateStore(NamedTuple):
         except (KeyError, TypeError, ValueError):
             return None
 
-    def receipt(self) -> Receipt | None:
+    def receipt(self) -> GateReceipt | None:
         """None if there is none, or if it is damaged."""
         try:
             stored = self._load("receipt")
-            return Receipt(stored["token"], stored["contents"], stored["log"], self._gate_from_json(stored["gate"]))
+            return GateReceipt(stored["token"], stored["contents"], stored["log"], self._gate_from_json(stored["gate"]))
         except (KeyError, TypeError, ValueError):
             return None
 
@@ -111,7 +167,7 @@ class GateStore(NamedTuple):
         stored = {"token": ticket.token, "notified": ticket.notified, "records_before": ticket.records_before}
         return self._file("ticket", stored)
 
-    def receipt_file(self, receipt: Receipt) -> TextFile:
+    def receipt_file(self, receipt: GateReceipt) -> TextFile:
         gate = _gate_as_json(receipt.gate)
         stored = {"token": receipt.token, "contents": receipt.gate_digest, "log": receipt.log_digest, "gate": gate}
         return self._file("receipt", stored)
@@ -180,3 +236,40 @@ def _gate_as_json(gate: Gate) -> dict[str, object]:
         "diagnostics": [diagnostic.as_json() for diagnostic in gate.diagnostics],
         "questions": gate.questions,
     }
+
+
+class GateStage(Enum):
+    UNOPENED = auto()
+    OPEN = auto()
+    DELETED = auto()
+    RECORDED = auto()
+    CLOSED = auto()
+    RESTORED = auto()
+
+
+def stage_of(source: Source, store: GateStore) -> GateStage:
+    contents = source.read(store.path)
+    ticket = store.ticket()
+    receipt = store.receipt()
+    if receipt and ticket and ticket.token != receipt.token:
+        receipt = None  # It belongs to an earlier opening.
+
+    if contents is None:
+        if receipt:
+            return GateStage.CLOSED
+        if ticket:
+            return GateStage.DELETED
+        return GateStage.UNOPENED
+    if receipt and receipt.gate_digest == digest(contents):
+        return GateStage.RECORDED
+    if receipt and not ticket:
+        return GateStage.RESTORED
+    return GateStage.OPEN
+
+
+def closed_answer(source: Source, store: GateStore) -> Gate | None:
+    """The answer of a gate that is CLOSED, or None at any other stage."""
+    receipt = store.receipt()
+    if receipt and stage_of(source, store) is GateStage.CLOSED:
+        return receipt.gate
+    return None

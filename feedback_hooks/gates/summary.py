@@ -9,13 +9,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.formats.limits import GATE_BYTES
+from feedback_hooks.formats.textfile import GATE_BYTES
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.gates.gate_types import GATE_TYPES
-from feedback_hooks.gates.model import Gate, GateState
 from feedback_hooks.gates.parse import read_gates
-from feedback_hooks.gates.stamp import opened_at
-from feedback_hooks.gates.store import digest
+from feedback_hooks.gates.store import Gate, GateState, digest
+from feedback_hooks.gates.template import opened_at
 from feedback_hooks.gates.user_input import answer_lines
 from feedback_hooks.repo.sources import Source
 

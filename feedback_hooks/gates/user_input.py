@@ -7,11 +7,9 @@ from datetime import datetime, timezone
 from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line, without_controls
-from feedback_hooks.gates.fields import Fields
-from feedback_hooks.gates.gate_types import GATE_TYPES, Items
-from feedback_hooks.gates.logs import read_log
-from feedback_hooks.gates.model import Gate
-from feedback_hooks.gates.store import GateStore, digest
+from feedback_hooks.gates.gate_types import GATE_TYPES, Fields, Items
+from feedback_hooks.gates.parse import read_log
+from feedback_hooks.gates.store import Gate, GateStore, digest
 from feedback_hooks.repo.sources import Source
 
 USER_INPUT = "user_input.md"

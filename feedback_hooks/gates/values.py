@@ -17,8 +17,8 @@ from feedback_hooks.formats.schema import KeyPath
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.formats.yaml_hints import BLOCK_HINT, quoting_hint
 from feedback_hooks.formats.yaml_nodes import Comment, Node, YamlDocument
-from feedback_hooks.gates.comments import IN_A_COMMENT
-from feedback_hooks.gates.fields import Fields, Rules, member_rules
+from feedback_hooks.gates.gate_types import Fields, Rules, member_rules
+from feedback_hooks.gates.template import IN_A_COMMENT
 
 _TRUE_WORDS = ("true", "yes", "y", "on")
 _FALSE_WORDS = ("false", "no", "n", "off")

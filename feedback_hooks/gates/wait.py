@@ -8,15 +8,21 @@ import time
 from dataclasses import dataclass
 
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
-from feedback_hooks.formats.limits import GATE_BYTES
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.gates.close import ReviewNote, close_under_lock
-from feedback_hooks.gates.life_cycle import Stage, closed_answer, stage_of
-from feedback_hooks.gates.model import Gate, OpenedGate
 from feedback_hooks.gates.notifications import report_problems
 from feedback_hooks.gates.parse import no_such_gate, read_gate
-from feedback_hooks.gates.store import GateStore, digest, gate_store
+from feedback_hooks.gates.store import (
+    Gate,
+    GateStage,
+    GateStore,
+    OpenedGate,
+    closed_answer,
+    digest,
+    gate_store,
+    stage_of,
+)
 from feedback_hooks.gates.user_input import USER_INPUT, record_files, unanswered_lines
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -226,7 +232,7 @@ class _Waiter:
 
 
 def _is_unopened(store: GateStore) -> bool:
-    return _gate_bytes(store) is None and stage_of(Source(store.project), store) is Stage.UNOPENED
+    return _gate_bytes(store) is None and stage_of(Source(store.project), store) is GateStage.UNOPENED
 
 
 def _gate_bytes(store: GateStore) -> bytes | None:

@@ -7,10 +7,7 @@ from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, Channel, channel_path, channel_paths, guarded_paths
 from feedback_hooks.channel.threads.files import event_key, threads_folder
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
-from feedback_hooks.githooks.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
 from feedback_hooks.githooks.result import HookResult
-from feedback_hooks.githooks.runners.frameworks import is_run_by_framework
-from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.overview import discovery
 from feedback_hooks.overview.item_checks import STATUS_BEHIND
 from feedback_hooks.overview.validation import ValidationResult
@@ -18,6 +15,9 @@ from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, literal_pathspecs, staged
+from feedback_hooks.runners.frameworks import is_run_by_framework
+from feedback_hooks.runners.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
+from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 _INVALID = 2
 

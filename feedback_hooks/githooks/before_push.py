@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import left_out_by_sparse_checkout
-from feedback_hooks.githooks.jobs import GIT_HOOKS
 from feedback_hooks.githooks.result import HookResult
-from feedback_hooks.githooks.runners.frameworks import pushed_ref
-from feedback_hooks.githooks.runners.shared_jobs import jobs_left_to_framework
 from feedback_hooks.overview.next_step import next_step
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.root import Project
+from feedback_hooks.runners.frameworks import pushed_ref
+from feedback_hooks.runners.jobs import GIT_HOOKS
+from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 
 class _Tip(NamedTuple):
@@ -95,8 +95,8 @@ def _is_new_to(git: Git, revision: str, remote: str) -> bool:
 def _sends_nothing(project: Project, remote: str) -> bool:
     """Stdin is empty if git has nothing to send, but also if a runner or an earlier command has kept it from us."""
     # Few pushes get this far, and the others load no runner's config.
-    from feedback_hooks.githooks.hooks_folder import find_hooks_folder
-    from feedback_hooks.githooks.runners.callers import find_caller
+    from feedback_hooks.runners.callers import find_caller
+    from feedback_hooks.runners.scripts import find_hooks_folder
 
     if project.repository is None or not _is_new_to(project.repository.git, "HEAD", remote):
         return True

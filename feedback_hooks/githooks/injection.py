@@ -10,8 +10,6 @@ from feedback_hooks.channel.inject import InjectResult, plan_injection
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.githooks.runners.frameworks import is_run_by_framework
-from feedback_hooks.githooks.runners.hidden_edits import with_hidden_edits
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.commits import commit_command, commit_subject
 from feedback_hooks.repo.git import Git, IndexEntry, literal
@@ -19,6 +17,8 @@ from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source, literal_pathspecs
 from feedback_hooks.repo.writing import update
+from feedback_hooks.runners.frameworks import is_run_by_framework
+from feedback_hooks.runners.hidden_edits import with_hidden_edits
 
 _RETRY = "It will be injected after a later commit, or when you run `feedback-hooks inject`."
 _COMMIT_IT = "Commit the injection before you push, pull or merge:"

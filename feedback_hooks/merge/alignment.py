@@ -9,8 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import feedback_id, feedback_number, id_pattern, issue_id
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.identifiers import feedback_id, feedback_number, id_pattern, issue_id, plain_words
 from feedback_hooks.merge.identity import (
     ANY_ID,
     Move,

@@ -9,12 +9,11 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.merge.alignment import Renames, align
 from feedback_hooks.merge.copies import without_copies
 from feedback_hooks.merge.file_merge import merge_file
-from feedback_hooks.merge.identity import Move, title_words, with_new_ids
+from feedback_hooks.merge.identity import Move, Seniority, title_words, with_new_ids
 from feedback_hooks.merge.items import MERGED_FILES, item_spans, prose_rows
+from feedback_hooks.merge.line_merge import Sides
 from feedback_hooks.merge.operation import Contents, Operation
 from feedback_hooks.merge.renumbering import renumber
-from feedback_hooks.merge.seniority import Seniority
-from feedback_hooks.merge.sides import Sides
 from feedback_hooks.merge.threads import settled_by_threads, with_keys_of_threads, with_shared_keys
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source

@@ -7,13 +7,11 @@ another number or into the archive. The copy then has the same words as the orig
 from collections import Counter
 from typing import NamedTuple
 
-from feedback_hooks.channel.comparison import holds_entry
 from feedback_hooks.channel.entry_edits import replace_keys
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE, Channel
-from feedback_hooks.channel.ids import feedback_number
-from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.matching import MOST_CANDIDATES
+from feedback_hooks.channel.identifiers import feedback_number
+from feedback_hooks.channel.issue import Issue, holds_entry
+from feedback_hooks.channel.links import MOST_CANDIDATES, Link
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 from feedback_hooks.merge.identity import (
     entry_words,
@@ -23,7 +21,7 @@ from feedback_hooks.merge.identity import (
     title_words,
     with_new_ids,
 )
-from feedback_hooks.merge.issue_merge import fields_not_in, split_into_fields
+from feedback_hooks.merge.item_merge import fields_not_in, split_into_fields
 
 _SINGLE_VALUED_FIELDS = ("Impact", "Status", "Owner")
 

@@ -1,11 +1,10 @@
 """Merging one file. Git merges an outline in which each item is a single line, so that items never collide."""
 
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.formats.textfile import line_end_of
 from feedback_hooks.merge.item_merge import ItemMerge
 from feedback_hooks.merge.items import Item, Pieces, cut_into_pieces, items_by_label
-from feedback_hooks.merge.line_merge import Hunk, merge_lines
-from feedback_hooks.merge.sides import Sides
+from feedback_hooks.merge.line_merge import Hunk, Sides, merge_lines
 
 # In an outline, this and an item's label stand for the item.
 _ITEM_PREFIX = "\x1f\x1eitem "

@@ -1,26 +1,111 @@
 """`fix`: merge the channel if git has stopped in the middle of that, then mend entries, IDs and issues."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
+from feedback_hooks.channel.entry_rules import misspelt_fields
 from feedback_hooks.channel.files import LOOP_RESULT, STATE, Channel, channel_path
+from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.new_entry import NewEntry, entry_lines, remark_values
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, in_file_order
+from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.merge.channel_merge import merge_channel
-from feedback_hooks.merge.checkboxes import bare_checkboxes, with_fields
-from feedback_hooks.merge.conflicts import conflicts_in, mentions_still_to_come, would_overwrite
 from feedback_hooks.merge.copies import without_copies
-from feedback_hooks.merge.identity import ANY_ID, Move
+from feedback_hooks.merge.identity import ANY_ID, PUBLISHED_FIRST, Move, Seniority
 from feedback_hooks.merge.items import MERGED_FILES
 from feedback_hooks.merge.line_merge import resolutions
-from feedback_hooks.merge.operation import Operation, find_operation
+from feedback_hooks.merge.operation import (
+    Operation,
+    conflicts_in,
+    find_operation,
+    mentions_still_to_come,
+    would_overwrite,
+)
 from feedback_hooks.merge.renumbering import renumber
-from feedback_hooks.merge.results import FixResult, Renumbered, Repair, repair_of
-from feedback_hooks.merge.seniority import PUBLISHED_FIRST, Seniority
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import update
+
+RepairKind = Literal["completed", "copy-removed", "entry-closed", "entry-restored", "issue-restored", "status-set"]
+
+
+@dataclass(frozen=True)
+class Renumbered:
+    """`old` is None for an entry that had no ID. `places` are the path:line of each mention of `new`."""
+
+    old: str | None
+    new: str
+    title: str
+    places: list[str]
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A change to one entry or its issue, other than to their IDs. `status` is the issue's Status afterwards."""
+
+    kind: RepairKind
+    id: str
+    issue: str | None
+    title: str
+    status: str | None
+
+
+@dataclass(frozen=True)
+class FixResult:
+    """`files` were written, and `staged` were merged and staged; in a dry run, they would be."""
+
+    renumbered: list[Renumbered] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    staged: list[str] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    repairs: list[Repair] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not errors_in(self.diagnostics)
+
+
+def repair_of(kind: RepairKind, link: Link) -> Repair:
+    status = None
+    if link.issue:
+        status = link.issue.status.value
+    return Repair(kind, link.id, link.issue_id or None, one_line(link.title), status)
+
+
+def bare_checkboxes(channel: Channel) -> list[Entry]:
+    """One with a field such as `Impakt` is not among them: that was meant to have a value of its own."""
+    return [entry for entry in channel.feedback.entries if entry.is_bare and not misspelt_fields(entry)]
+
+
+def with_fields(channel: Channel, entries: list[Entry]) -> Channel:
+    """Each of these entries gains the fields that `say` would give its text, and keeps the lines that it has.
+
+    None gains a key, so that two branches that complete the same checkbox write the same.
+    """
+    if not entries:
+        return channel
+    file = channel.feedback.file
+    edits = []
+    for entry in entries:
+        new_entry = NewEntry(remark_values(entry.title), description_last=True)
+        _, *fields = entry_lines(entry.id, new_entry)
+        margin = " " * _field_indent(channel, entry)
+        lines = [(margin + line.removeprefix("  ")).rstrip() for line in fields]
+        edits.append((entry.end, entry.end, file.joined(lines)))
+    return channel.with_files([file.edited(edits)])
+
+
+def _field_indent(channel: Channel, entry: Entry) -> int:
+    """Beside the bullets that it has, or else under its checkbox."""
+    lines = channel.feedback.outline.lines
+    if entry.all_fields:
+        return indent_of(lines[entry.all_fields[-1].row])
+    return max(lines[entry.start].index("["), entry.indent + 2)
+
 
 # Puts back what was lost, and makes issues match their threads. Its second argument says that a merge is under way.
 Restore = Callable[[Channel, bool], tuple[Channel, list[Repair]]]

@@ -1,18 +1,17 @@
-"""Recognising an entry or an issue by what it says, whatever its number and formatting."""
+"""Recognising an entry or an issue by what it says, and deciding which of two with one ID keeps it."""
 
 import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Owner
-from feedback_hooks.channel.entry import Entry
-from feedback_hooks.channel.fields import CHOICE_FIELDS, Field
-from feedback_hooks.channel.ids import id_pattern
-from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.keys import without_key
-from feedback_hooks.channel.record import Record
-from feedback_hooks.channel.rendering import issue_lines
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.archive import Record
+from feedback_hooks.channel.fields import CHOICE_FIELDS, Field, Owner
+from feedback_hooks.channel.files import Channel, channel_paths
+from feedback_hooks.channel.identifiers import id_pattern, plain_words, without_key
+from feedback_hooks.channel.issue import Issue, issue_lines
+from feedback_hooks.channel.scanner import Entry
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import committed
 
 ANY_ID = re.compile(id_pattern("((?i:FEEDBACK)|ISSUE)"))
 
@@ -87,3 +86,35 @@ def is_untouched(issue_text: list[str], entry: Entry) -> bool:
 def have_different_keys(one: Entry | Record | Issue, other: Entry | Record | Issue) -> bool:
     """Entries that store different keys are different entries, even if their words are the same."""
     return bool(one.stored_key and other.stored_key) and one.stored_key != other.stored_key
+
+
+# Where an ID is looked for outside a merge, the most widely known first.
+PUBLISHED_FIRST: tuple[str, ...] = ("@{upstream}", "origin/HEAD", "HEAD^", "HEAD")
+
+
+class Seniority:
+    """Ranks by the first of `revisions` that has the ID with that title. Each is read only if it is needed."""
+
+    def __init__(self, project: Project, revisions: tuple[str, ...]) -> None:
+        self._project = project
+        self._revisions = revisions
+        self._known_at: dict[str, set[tuple[str, str]]] = {}
+
+    def rank(self, plain_id: str, title: str) -> int:
+        """The lower, the more senior."""
+        for rank, revision in enumerate(self._revisions):
+            if revision not in self._known_at:
+                self._known_at[revision] = self._ids_and_titles(revision)
+            if (plain_id, title_words(title)) in self._known_at[revision]:
+                return rank
+        return len(self._revisions)
+
+    def _ids_and_titles(self, revision: str) -> set[tuple[str, str]]:
+        if self._project.repository is None:
+            return set()
+        source = committed(self._project, revision, channel_paths(self._project))
+        if source is None:
+            return set()
+        channel = Channel(source)
+        entries = {(entry.id, title_words(entry.title)) for entry in channel.feedback.entries}
+        return entries | {(issue.id, title_words(issue.title)) for issue in channel.state.issues}

@@ -2,16 +2,95 @@
 
 from typing import NamedTuple
 
-from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.archive import Record
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.record import Record
-from feedback_hooks.channel.words import plain_words
-from feedback_hooks.merge.identity import entry_words
-from feedback_hooks.merge.issue_merge import is_as_injected, merge_issue
+from feedback_hooks.channel.identifiers import plain_words
+from feedback_hooks.channel.issue import Issue, issue_lines
+from feedback_hooks.channel.scanner import Entry
+from feedback_hooks.merge.identity import entry_words, is_untouched
 from feedback_hooks.merge.items import PLACEHOLDER, Item
-from feedback_hooks.merge.line_merge import merge_cleanly
-from feedback_hooks.merge.sides import Sides
+from feedback_hooks.merge.line_merge import Hunk, Sides, merge_cleanly, merge_lines
+
+
+def merge_issue(sides: Sides, base: Item | None, kept: Item, moved: Item, newline: str) -> str | None:
+    """The text of an issue that both sides have changed, or both have added; None if it stays a conflict."""
+    assert isinstance(kept.scanned, Issue)
+    assert isinstance(moved.scanned, Issue)
+    if base:
+        base_text = base.text
+    elif is_as_injected(sides.mover, moved.scanned):
+        return kept.text
+    elif is_as_injected(sides.keeper, kept.scanned):
+        return moved.text
+    else:
+        entry = _entry_of_issue(sides.keeper, kept.scanned)
+        if entry is None:
+            return None
+        base_text = "".join(line + newline for line in issue_lines(entry, kept.scanned.id))
+
+    if plain_words(moved.text) == plain_words(base_text):  # That side has only run a formatter.
+        return kept.text
+    if plain_words(kept.text) == plain_words(base_text):
+        return moved.text
+    lines = []
+    for hunk in merge_lines(sides.git, base_text, kept.text, moved.text):
+        merged = _merge_hunk(hunk, keeps_additions=kept.label in sides.issues_with_threads)
+        if merged is None:
+            return None
+        lines += merged
+    return "".join(lines)
+
+
+def is_as_injected(channel: Channel, issue: Issue) -> bool:
+    entry = _entry_of_issue(channel, issue)
+    return entry is not None and is_untouched(channel.state.lines_of(issue), entry)
+
+
+def _entry_of_issue(channel: Channel, issue: Issue) -> Entry | None:
+    link = channel.links.by_issue_id(issue.id)
+    if link is None or link.issue != issue:
+        return None
+    return link.as_entry()
+
+
+def _merge_hunk(hunk: Hunk, keeps_additions: bool) -> list[str] | None:
+    """With `keeps_additions`, fields that the two sides added in one place all stay."""
+    if not hunk.is_conflict or _words(hunk.moved) in (_words(hunk.base), _words(hunk.kept)):
+        return hunk.kept
+    if _words(hunk.kept) == _words(hunk.base):
+        return hunk.moved
+    if not keeps_additions:
+        return None
+    base, kept, moved = map(split_into_fields, (hunk.base, hunk.kept, hunk.moved))
+    if _has_all(moved, base):
+        return hunk.kept + fields_not_in(moved, base + kept)
+    if _has_all(kept, base):
+        return hunk.moved + fields_not_in(kept, base + moved)
+    return None
+
+
+def split_into_fields(lines: list[str]) -> list[list[str]]:
+    """The lines of each bullet. Within a field, a person's further lines are quoted, so none starts like one."""
+    fields: list[list[str]] = []
+    for line in lines:
+        if not fields or line.lstrip().startswith(("- ", "* ", "+ ")):
+            fields.append([])
+        fields[-1].append(line)
+    return fields
+
+
+def fields_not_in(fields: list[list[str]], others: list[list[str]]) -> list[str]:
+    """The lines of those `fields` that say something that none of `others` does."""
+    known = set(map(_words, others))
+    return [line for field in fields if _words(field) not in known for line in field]
+
+
+def _has_all(fields: list[list[str]], wanted: list[list[str]]) -> bool:
+    return not fields_not_in(wanted, fields)
+
+
+def _words(lines: list[str]) -> str:
+    return plain_words("\n".join(lines))
 
 
 class ItemMerge(NamedTuple):
@@ -59,7 +138,7 @@ class ItemMerge(NamedTuple):
 
     def _merge_entry(self, base: Item | None, kept: Item, moved: Item) -> str | None:
         """Two edits of a person's words are theirs to combine, unless git has done it already."""
-        have_same_words = _words(kept) == _words(moved)
+        have_same_words = _item_words(kept) == _item_words(moved)
         if base and (have_same_words or self.git_merged_it):
             merged = merge_cleanly(self.sides.git, base.text, kept.text, moved.text)
             if merged:
@@ -67,12 +146,12 @@ class ItemMerge(NamedTuple):
         if have_same_words:
             return max(kept, moved, key=_progress).text
         for reformatted, edited in ((kept, moved), (moved, kept)):
-            if base and _words(reformatted) == _words(base) and _progress(reformatted) <= _progress(edited):
+            if base and _item_words(reformatted) == _item_words(base) and _progress(reformatted) <= _progress(edited):
                 return edited.text
         return None
 
     def _merge_record(self, base: Item | None, kept: Item, moved: Item) -> str | None:
-        if _words(kept) != _words(moved):
+        if _item_words(kept) != _item_words(moved):
             if base and self.git_merged_it:
                 return merge_cleanly(self.sides.git, base.text, kept.text, moved.text)
             return None
@@ -122,7 +201,7 @@ def _same_lines(one: Item, other: Item) -> bool:
     return [line.rstrip() for line in one.text.splitlines()] == [line.rstrip() for line in other.text.splitlines()]
 
 
-def _words(item: Item) -> str:
+def _item_words(item: Item) -> str:
     """An entry's or a record's words leave out its tick, its marker and its key."""
     if isinstance(item.scanned, Entry | Record):
         return entry_words(item.scanned)
@@ -130,7 +209,7 @@ def _words(item: Item) -> str:
 
 
 def _is_unchanged(base: Item, item: Item) -> bool:
-    return item.label == PLACEHOLDER or base.text == item.text or _words(base) == _words(item)
+    return item.label == PLACEHOLDER or base.text == item.text or _item_words(base) == _item_words(item)
 
 
 def _progress(item: Item) -> tuple[bool, bool]:

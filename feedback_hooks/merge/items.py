@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.archive import Record
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE, Channel
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.record import Record
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.scanner import Entry
 
 MERGED_FILES = (FEEDBACK, STATE, HISTORY)
 PLACEHOLDER = "placeholder"
 
 
-class Span(NamedTuple):
+class ItemRows(NamedTuple):
     """Rows `start` up to `end`. `scanned` is None for a line such as `- None.`, which stands in an empty section."""
 
     start: int
@@ -36,15 +36,15 @@ class Item(NamedTuple):
 Pieces = list[Item | str]
 
 
-def item_spans(channel: Channel, name: str) -> list[Span]:
+def item_spans(channel: Channel, name: str) -> list[ItemRows]:
     """The items of the file called `name`, from top to bottom."""
     if name == FEEDBACK:
-        return [Span(entry.start, entry.end, entry.id, entry) for entry in channel.feedback.entries]
+        return [ItemRows(entry.start, entry.end, entry.id, entry) for entry in channel.feedback.entries]
     if name == HISTORY:
         records = channel.archive.records
-        return [Span(record.start, record.end, f"{record.id} {record.issue}", record) for record in records]
-    spans = [Span(issue.start, issue.end, issue.id, issue) for issue in channel.state.issues]
-    spans += [Span(row, row + 1, PLACEHOLDER, None) for row in channel.state.section.placeholder_rows()]
+        return [ItemRows(record.start, record.end, f"{record.id} {record.issue}", record) for record in records]
+    spans = [ItemRows(issue.start, issue.end, issue.id, issue) for issue in channel.state.issues]
+    spans += [ItemRows(row, row + 1, PLACEHOLDER, None) for row in channel.state.section.placeholder_rows()]
     return sorted(spans, key=lambda span: span.start)
 
 

@@ -1,7 +1,8 @@
-"""Git's three-way merge of lines, and conflict markers."""
+"""The three versions of a merge, git's own merge of their lines, and conflict markers."""
 
 from typing import NamedTuple
 
+from feedback_hooks.channel.files import Channel
 from feedback_hooks.formats.textfile import split_lines
 from feedback_hooks.repo.git import Git
 
@@ -78,3 +79,19 @@ def _marker(line: str, size: int) -> str:
     if character in (_OURS, _BASE, _THEIRS, _END) and line.split()[0] == character * size:
         return character
     return ""
+
+
+class Sides(NamedTuple):
+    """`keeper` is the side that keeps its numbers. `issues_with_threads` holds their IDs."""
+
+    base: Channel
+    keeper: Channel
+    mover: Channel
+    keeper_is_ours: bool
+    git: Git
+    issues_with_threads: frozenset[str] = frozenset()
+
+    def conflict(self, kept: str, moved: str, newline: str) -> str:
+        if self.keeper_is_ours:
+            return with_markers(kept, moved, newline)
+        return with_markers(moved, kept, newline)

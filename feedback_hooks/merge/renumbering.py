@@ -4,16 +4,15 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import count
 from typing import NamedTuple, TypeVar
 
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.entry_edits import set_issue_ids
 from feedback_hooks.channel.files import FEEDBACK, Channel
-from feedback_hooks.channel.ids import feedback_id, issue_id
+from feedback_hooks.channel.identifiers import feedback_id, issue_id
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.merge.identity import ANY_ID, Move, title_words, with_new_ids
+from feedback_hooks.merge.identity import ANY_ID, Move, Seniority, title_words, with_new_ids
 from feedback_hooks.merge.items import MERGED_FILES, item_spans
-from feedback_hooks.merge.seniority import Seniority
 from feedback_hooks.merge.threads import with_keys_of_threads
 
 _Numbered = TypeVar("_Numbered", Entry, Issue)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from feedback_hooks.channel.choices import Impact, Status, read_impact
 from feedback_hooks.channel.entry_edits import replace_keys, set_entry_impact, store_keys
+from feedback_hooks.channel.fields import Impact, IssueStatus, read_impact
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.issue_edits import set_issue_impact, set_statuses
 from feedback_hooks.channel.kept import kept_events, kept_thread_keys
@@ -14,7 +14,7 @@ from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import read_thread, threads_folder
 from feedback_hooks.channel.threads.rules import in_order, opening_events
 from feedback_hooks.merge.identity import title_words
-from feedback_hooks.merge.sides import Sides
+from feedback_hooks.merge.line_merge import Sides
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
@@ -63,7 +63,7 @@ def settled_by_threads(sides: Sides) -> Sides:
     with_threads = _keys_with_threads(project)
     issue_ids = set()
     impacts: dict[str, Impact] = {}
-    statuses: dict[str, Status] = {}
+    statuses: dict[str, IssueStatus] = {}
     for kept in sides.keeper.links.all():
         if kept.key not in with_threads or not kept.id:
             continue
@@ -97,19 +97,19 @@ def _last_impact(events: tuple[Event, ...]) -> Impact | None:
     return None
 
 
-def _merged_status(base: Channel, kept: Issue, moved: Issue) -> Status:
+def _merged_status(base: Channel, kept: Issue, moved: Issue) -> IssueStatus:
     """If both sides changed it, it is OPEN. After the merge, `fix` sets whichever Status the thread calls for."""
-    old_status = Status.OPEN
+    old_status = IssueStatus.OPEN
     if kept.id in base.state.by_id:
         old_status = base.state.by_id[kept.id].status
     if kept.status is old_status:
         return moved.status
     if moved.status is old_status:
         return kept.status
-    return Status.OPEN
+    return IssueStatus.OPEN
 
 
-def _with_values(channel: Channel, impacts: dict[str, Impact], statuses: dict[str, Status]) -> Channel:
+def _with_values(channel: Channel, impacts: dict[str, Impact], statuses: dict[str, IssueStatus]) -> Channel:
     for key, impact in impacts.items():
         if channel.links.by_key(key):
             channel = set_entry_impact(channel, key, impact)

@@ -1,15 +1,86 @@
-"""An outcome, printed in the format that was asked for."""
+"""What a command hands back, and how that is printed in each format."""
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
-from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.formats.diagnostics import ERROR, WARNING, Diagnostic
+from feedback_hooks.formats.excerpt import excerpt
 from feedback_hooks.formats.wording import printable
-from feedback_hooks.output.diagnostics import diagnostic_lines
-from feedback_hooks.output.outcome import Call, Outcome
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project, open_project
+
+if TYPE_CHECKING:  # Hooks do not load rich.
+    from rich.text import Text
+
+# Exit codes.
+CLEAR = 0
+AWAITS = 1
+INVALID = 2
+FAULT = 3
+INTERRUPTED = 130
+
+FORMATS = ("text", "json", "github", "gitlab")
+
+
+def exit_code_for(is_valid: bool) -> int:
+    if is_valid:
+        return CLEAR
+    return INVALID
+
+
+class Call:
+    """The options that every command takes. `format` is None unless it was given."""
+
+    def __init__(self, repo_root: str | None = None, format: str | None = None, debug: bool = False) -> None:
+        self.repo_root = repo_root
+        self.format = format
+        self.debug = debug
+
+    @cached_property
+    def project(self) -> Project:
+        return open_project(self.repo_root)
+
+
+class Outcome(NamedTuple):
+    """A command's exit code, and what it has to say in each format."""
+
+    code: int = CLEAR
+    lines: Sequence[str] = ()  # For people.
+    data: Mapping[str, object] = MappingProxyType({})  # For `--format json`.
+    diagnostics: Sequence[Diagnostic] = ()
+    annotations: Sequence[Diagnostic] = ()  # Shown in a forge's format alone, since `lines` say the same.
+    verbatim: str = ""  # For another program. It is printed as it is, whatever the format.
+    page: Callable[[], Sequence["Text"]] | None = None  # Makes styled lines, which take the place of `lines`.
+
+
+_COLOURS = {ERROR: "\033[1;31m", WARNING: "\033[1;33m"}
+_PLAIN = "\033[0m"
+
+
+def diagnostic_lines(diagnostic: Diagnostic, colour: bool = False) -> list[str]:
+    severity = f"{diagnostic.severity}:"
+    if colour:
+        severity = _COLOURS[diagnostic.severity] + severity + _PLAIN
+    path = _on_one_line(diagnostic.path)
+    cause = f"{_on_one_line(diagnostic.message)} [{diagnostic.code}]"
+    if diagnostic.code == "unprocessed" and diagnostic.severity == WARNING:
+        return [f"{severity} {path}: {cause}"]  # The form in which agentctl says it.
+
+    position = "feedback-hooks"
+    if path:
+        position = f"{path}:{diagnostic.line}:{diagnostic.column}"
+    lines = [f"{position}: {severity} {cause}", *excerpt(diagnostic)]
+    if diagnostic.hint:
+        lines += f"  fix: {printable(diagnostic.hint)}".split("\n")
+    return lines
+
+
+def _on_one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
 
 
 def show(call: Call, outcome: Outcome) -> None:
@@ -55,7 +126,7 @@ def has_colour(stream: TextIO) -> bool:
 def _show_for_github(call: Call, outcome: Outcome) -> None:
     # Hooks do not load the forges' formats.
     from feedback_hooks.api.findings import findings_of
-    from feedback_hooks.output.github import annotation
+    from feedback_hooks.output.forges import annotation
 
     for finding in findings_of([*outcome.diagnostics, *outcome.annotations], root=call.repo_root):
         print(annotation(finding))
@@ -65,7 +136,7 @@ def _show_for_github(call: Call, outcome: Outcome) -> None:
 def _show_for_gitlab(call: Call, outcome: Outcome) -> None:
     """The report is redirected to a file, so the job's log gets the text on stderr."""
     from feedback_hooks.api.findings import findings_of
-    from feedback_hooks.output.gitlab import code_quality_report
+    from feedback_hooks.output.forges import code_quality_report
 
     show_diagnostics(outcome.diagnostics)
     _write(sys.stderr, _text_of(outcome))

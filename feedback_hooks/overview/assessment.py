@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, Owner, Status, impact_rank, read_impact
+from feedback_hooks.channel.fields import Impact, IssueStatus, Owner, impact_rank, read_impact
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, Kind
@@ -222,7 +222,7 @@ def _is_triaged(subject: Subject, conversation: Conversation, answers: list[Even
     # A Status that was set before a person spoke again, from another tree, is no answer to them.
     has_heard_all = all(event.name in conversation.held for event in opening_events(conversation.events))
     status = subject.here.link.issue.status
-    return has_heard_all and status is not Status.OPEN and not status.is_settled
+    return has_heard_all and status is not IssueStatus.OPEN and not status.is_settled
 
 
 def _stage(subject: Subject, decided: Verdict, triaged: bool) -> Stage:
@@ -246,7 +246,7 @@ def _stage(subject: Subject, decided: Verdict, triaged: bool) -> Stage:
         return Stage.RESOLVED
     if link.withdrawn:
         return Stage.WITHDRAWN
-    if link.issue and link.issue.status is Status.DEFERRED:
+    if link.issue and link.issue.status is IssueStatus.DEFERRED:
         return Stage.TRIAGED
     return Stage.RESOLVED
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from feedback_hooks.channel.choices import Owner
+from feedback_hooks.channel.fields import Owner
 from feedback_hooks.channel.links import Link
-from feedback_hooks.coach.origin import ORIGIN_LABEL, Origin, parse_origin
+from feedback_hooks.coach.entry import ORIGIN_LABEL, Origin, parse_origin
 
 
 def coach_origin(link: Link) -> Origin | None:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from feedback_hooks.coach.folders import ReportFolder, read_folder, read_reports
-from feedback_hooks.coach.report import Report
+from feedback_hooks.coach.report import Report, ReportFolder, read_folder, read_reports
 from feedback_hooks.coach.stall import StallResult, find_stalls
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, raise_errors
 from feedback_hooks.overview.discovery import files_under, is_report

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, read_impact
+from feedback_hooks.channel.fields import Impact, read_impact
 from feedback_hooks.channel.files import FEEDBACK, Channel, channel_path
 from feedback_hooks.formats.diagnostics import ERROR, Diagnostic, InvalidInputError
 from feedback_hooks.repo.root import Project

@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, Owner
+from feedback_hooks.channel.fields import Impact, Owner
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.restatement import written_fields
 from feedback_hooks.channel.threads.event import Event

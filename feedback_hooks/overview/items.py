@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact, read_impact
+from feedback_hooks.channel.fields import Impact, read_impact
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE, Channel
 from feedback_hooks.channel.kept import KeptEntry, keep_waiting_copies, recent_keys
 from feedback_hooks.channel.questions import Question, is_question_key, question_from

@@ -1,8 +1,8 @@
 """Telling feedback that was lost from feedback that was finished and then deleted."""
 
 from feedback_hooks.channel.files import FEEDBACK, STATE
+from feedback_hooks.channel.identifiers import key_comment
 from feedback_hooks.channel.kept import KeptEntry
-from feedback_hooks.channel.keys import key_comment
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.state import scan_state
 from feedback_hooks.formats.textfile import TextFile

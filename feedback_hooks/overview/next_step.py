@@ -6,11 +6,11 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from feedback_hooks.channel.checks import top_impact, unprocessed_reason
-from feedback_hooks.channel.choices import IMPACTS, Impact, Owner, Status, impact_rank
-from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.fields import IMPACTS, Impact, IssueStatus, Owner, impact_rank
 from feedback_hooks.channel.files import FEEDBACK, Channel, channel_paths, left_out_by_sparse_checkout
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.kept import keep_waiting_copies
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.channel.threads.files import threads_folder
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, in_file_order
 from feedback_hooks.formats.wording import listed, one_line, quoted
@@ -203,7 +203,7 @@ def _fails_as_an_issue(item: Item, guard: bool) -> bool:
         return False
     if item.events:
         return _needs_triage(item)
-    return issue.status is Status.OPEN
+    return issue.status is IssueStatus.OPEN
 
 
 def _unanswered_blockers(viewpoint: Viewpoint, items: list[Item]) -> list[Item]:
@@ -234,7 +234,7 @@ def _stop_reason(channel: Channel, items: list[Item]) -> str:
         issues = [issue for issue in channel.state.issues if issue not in settled and _is_listed(issue)]
     except InvalidInputError:
         return ""
-    undecided = [issue for issue in issues if issue.status is Status.DECISION_REQUIRED]
+    undecided = [issue for issue in issues if issue.status is IssueStatus.DECISION_REQUIRED]
     if undecided:
         return f"A person must decide: {_some(map(_name_of, undecided))}."
     blockers = [issue for issue in issues if issue.impact is Impact.BLOCKER and not issue.status.is_settled]

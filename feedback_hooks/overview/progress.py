@@ -1,6 +1,6 @@
 """Who has answered an entry, and who is still waited for, across the trees of a clone."""
 
-from feedback_hooks.channel.choices import Impact, Owner, Status
+from feedback_hooks.channel.fields import Impact, IssueStatus, Owner
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import State, current_events, opening_events
 from feedback_hooks.overview.assessment import EVERY_TREE
@@ -71,13 +71,13 @@ def settled_by_hand_in(topic: Topic) -> str | None:
     """A place where a person's entry, not archived yet, is settled with no event to show for it. Home comes first."""
     if topic.item.by_agent or topic.item.deciding_event or opening_events(topic.events) or not topic.item.link.entry:
         return None
-    trees = trees_with_status(topic, Status.RESOLVED)
+    trees = trees_with_status(topic, IssueStatus.RESOLVED)
     if topic.home in trees:
         return topic.home
     return next(iter(trees), None)
 
 
-def trees_with_status(topic: Topic, status: Status) -> list[str]:
+def trees_with_status(topic: Topic, status: IssueStatus) -> list[str]:
     """What a commit says is left out where a work tree has moved on from it."""
     on_disk = {version.name for version, _ in topic.holdings if not version.revision}
     holdings = [

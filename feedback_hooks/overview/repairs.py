@@ -3,19 +3,18 @@
 from itertools import count
 
 from feedback_hooks.channel.ack import set_unsettled
-from feedback_hooks.channel.add import restore_entry, with_missing_files
-from feedback_hooks.channel.choices import Status
 from feedback_hooks.channel.entry_edits import withdraw_entry
+from feedback_hooks.channel.fields import IssueStatus
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.headers import processed_marker
-from feedback_hooks.channel.ids import feedback_id, feedback_number, issue_id
+from feedback_hooks.channel.identifiers import feedback_id, feedback_number, issue_id, plain_words
 from feedback_hooks.channel.issue_edits import restore_issues, set_statuses
 from feedback_hooks.channel.kept import KeptEntry, recent_keys
+from feedback_hooks.channel.lines import processed_marker
+from feedback_hooks.channel.new_entry import restore_entry, with_missing_files
 from feedback_hooks.channel.threads.issue_words import with_words_in_issue
 from feedback_hooks.channel.threads.writing import event_file
-from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.merge.results import Repair, RepairKind, repair_of
+from feedback_hooks.merge.fix import Repair, RepairKind, repair_of
 from feedback_hooks.overview.assessment import assess, own_subject
 from feedback_hooks.overview.item import Item
 from feedback_hooks.overview.item_checks import doubtful_items, status_differs
@@ -114,10 +113,10 @@ def _matching_threads(channel: Channel, items: list[Item]) -> Channel:
     statuses = {}
     for item in items:
         if item.is_open:
-            statuses[item.link.key] = Status.OPEN
+            statuses[item.link.key] = IssueStatus.OPEN
             channel = _with_persons_words(channel, item)
         else:
-            statuses[item.link.key] = Status.RESOLVED
+            statuses[item.link.key] = IssueStatus.RESOLVED
             channel = withdraw_entry(channel, item.link.key)
     return set_statuses(channel, statuses)
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from feedback_hooks.channel.choices import Impact, Status, read_impact
+from feedback_hooks.channel.archive import Record
 from feedback_hooks.channel.deliveries import deliveries_of
-from feedback_hooks.channel.record import Record
+from feedback_hooks.channel.fields import Impact, IssueStatus, read_impact
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.overview.item import Stage
@@ -59,7 +59,7 @@ class EntryStatus:
 
     @property
     def is_finished(self) -> bool:
-        is_settled = self.issue_status in (None, Status.RESOLVED) and not self.open
+        is_settled = self.issue_status in (None, IssueStatus.RESOLVED) and not self.open
         return self.stage == Stage.ARCHIVED and is_settled and not self.waiting_for
 
 

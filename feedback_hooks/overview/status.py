@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from feedback_hooks.channel.choices import impact_rank
+from feedback_hooks.channel.fields import impact_rank
 from feedback_hooks.channel.threads.rules import State
 from feedback_hooks.formats.diagnostics import Diagnostic, in_file_order
 from feedback_hooks.gates.listing import gate_summaries

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from feedback_hooks.channel.identifiers import key_comment
 from feedback_hooks.channel.kept import KeptEntry, answered_keys, keep_waiting_copies, kept_events, recent_keys
-from feedback_hooks.channel.keys import key_comment
 from feedback_hooks.channel.questions import Question, is_question_key, question_from
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.files import SUFFIX, read_event

@@ -2,7 +2,6 @@
 
 import re
 
-from feedback_hooks.channel.notes import notes
 from feedback_hooks.overview.versions import UNREADABLE, Version
 from feedback_hooks.overview.viewpoint import Viewpoint
 
@@ -26,7 +25,7 @@ def _paragraphs(version: Version | None) -> list[str]:
     if version is None:
         return []
     try:
-        text = notes(version.channel.feedback)
+        text = version.channel.feedback.notes
     except UNREADABLE:
         return []
     return [paragraph for paragraph in text.split("\n\n") if paragraph]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.channel.choices import Impact
+from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.files import STATE, Channel
 from feedback_hooks.channel.kept import change_kept_entries, keep_entry
 from feedback_hooks.channel.links import Link

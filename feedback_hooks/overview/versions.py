@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import FEEDBACK, Channel
-from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.files import Thread, is_event_name, read_thread, threads_folder
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.repo.objects import ObjectReader
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.sources import Source
-from feedback_hooks.repo.stored_folder import StoredFolder
+from feedback_hooks.repo.sources import Source, StoredFolder
 from feedback_hooks.repo.trees import (
     REMOTE_BRANCHES,
     DefaultBranch,

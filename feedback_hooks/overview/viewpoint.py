@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import Impact
+from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.kept import KeptEntry, kept_entries, kept_events, kept_thread_keys
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import in_order
-from feedback_hooks.channel.words import plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.overview.former_keys import UnclaimedThreads
 from feedback_hooks.overview.versions import Home, Version, find_home, home_at, version_at

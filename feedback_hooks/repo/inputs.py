@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, TypeVar, cast
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import MARKDOWN_BYTES, MIB
+from feedback_hooks.formats.textfile import MARKDOWN_BYTES, MIB
 from feedback_hooks.repo import git_process, probes
 from feedback_hooks.repo.git_process import Arguments, Locations
 from feedback_hooks.repo.recording import Recording
@@ -180,7 +180,7 @@ def read_stdin() -> bytes:
     return sys.stdin.buffer.read()
 
 
-class Event(NamedTuple):
+class Payload(NamedTuple):
     """The JSON object that an agent's client sends on stdin. Only the fields that are asked for are noted."""
 
     document: dict[str, Any]
@@ -203,7 +203,7 @@ class Event(NamedTuple):
         return answer
 
 
-def read_event() -> Event:
+def read_payload() -> Payload:
     """Raises ValueError unless stdin holds a JSON object."""
     import json
 
@@ -216,7 +216,7 @@ def read_event() -> Event:
         not_replayable()
         raise ValueError("stdin is not a JSON object")
     _note(probes.event_is_object, (), True)
-    return Event(document)
+    return Payload(document)
 
 
 def now() -> float:

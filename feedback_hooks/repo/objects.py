@@ -5,7 +5,7 @@ import re
 import weakref
 from _thread import get_ident
 
-from feedback_hooks.formats.limits import MARKDOWN_BYTES
+from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.repo import git_process, inputs
 from feedback_hooks.repo.git_process import Locations
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, in_file_order, raise_errors
-from feedback_hooks.formats.limits import SETTINGS_BYTES
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import SETTINGS_BYTES, TextFile
 from feedback_hooks.repo import inputs
 
 DEFAULT_CHANNEL_DIR = ".vibe"

@@ -1,7 +1,16 @@
 """Claude Code."""
 
-from feedback_hooks.agents.clients import nested
-from feedback_hooks.agents.vocabulary import Client, HookCall, JsonObject, Moment, Payload, hook_command
+from feedback_hooks.agents.clients.vocabulary import (
+    Client,
+    HookCall,
+    JsonObject,
+    Moment,
+    Payload,
+    hook_command,
+    nested_config_entry,
+    read_nested_call,
+    write_nested_reply,
+)
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -18,7 +27,7 @@ _OTHER_CLIENTS_FIELDS = ("timestamp", "cursor_version", "conversation_id", "work
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
-    return nested.read_call(payload, event, _MOMENTS[event])
+    return read_nested_call(payload, event, _MOMENTS[event])
 
 
 def _is_from_another_client(payload: Payload) -> bool:
@@ -26,7 +35,7 @@ def _is_from_another_client(payload: Payload) -> bool:
 
 
 def _config_entry(event: str) -> JsonObject:
-    return nested.config_entry(hook_command("claude"))
+    return nested_config_entry(hook_command("claude"))
 
 
 CLIENT = Client(
@@ -34,7 +43,7 @@ CLIENT = Client(
     title="Claude Code",
     moments=_MOMENTS,
     read_call=_read_call,
-    write_reply=nested.write_reply,
+    write_reply=write_nested_reply,
     budget=9_500,
     call_time=None,
     config_path=".claude/settings.json",

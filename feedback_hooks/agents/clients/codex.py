@@ -1,7 +1,16 @@
 """Codex. It fails a hook whose reply has a key that it does not know."""
 
-from feedback_hooks.agents.clients import nested
-from feedback_hooks.agents.vocabulary import Client, HookCall, JsonObject, Moment, Payload, hook_command
+from feedback_hooks.agents.clients.vocabulary import (
+    Client,
+    HookCall,
+    JsonObject,
+    Moment,
+    Payload,
+    hook_command,
+    nested_config_entry,
+    read_nested_call,
+    write_nested_reply,
+)
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -14,7 +23,7 @@ _MOMENTS = {
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
-    return nested.read_call(payload, event, _MOMENTS[event])
+    return read_nested_call(payload, event, _MOMENTS[event])
 
 
 def _call_time(payload: Payload) -> float | None:
@@ -22,7 +31,7 @@ def _call_time(payload: Payload) -> float | None:
 
 
 def _config_entry(event: str) -> JsonObject:
-    return nested.config_entry(hook_command("codex"))
+    return nested_config_entry(hook_command("codex"))
 
 
 CLIENT = Client(
@@ -30,7 +39,7 @@ CLIENT = Client(
     title="Codex",
     moments=_MOMENTS,
     read_call=_read_call,
-    write_reply=nested.write_reply,
+    write_reply=write_nested_reply,
     budget=9_000,
     call_time=_call_time,
     config_path=".codex/hooks.json",

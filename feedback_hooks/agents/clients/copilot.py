@@ -1,6 +1,6 @@
 """GitHub Copilot CLI. Its events do not say which they are, so each hook passes `--event`."""
 
-from feedback_hooks.agents.vocabulary import (
+from feedback_hooks.agents.clients.vocabulary import (
     Action,
     Client,
     HookCall,

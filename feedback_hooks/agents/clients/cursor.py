@@ -1,6 +1,6 @@
 """Cursor, as its documentation describes it. Its prompt hook cannot add text, so it has none here."""
 
-from feedback_hooks.agents.vocabulary import (
+from feedback_hooks.agents.clients.vocabulary import (
     Action,
     Client,
     HookCall,

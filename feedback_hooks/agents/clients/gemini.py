@@ -2,8 +2,19 @@
 
 from datetime import datetime
 
-from feedback_hooks.agents.clients import nested
-from feedback_hooks.agents.vocabulary import Action, Client, HookCall, JsonObject, Moment, Payload, Reply, text_field
+from feedback_hooks.agents.clients.vocabulary import (
+    Action,
+    Client,
+    HookCall,
+    JsonObject,
+    Moment,
+    Payload,
+    Reply,
+    nested_config_entry,
+    read_nested_call,
+    text_field,
+    write_nested_reply,
+)
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -17,14 +28,14 @@ _COMMAND = "feedback-hooks agent-hook --client gemini ; exit 0"
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
-    call = nested.read_call(payload, event, _MOMENTS[event])
+    call = read_nested_call(payload, event, _MOMENTS[event])
     return call._replace(runs_subagent=payload.field_is("tool_name", "invoke_agent"))
 
 
 def _write_reply(call: HookCall, reply: Reply) -> JsonObject:
     if reply.action is Action.DENY_CALL:
         return {"decision": "deny", "reason": reply.text}
-    return nested.write_reply(call, reply)
+    return write_nested_reply(call, reply)
 
 
 def _call_time(payload: Payload) -> float | None:
@@ -36,7 +47,7 @@ def _call_time(payload: Payload) -> float | None:
 
 
 def _config_entry(event: str) -> JsonObject:
-    return nested.config_entry(_COMMAND)
+    return nested_config_entry(_COMMAND)
 
 
 CLIENT = Client(

@@ -5,17 +5,16 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from feedback_hooks.channel.choices import impact_rank
-from feedback_hooks.channel.entry import Entry
+from feedback_hooks.channel.fields import impact_rank
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.guard import findings
 from feedback_hooks.channel.guard.findings import Finding
 from feedback_hooks.channel.guard.pairing import Pair, checksum_of_words, comparable, pair_links, words_of
 from feedback_hooks.channel.guard.snapshot import Snapshot
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.notes import notes
-from feedback_hooks.channel.prose import passages
+from feedback_hooks.channel.notes import passages
 from feedback_hooks.channel.restatement import restatement
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.channel.threads.event import Event, Kind
 from feedback_hooks.channel.threads.rules import State, in_order, opening_events, verdict
 
@@ -47,7 +46,7 @@ def compare(before: Snapshot, after: Snapshot, outside: Outside, foreign: Set[Ha
     """What the change from `before` to `after` did that nobody has answered for. `foreign` is as for `pair_links`."""
     change = _Change(before, after, outside, foreign)
     if not after.channel.exists:
-        if not before.channel.feedback.entries and not notes(before.channel.feedback):
+        if not before.channel.feedback.entries and not before.channel.feedback.notes:
             return list(change.thread_findings())
         return [findings.file_removed(before.channel), *change.thread_findings()]
     if _is_unreadable(before.channel) or _is_unreadable(after.channel):  # That has an error of its own.
@@ -289,8 +288,8 @@ def _is_title_only_record(link: Link, entry: Entry) -> bool:
 
 def _notes_findings(before: Channel, after: Channel) -> list[Finding]:
     """The finding is at the first line of notes that is new, or else at the first that is gone."""
-    old_words = comparable(notes(before.feedback))
-    new_words = comparable(notes(after.feedback))
+    old_words = comparable(before.feedback.notes)
+    new_words = comparable(after.feedback.notes)
     if old_words == new_words:
         return []
     for feedback, other_words in ((after.feedback, old_words), (before.feedback, new_words)):

@@ -5,11 +5,11 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from feedback_hooks.channel.archive import UNSETTLED_TEXT
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.guard.pairing import Pair, names_of
-from feedback_hooks.channel.ids import feedback_number
+from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.record import UNSETTLED_TEXT
 from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted

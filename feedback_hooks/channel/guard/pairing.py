@@ -5,15 +5,13 @@ import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import NamedTuple
 
-from feedback_hooks.channel.entry import Entry
 from feedback_hooks.channel.fields import CHOICE_FIELDS
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.ids import feedback_number, id_pattern
-from feedback_hooks.channel.keys import without_key
+from feedback_hooks.channel.identifiers import feedback_number, id_pattern, plain_words, without_key
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.quoting import AS_QUOTED_BELOW
 from feedback_hooks.channel.restatement import restatement
-from feedback_hooks.channel.words import plain_words
+from feedback_hooks.channel.scanner import Entry
 
 _FIRST_WORD = re.compile(r"[^\W_]+")
 _ANY_ID = re.compile(id_pattern("(?i:FEEDBACK|ISSUE)"))

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from feedback_hooks.channel.threads.event import SCHEMA, VERSION, Event, Kind, event_from_json
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError
-from feedback_hooks.formats.limits import EVENT_BYTES
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import EVENT_BYTES, TextFile
 from feedback_hooks.repo.sources import Source
 
 THREADS = "threads"

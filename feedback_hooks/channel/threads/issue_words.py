@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.issue_edits import append_to_issue
 from feedback_hooks.channel.quoting import field_lines
 from feedback_hooks.channel.threads.event import Event, Kind
-from feedback_hooks.channel.words import plain_words
 
 _LABELS = {
     Kind.REPLY: "A person replied",

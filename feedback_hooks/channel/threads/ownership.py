@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.threads.event import Event, title_in_event
-from feedback_hooks.channel.words import plain_words
 
 
 def events_about(link: Link, events: Sequence[Event]) -> tuple[Event, ...]:

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from feedback_hooks.channel.threads.event import Event, Kind, format_time, title_in_event
 from feedback_hooks.channel.threads.files import event_path, threads_folder
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.limits import EVENT_BYTES, MIB
-from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.formats.textfile import EVENT_BYTES, MIB, TextFile
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role, shell_client
 from feedback_hooks.repo.root import Project

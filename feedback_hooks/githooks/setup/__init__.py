@@ -1,1 +1,0 @@
-"""`setup`: everything that a repository needs, in one command, and its removal."""

@@ -1,0 +1,1 @@
+"""Putting the hooks in place and checking them: `setup`, `install` and `doctor`."""

@@ -1,0 +1,269 @@
+"""`setup` and `setup --remove`. A step that is refused does not stop the others."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from feedback_hooks.agents.client_config import clients_in_use
+from feedback_hooks.agents.clients import CLIENTS
+from feedback_hooks.agents.clients.vocabulary import Client
+from feedback_hooks.channel.files import FEEDBACK, STATE, channel_path, left_out_by_sparse_checkout
+from feedback_hooks.channel.new_entry import init
+from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors
+from feedback_hooks.formats.wording import listed, quoted
+from feedback_hooks.installation import frameworks
+from feedback_hooks.installation import install as plain_hooks
+from feedback_hooks.installation.doctor import examine_git_hook, path_warnings
+from feedback_hooks.installation.edits import (
+    INSTRUCTIONS_FILE,
+    Edit,
+    EditedFile,
+    SetupChange,
+    SetupResult,
+    has_client_hooks,
+    make_edits,
+    with_client_hooks,
+    with_guard,
+    with_instructions,
+    without_client_hooks,
+    without_guard,
+    without_instructions,
+)
+from feedback_hooks.installation.framework_verdicts import listed_configs
+from feedback_hooks.installation.verdicts import Firing, replacement_warnings
+from feedback_hooks.installation.versions import require_supported_git, revision_warnings
+from feedback_hooks.repo.git import literal
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.settings import OWN_FILE, settings_file
+from feedback_hooks.repo.sources import Source, literal_pathspecs
+from feedback_hooks.runners.frameworks import PRE_COMMIT, PREK
+from feedback_hooks.runners.jobs import GIT_HOOKS
+from feedback_hooks.runners.scripts import find_hooks_folder
+
+PLAIN = "plain"
+RUNNERS = (PLAIN, PRE_COMMIT, PREK)
+# What a change is for, as it is reported.
+FOR_GIT_HOOKS = "the git hooks"
+FOR_GUARD = "the guard setting"
+FOR_INSTRUCTIONS = "instructions for agents"
+FOR_FRAMEWORK = "our hook ids"
+
+
+def start(project: Project, runner: str | None, clients: list[Client]) -> SetupResult:
+    """Refuses, before anything is written, what no step could get past."""
+    if runner not in (None, *RUNNERS):
+        message = f"there is no runner called {quoted(str(runner))}"
+        raise InvalidInputError(error("usage", message, f"Choose {listed(RUNNERS)}."))
+    require_supported_git(project.require_repository())
+    raise_errors(left_out_by_sparse_checkout(project))
+    return SetupResult(runner or PLAIN, [client.name for client in clients])
+
+
+def named_clients(names: Sequence[str]) -> list[Client]:
+    for name in names:
+        if name not in CLIENTS:
+            message = f"there is no client called {quoted(name)}"
+            raise InvalidInputError(error("usage", message, f"Choose {listed(CLIENTS)}."))
+    return [CLIENTS[name] for name in dict.fromkeys(names)]
+
+
+def hooks_of(client: Client) -> str:
+    return f"hooks for {client.title}"
+
+
+def settings_path(project: Project) -> str:
+    file = settings_file(project.root)
+    if file is None:
+        return OWN_FILE
+    return file.path
+
+
+@contextmanager
+def noting_refusal(result: SetupResult) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInputError as exception:
+        result.diagnostics += exception.diagnostics
+
+
+def edit_files(project: Project, edits: list[Edit], result: SetupResult, dry_run: bool) -> list[EditedFile]:
+    edited = make_edits(project, edits, dry_run)
+    result.diagnostics += edited.errors
+    result.left_alone += edited.left_alone
+    for file in edited.files:
+        note_change(project, result, SetupChange(_action(file), file.new.path, file.purpose))
+    return edited.files
+
+
+def _action(file: EditedFile) -> str:
+    if not file.old.exists:
+        return "create"
+    if not file.new.exists:
+        return "delete"
+    return "change"
+
+
+def note_change(project: Project, result: SetupResult, change: SetupChange) -> None:
+    result.changes.append(change)
+    git = project.require_repository().git
+    git_path = project.git_path(change.path)
+    if git_path is None:
+        return
+    is_tracked = bool(git.index_entries([literal(git_path)]))
+    if is_tracked or (change.action != "delete" and not git.is_ignored(git_path)):
+        result.to_commit.append(project.relative(git.top / git_path))
+
+
+def set_up(project: Project, client_names: Sequence[str], runner: str | None, dry_run: bool) -> SetupResult:
+    clients = named_clients(client_names) or clients_in_use(project.root)
+    result = start(project, runner, clients)
+    _create_channel(project, result, dry_run)
+    edits = [Edit(settings_path(project), FOR_GUARD, with_guard)]
+    if result.runner != PLAIN:
+        path = frameworks.config_path(project, result.runner)
+        edits.append(Edit(path, FOR_FRAMEWORK, partial(frameworks.with_framework_hooks, project)))
+    edits += [Edit(client.config_path, hooks_of(client), partial(with_client_hooks, client)) for client in clients]
+    edits.append(Edit(INSTRUCTIONS_FILE, FOR_INSTRUCTIONS, with_instructions))
+    edited = edit_files(project, edits, result, dry_run)
+    with noting_refusal(result):
+        if result.runner != PLAIN:
+            _install_framework(project, result, edited, dry_run)
+        elif runner or not _is_run_by_framework(project):
+            _install_plain_hooks(project, result, dry_run)
+    if result.to_commit:
+        _add_untracked_channel(project, result)
+    _add_advice(project, result, clients, edited)
+    return result
+
+
+def _create_channel(project: Project, result: SetupResult, dry_run: bool) -> None:
+    purposes = {
+        channel_path(project, FEEDBACK): "where your feedback goes",
+        channel_path(project, STATE): "the agent's working copy",
+    }
+    missing = [path for path in purposes if not project.absolute(path).exists()]
+    if not dry_run:
+        init(project)
+    for path in missing:
+        note_change(project, result, SetupChange("create", path, purposes[path]))
+
+
+def _add_untracked_channel(project: Project, result: SetupResult) -> None:
+    """`init` may have made it earlier."""
+    repository = project.require_repository()
+    pathspecs = literal_pathspecs(project, [channel_path(project, FEEDBACK), channel_path(project, STATE)])
+    if not pathspecs:
+        return
+    untracked = repository.git.records("ls-files", "--others", "--exclude-standard", "--", *pathspecs)
+    paths = [project.relative(repository.top / git_path) for git_path in untracked]
+    result.to_commit = list(dict.fromkeys([*paths, *result.to_commit]))
+
+
+def _is_run_by_framework(project: Project) -> bool:
+    """Then a `setup` that names no runner has no need to add the plain hooks."""
+    folder = find_hooks_folder(project)
+    if not listed_configs(folder):
+        return False
+    return all(
+        frameworks.frameworks_at(project, git_hook) and examine_git_hook(folder, git_hook).verdict.firing is Firing.YES
+        for git_hook in GIT_HOOKS
+    )
+
+
+def _install_plain_hooks(project: Project, result: SetupResult, dry_run: bool) -> None:
+    if plain_hooks.is_installed(project):
+        return
+    if not dry_run:
+        plain_hooks.install(project)
+    folder = find_hooks_folder(project)
+    result.changes.append(SetupChange("install", folder.shown(folder.path), FOR_GIT_HOOKS))
+
+
+def _install_framework(project: Project, result: SetupResult, edited: list[EditedFile], dry_run: bool) -> None:
+    if frameworks.config_path(project, result.runner) in result.left_alone:
+        return
+    for file in edited:
+        if file.purpose == FOR_FRAMEWORK:
+            result.diagnostics += frameworks.new_block_warnings(project, file.old)
+    git_hooks = frameworks.hooks_to_install(project, result.runner)
+    if not git_hooks:
+        return
+    if not dry_run:
+        frameworks.run_framework(project, result.runner, "install", git_hooks)
+    result.changes.append(SetupChange("install", result.runner, FOR_GIT_HOOKS))
+
+
+def _add_advice(project: Project, result: SetupResult, clients: list[Client], edited: list[EditedFile]) -> None:
+    changed = {file.new.path for file in edited}
+    git = project.require_repository().git
+    for client in clients:
+        if client.config_path not in changed:
+            continue
+        result.notes.append(client.trust)
+        if git.is_ignored(project.git_path(client.config_path) or client.config_path):
+            result.notes.append(f"Git ignores {client.config_path}, so run `feedback-hooks setup` in each work tree.")
+    if not clients:
+        result.notes.append(f"No agent client was found here or on PATH. Name one with --client: {listed(CLIENTS)}.")
+    if settings_path(project) in changed:
+        result.notes.append("Teammates and CI must upgrade feedback-hooks: earlier versions refuse the guard setting.")
+    elif not project.settings.guard and settings_path(project) not in result.left_alone:
+        result.notes.append(f"The guard stays off, since {settings_path(project)} says `guard = false`.")
+    folder = find_hooks_folder(project)
+    result.diagnostics += revision_warnings(folder.top, listed_configs(folder))
+    result.diagnostics += replacement_warnings(folder)
+    result.diagnostics += path_warnings(clients)
+
+
+def take_down(project: Project, client_names: Sequence[str], runner: str | None, dry_run: bool) -> SetupResult:
+    """What the clients share goes with the last of them. The channel stays."""
+    clients = named_clients(client_names) or list(CLIENTS.values())
+    result = start(project, runner, clients)
+    edits = [Edit(client.config_path, hooks_of(client), partial(without_client_hooks, client)) for client in clients]
+    remaining = [client.title for client in CLIENTS.values() if client not in clients and _is_set_up(project, client)]
+    if remaining:
+        edit_files(project, edits, result, dry_run)
+        result.notes.append(f"The rest stays for {listed(remaining, 'and')}. To remove it all, name no client.")
+        return result
+    edits.append(Edit(settings_path(project), FOR_GUARD, without_guard))
+    edits.append(Edit(INSTRUCTIONS_FILE, FOR_INSTRUCTIONS, without_instructions))
+    for path in frameworks.config_paths(project):
+        edits.append(Edit(path, FOR_FRAMEWORK, partial(frameworks.without_framework_hooks, project)))
+    edited = edit_files(project, edits, result, dry_run)
+    _uninstall_plain_hooks(project, result, dry_run)
+    with noting_refusal(result):
+        _uninstall_frameworks(project, result, edited, dry_run)
+    if not dry_run and _any_hook_fires(project):
+        result.notes.append("Hooks that `setup` did not add still call us. `feedback-hooks doctor` lists them.")
+    if result.changes:
+        result.notes.append(f"The feedback stays in {project.settings.channel_dir}/.")
+    return result
+
+
+def _is_set_up(project: Project, client: Client) -> bool:
+    return has_client_hooks(Source(project).text_file(client.config_path))
+
+
+def _any_hook_fires(project: Project) -> bool:
+    folder = find_hooks_folder(project)
+    return any(examine_git_hook(folder, git_hook).verdict.firing is Firing.YES for git_hook in GIT_HOOKS)
+
+
+def _uninstall_plain_hooks(project: Project, result: SetupResult, dry_run: bool) -> None:
+    if not plain_hooks.checks_root(project):
+        return
+    if not dry_run:
+        plain_hooks.remove_root(project)
+    folder = find_hooks_folder(project)
+    result.changes.append(SetupChange("uninstall", folder.shown(folder.path), FOR_GIT_HOOKS))
+
+
+def _uninstall_frameworks(project: Project, result: SetupResult, edited: list[EditedFile], dry_run: bool) -> None:
+    configs = [file for file in edited if file.purpose == FOR_FRAMEWORK]
+    unneeded = [git_hook for file in configs for git_hook in frameworks.hooks_to_uninstall(file.old, file.new)]
+    for framework in (PRE_COMMIT, PREK):
+        git_hooks = [git_hook for git_hook in unneeded if framework in frameworks.frameworks_at(project, git_hook)]
+        if not git_hooks:
+            continue
+        if not dry_run:
+            frameworks.run_framework(project, framework, "uninstall", git_hooks)
+        result.changes.append(SetupChange("uninstall", framework, FOR_GIT_HOOKS))
