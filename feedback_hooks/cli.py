@@ -32,7 +32,7 @@ def main(argv: list[str] | tuple[str, ...] | None = None) -> int:
 def replay_or_run(arguments: list[str]) -> int:
     # Only `commands` parses the arguments. It marks the run if one of these words was not the command after all.
     may_replay = any(command in arguments for command in COMMANDS)
-    cache = open_cache(_likely_root(arguments), is_writable=may_replay)
+    cache = open_cache(_likely_root(arguments))
     if cache is None or not may_replay:
         with Recording(cache, is_replayable=False):
             return _run_in_full(arguments)

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import FEEDBACK, GATES, STATE, STATE_TEXT, entry
 
-from feedback_hooks.agents.brief import Limit, Occasion, compose, size_in_bytes
-from feedback_hooks.agents.message import Message
+from feedback_hooks.agents.brief import Limit, Message, Opening, compose, size_in_bytes
 
 
 def lines_of_brief(repo):
@@ -121,7 +120,7 @@ def test_only_an_agents_commit_is_told_of_each_blocker_without_an_answer(repo):
     sizes=st.lists(st.integers(1, 1500), min_size=1, max_size=6),
     letter=st.sampled_from("a語😀\x1b\ud800"),
     size=st.integers(200, 3000),
-    occasion=st.sampled_from(Occasion),
+    occasion=st.sampled_from(Opening),
     rest_follows=st.booleans(),
 )
 def test_any_messages_keep_the_limit_and_the_first_is_shown(measure, sizes, letter, size, occasion, rest_follows):

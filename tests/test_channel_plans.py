@@ -5,11 +5,11 @@ import re
 import pytest
 from support import FEEDBACK, HISTORY, STATE, entry, issues_by_lines
 
-from feedback_hooks.channel.ack import archive_entries, set_unsettled
+from feedback_hooks.actions.ack import archive_entries, set_unsettled
+from feedback_hooks.actions.inject import inject_entries
 from feedback_hooks.channel.entry_edits import set_entry_impact, store_keys
 from feedback_hooks.channel.fields import Impact, IssueStatus
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.inject import inject_entries
 from feedback_hooks.channel.issue_edits import (
     append_to_issue,
     rerender_issue,

@@ -1,11 +1,11 @@
 """The pure rule that says whether a thread leaves its entry open."""
 
 import pytest
+from feedback_hooks.channel.threads.event import Event, Kind
+from feedback_hooks.channel.threads.rules import State, in_order, verdict
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedback_hooks.channel.threads.event import Event, Kind
-from feedback_hooks.channel.threads.rules import State, in_order, verdict
 from feedback_hooks.repo.roles import Role
 
 

@@ -2,9 +2,9 @@
 
 import json
 
+from feedback_hooks.overview.items import in_force
 from support import STATE, THREADS
 
-from feedback_hooks.overview.items import in_force
 from feedback_hooks.repo.root import open_project
 
 

@@ -1,12 +1,61 @@
-"""Messages as one text: an instruction, then the worst first, within a limit."""
+"""What an agent is told, as messages, and those as one text: an instruction, then the worst first, within a limit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from feedback_hooks.agents.message import Message
-from feedback_hooks.agents.shell_command import COMMAND_NAME
+from feedback_hooks.channel.fields import Impact, impact_rank
 from feedback_hooks.formats.wording import counted, printable
+from feedback_hooks.repo.shell_command import COMMAND_NAME
+
+# What a session has been given: the version of each subject. A subject is an entry, an event, a gate or the notes.
+Given = Mapping[str, str]
+NOTHING: Given = {}
+# The version of a subject that never changes.
+TOLD = "told"
+# Subjects with this prefix are states that come and go. One that comes back is new again.
+STATE_PREFIX = "state:"
+
+INSTRUCTION = "how to answer"
+
+BLOCKER_RANK = 0
+NOTES_RANK = 1
+
+
+def rank_of(impact: str) -> int:
+    """BLOCKERs come first, then the notes, then the rest by impact."""
+    if impact == Impact.BLOCKER:
+        return BLOCKER_RANK
+    return NOTES_RANK + impact_rank(impact)
+
+
+class Message(NamedTuple):
+    rank: int
+    lines: list[str]
+    """A heading line, and indented lines under it."""
+    source: str
+    """Where the rest can be read if the message is cut."""
+    gives: Given = NOTHING
+    key: str = ""
+    """The entry or question that it is about."""
+    from_person: bool = True
+    new_blocker: str = ""
+    """The ID of a BLOCKER that the session has yet to read."""
+    holds: str = ""
+    """What a stop is blocked for, once in a session, if the message asks for an action."""
+    blocks_stop: bool = True
+    """While it is new, the agent may not stop without having read it."""
+
+
+def indented(text: str) -> list[str]:
+    """People's words are indented, so that none of their lines can pass for a heading line."""
+    return [f"    {line}" for line in text.splitlines() if line.strip()]
+
+
+def labelled(label: str, text: str) -> list[str]:
+    first, _, rest = text.strip().partition("\n")
+    return [f"  - {label}: {' '.join(first.splitlines())}", *indented(rest)]
+
 
 DEFAULT_CHARACTERS = 8000
 FEWEST_CHARACTERS = 200
@@ -14,7 +63,7 @@ FEWEST_CHARACTERS = 200
 _ROOM_FOR_INSTRUCTION = 600
 
 
-class Occasion(Enum):
+class Opening(Enum):
     """Why an agent is being told. The value opens the text; `{feedback}` says whose it is."""
 
     BRIEF = "{feedback}, worst first."
@@ -42,12 +91,14 @@ def size_in_bytes(text: str) -> int:
     return len(text.encode())
 
 
-def compose(messages: Sequence[Message], occasion: Occasion, command: str, limit: Limit) -> Brief:
-    """`command` is how the agent's shell starts this package."""
+def compose(
+    messages: Sequence[Message], occasion: Opening, command: str, limit: Limit, instructs: bool = True
+) -> Brief:
+    """`command` is how the agent's shell starts this package. With `instructs`, the text says how to answer."""
     if not messages:
         return Brief()
     ordered = sorted(messages, key=lambda message: message.rank)
-    heading = _heading(ordered, occasion, command, limit)
+    heading = _heading(ordered, occasion, command, limit, instructs)
     # Each part costs a newline too, and the text is printed with one.
     room = limit.size - limit.measure(heading) - 1
     texts = _whole_texts(ordered, room, limit)
@@ -67,18 +118,20 @@ def command_within(limit: Limit, command: str) -> str:
     return command
 
 
-def _heading(messages: Sequence[Message], occasion: Occasion, command: str, limit: Limit) -> str:
+def _heading(messages: Sequence[Message], occasion: Opening, command: str, limit: Limit, instructs: bool) -> str:
     feedback = "Open items"
     if any(message.from_person for message in messages):
         feedback = "Feedback from people"
     opening: str = occasion.value.format(feedback=feedback)
     if limit.size < _ROOM_FOR_INSTRUCTION:
-        if occasion is Occasion.DENIAL:
+        if occasion is Opening.DENIAL:
             return "This call was not run."
         return opening
+    opening += " This repository requires you to act on what follows."
+    if not instructs:
+        return opening
     return (
-        f"{opening} This repository requires you to act on what follows."
-        f' To answer an entry, run `{command} reply ID "your answer"`;'
+        f'{opening} To answer an entry, run `{command} reply ID "your answer"`;'
         f' once it is done, `{command} resolve ID "what you did" [--evidence FILE]`.'
     )
 

@@ -1,99 +1,177 @@
 """One run of `agent-hook`: from a client's event to its reply, which is sent only once it is on record."""
 
 import json
-from collections.abc import Callable
+import posixpath
+from pathlib import Path
+from typing import Any
 
-from feedback_hooks.agents import clientless
-from feedback_hooks.agents.brief import DEFAULT_CHARACTERS, Limit, command_within, size_in_bytes
+from feedback_hooks.agents.brief import FEWEST_CHARACTERS, Limit, command_within, size_in_bytes
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.agents.clients.vocabulary import Action, Client, HookCall, Payload, Reply, text_field
-from feedback_hooks.agents.policy import Decision, Hook, decide, decide_without_record
-from feedback_hooks.agents.presence import record_run
-from feedback_hooks.agents.root import project_of, root_around
+from feedback_hooks.agents.clients.vocabulary import Client, HookCall, Moment, Payload, Reply, text_field
+from feedback_hooks.agents.commits import CommitWatch
+from feedback_hooks.agents.policy import Decision, Hook, decide, decide_without_record, may_be_held
 from feedback_hooks.agents.session import Session, document_name, mark_as_running, read_session, write_session
-from feedback_hooks.agents.shell_command import shell_command
-from feedback_hooks.agents.situation import read_situation, situation_of_fault
-from feedback_hooks.channel.deliveries import record_deliveries
-from feedback_hooks.formats.diagnostics import FeedbackHooksError
+from feedback_hooks.agents.situation import Situation, fault_message
+from feedback_hooks.formats.diagnostics import FeedbackHooksError, InvalidInputError, error
+from feedback_hooks.formats.wording import listed, quoted
+from feedback_hooks.ledger.load import Ledger, load
+from feedback_hooks.ledger.places import Places
+from feedback_hooks.ledger.receipts import subjects_of
+from feedback_hooks.ledger.remember import keep_given, note_progress
+from feedback_hooks.ledger.store import Store
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.root import Project, StrPath
-from feedback_hooks.repo.store import local_store
+from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
+from feedback_hooks.repo.shell_command import shell_command
+from feedback_hooks.repo.trees import all_trees, project_in
 
-Policy = Callable[[Hook, Session], Decision]
 
-
-def answer_client(
-    client: Client, payload: Payload, event: str | None, root: StrPath | None, max_bytes: int | None
+def agent_hook(
+    payload: dict[str, Any],
+    root: StrPath | None = None,
+    *,
+    client: str | None = None,
+    event: str | None = None,
+    max_chars: int | None = None,
 ) -> str:
-    """What the hook prints: the reply in the client's dialect, or nothing."""
+    """What to print for the JSON that a client sent to its hook; empty if there is nothing to say.
+
+    Whatever it returns is recorded as given to the payload's session. `client` is `claude` unless it is given, and
+    `event` is for clients whose payload names none.
+    """
+    if inputs.variable("FEEDBACK_HOOKS_AGENT") == "0":
+        return ""
+    client = client or "claude"
+    if client not in CLIENTS:
+        raise InvalidInputError(error("usage", f"there is no client {quoted(client)}", f"Use {listed(CLIENTS)}."))
+    return _answer(CLIENTS[client], Payload(payload), event, root, max_chars)
+
+
+def _answer(client: Client, payload: Payload, event: str | None, root: StrPath | None, max_bytes: int | None) -> str:
     if client.drops_reply and client.drops_reply(payload):
         return ""
     event = event or text_field(payload, "hook_event_name")
     if event is None or event not in client.moments:
         return ""
     call = client.read_call(payload, event)
-    size = min(max_bytes or client.budget, client.budget)
+    size = client.budget
+    if max_bytes is not None:
+        size = min(max(max_bytes, FEWEST_CHARACTERS), size)
     limit = Limit(size, size_in_bytes, rest_follows=call.session is not None)
-    reply = _reply(client, payload, call, root, limit, decide)
-    if reply is None:
-        return ""
-    return json.dumps(client.write_reply(call, reply))
-
-
-def answer_without_client(payload: Payload, root: StrPath | None, max_chars: int | None) -> str:
-    """The hook for Claude Code configs that name no client. It prints the brief as plain text."""
-    client = CLIENTS["claude"]
-    event = text_field(payload, "hook_event_name")
-    if event not in clientless.EVENTS:
-        return ""
-    call = client.read_call(payload, event)._replace(is_planning=False, subagent=None)
-    if client.drops_reply and client.drops_reply(payload):
-        call = call._replace(session=None)  # The text may be dropped, so it must not count as given.
-    root = root or root_around(call.folder or inputs.current_folder())
-    reply = _reply(client, payload, call, root, Limit(max_chars or DEFAULT_CHARACTERS), clientless.decide)
-    if reply is None:
-        return ""
-    if reply.action is Action.ADD_TEXT:
-        return reply.text
-    return json.dumps(client.write_reply(call, reply))
-
-
-def _reply(
-    client: Client, payload: Payload, call: HookCall, root: StrPath | None, limit: Limit, policy: Policy
-) -> Reply | None:
     command = command_within(limit, shell_command(client.uses_login_shell))
     try:
-        project = project_of(client, call, root)
-        situation = read_situation(project, command)
+        ledger = _load(project_of(client, call, root), client)
+        watch = _watch_commits(ledger.places, client, call)
+        hook = Hook(client, payload, call, Situation(command, ledger, watch.messages() if watch else ()), limit)
     except (FeedbackHooksError, OSError) as fault:
-        return decide_without_record(Hook(client, payload, call, situation_of_fault(str(fault), command), limit))
-    record_run(project, client.name)
-    return _recorded_reply(project, Hook(client, payload, call, situation, limit), policy)
+        situation = Situation(command, None, [fault_message(str(fault), command)])
+        reply = decide_without_record(Hook(client, payload, call, situation, limit)).reply
+    else:
+        reply = _recorded_reply(ledger, hook)
+        if watch and call.moment is Moment.STOP and may_be_held(call):
+            watch.forget()
+    if reply is None:
+        return ""
+    return json.dumps(client.write_reply(call, reply))
 
 
-def _recorded_reply(project: Project, hook: Hook, policy: Policy) -> Reply | None:
-    store = local_store(project)
-    if store is None or hook.call.session is None:
-        return decide_without_record(hook)
+def _load(project: Project, client: Client) -> Ledger:
+    places = Places(project)
+    places.give_identities([places.here])
+    places.store.gather()
+    places.receipts.note_run(places.here, client.name)
+    ledger = load(places)
+    note_progress(ledger)
+    return ledger
+
+
+def _watch_commits(places: Places, client: Client, call: HookCall) -> CommitWatch | None:
+    """A file marks each session's call as open, so that a hook can tell who moved HEAD. A replay keeps it too."""
+    if places.store.folder is None or not places.here.id:
+        return None
+    open_calls = places.store.folder / "calls" / places.here.id
+    watch = CommitWatch(places)
+    if watch.has_moved:
+        watch.catch_up(was_agent=call.moment is Moment.AFTER_TOOL or bool(inputs.list_folder(open_calls)))
+    own_call = open_calls / posixpath.basename(document_name(client.name, call))
+    if call.moment is Moment.BEFORE_TOOL:
+        inputs.touch(own_call)
+    elif call.moment is Moment.PROMPT and call.subagent is None:
+        inputs.remove(open_calls)
+    else:
+        inputs.remove(own_call)
+    return watch
+
+
+def _recorded_reply(ledger: Ledger, hook: Hook) -> Reply | None:
+    store = ledger.places.store
+    if store.folder is None or hook.call.session is None:
+        return _given(ledger, hook, decide_without_record(hook), Session())
     name = document_name(hook.client.name, hook.call)
     session = read_session(store, name)
-    decision = policy(hook, session)
+    decision = decide(hook, session)
     if decision.session == session and decision.reply is None:
         mark_as_running(store, name)
         return None
     with store.locked() as is_held:
-        session = read_session(store, name)  # A hook that runs beside this one may have come first.
-        decision = policy(hook, session)
+        latest = read_session(store, name)
+        if latest != session:  # A hook that runs beside this one has come first.
+            decision = decide(hook, latest)
         if not (is_held and write_session(store, name, decision.session)):
-            return decide_without_record(hook)
-        record_deliveries(project, _newly_given(decision, session), hook.client.name, _session_label(hook.call))
+            return _given(ledger, hook, decide_without_record(hook), Session())
+        return _given(ledger, hook, decision, latest)
+
+
+def _given(ledger: Ledger, hook: Hook, decision: Decision, before: Session) -> Reply | None:
+    """Put on record what the reply newly says about entries and questions."""
+    news = [message for message in decision.shown if not before.has_had(message)]
+    standings = hook.situation.standings_of(news)
+    if hook.call.session is None:  # Each prompt repeats the brief, and one receipt will do.
+        standings = [found for found in standings if any(ledger.places.receipts.not_given(found))]
+    session = "/".join(dict.fromkeys(filter(None, [hook.call.session, hook.call.subagent])))
+    subjects = {found.feedback.key: subjects_of(found) for found in standings}
+    ledger.places.receipts.note_given(ledger.places.here, hook.client.name, session, subjects)
+    keep_given(ledger, standings)
     return decision.reply
 
 
-def _newly_given(decision: Decision, before: Session) -> list[str]:
-    """The keys of the entries and questions that the reply says something new about."""
-    return [message.key for message in decision.shown if message.key and message.gives.keys() - before.given.keys()]
+# Which project a hook speaks for. An agent may have changed into any folder.
 
 
-def _session_label(call: HookCall) -> str:
-    return "/".join(dict.fromkeys(filter(None, [call.session, call.subagent])))
+def project_of(client: Client, call: HookCall, root: StrPath | None) -> Project:
+    """That of the event's folder if it has a channel, or is a tree of one. Otherwise that of the client's project."""
+    if root is not None:
+        return open_project(root)
+    clients_root = root_around(_project_folder(client, call))
+    if call.folder and inputs.is_dir(call.folder):
+        events_root = find_root(call.folder)
+        if events_root != clients_root:
+            project = open_project(events_root)
+            if _has_channel_in_a_tree(project):
+                return project
+    return open_project(clients_root)
+
+
+def root_around(named: StrPath) -> Path:
+    """The root for a folder that a client names. It may be gone, or have a name that no folder can have."""
+    folder = Path(named)
+    while not inputs.is_dir(folder) and folder != folder.parent:
+        folder = folder.parent
+    return find_root(folder)
+
+
+def _project_folder(client: Client, call: HookCall) -> StrPath:
+    """Clients that name it nowhere start their hooks in it."""
+    named = call.workspace
+    if client.project_variable:
+        named = inputs.variable(client.project_variable) or named
+    return named or inputs.current_folder()
+
+
+def _has_channel_in_a_tree(project: Project) -> bool:
+    if _has_channel(project) or Store(project).exists:
+        return True
+    return any(_has_channel(project_in(project, tree)) for tree in all_trees(project))
+
+
+def _has_channel(project: Project) -> bool:
+    return inputs.is_dir(project.absolute(project.settings.channel_dir))

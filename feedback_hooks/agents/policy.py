@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from feedback_hooks.agents.brief import Brief, Limit, Occasion, compose
+from feedback_hooks.agents.brief import INSTRUCTION, TOLD, Limit, Message, Opening, compose
 from feedback_hooks.agents.clients.vocabulary import Action, Client, HookCall, Moment, Payload, Reply
-from feedback_hooks.agents.message import Message
 from feedback_hooks.agents.session import Denial, Session
 from feedback_hooks.agents.situation import Situation
 from feedback_hooks.formats.wording import listed
@@ -35,7 +34,7 @@ class Decision(NamedTuple):
 
 def decide(hook: Hook, session: Session) -> Decision:
     call = hook.call
-    session = hook.situation.without_past_states(session)
+    session = session._replace(given=hook.situation.caught_up(session.given))
     if call.moment is Moment.BEFORE_TOOL:
         decision = _before_tool(hook, session)
         if call.runs_subagent and decision.reply is None:
@@ -54,14 +53,14 @@ def decide(hook: Hook, session: Session) -> Decision:
     return _add_text(hook, session)
 
 
-def decide_without_record(hook: Hook) -> Reply | None:
+def decide_without_record(hook: Hook) -> Decision:
     """With no record, the brief is repeated, no call is denied, and only a turn's first stop is blocked."""
     call = hook.call
     if call.moment in (Moment.START, Moment.PROMPT):
-        return give_whole_brief(hook, Session()).reply
-    if call.moment is Moment.STOP and not call.is_continuing and _may_be_held(call):
-        return _reply(Action.BLOCK_STOP, _compose(hook, hook.situation.untriaged(), Occasion.STOP))
-    return None
+        return give_whole_brief(hook, Session())
+    if call.moment is Moment.STOP and not call.is_continuing and may_be_held(call):
+        return give(hook, Session(), hook.situation.untriaged(), Opening.STOP, Action.BLOCK_STOP)
+    return Decision(Session())
 
 
 def _add_text(hook: Hook, session: Session) -> Decision:
@@ -71,7 +70,7 @@ def _add_text(hook: Hook, session: Session) -> Decision:
     if _needs_whole_brief(hook.call, session):
         return give_whole_brief(hook, session)
     news = hook.situation.news(session.given, hook.call.session)
-    return give(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
+    return give(hook, session, news, Opening.NEWS, Action.ADD_TEXT)
 
 
 def _share_opening_brief(hook: Hook, session: Session) -> Decision:
@@ -80,14 +79,16 @@ def _share_opening_brief(hook: Hook, session: Session) -> Decision:
     if hook.call.moment is Moment.PROMPT:
         session = session._replace(given=briefed.given)
         news = hook.situation.news(session.given, hook.call.session)
-        return give(hook, session, news, Occasion.NEWS, Action.ADD_TEXT)
+        return give(hook, session, news, Opening.NEWS, Action.ADD_TEXT)
     rest = [message for message in hook.situation.whole_brief(briefed.given) if not session.has_had(message)]
-    return give(hook, briefed, rest, Occasion.BRIEF, Action.ADD_TEXT)
+    return give(hook, briefed, rest, Opening.BRIEF, Action.ADD_TEXT)
 
 
 def give_whole_brief(hook: Hook, session: Session) -> Decision:
+    if session.was_briefed:  # Its context has been compacted, and may have lost how to answer.
+        session = session._replace(given={**session.given, INSTRUCTION: ""})
     session = _being_briefed(hook, session)
-    return give(hook, session, hook.situation.whole_brief(session.given), Occasion.BRIEF, Action.ADD_TEXT)
+    return give(hook, session, hook.situation.whole_brief(session.given), Opening.BRIEF, Action.ADD_TEXT)
 
 
 def _being_briefed(hook: Hook, session: Session) -> Session:
@@ -123,7 +124,7 @@ def _deny(hook: Hook, session: Session) -> Decision:
     subjects_of_news = {subject for message in news for subject in message.gives}
     messages = sorted(news, key=lambda message: not message.new_blocker)
     messages += [message for message in rest if subjects_of_news.isdisjoint(message.gives)]
-    decision = give(hook, session, messages, Occasion.DENIAL, Action.DENY_CALL)
+    decision = give(hook, session, messages, Opening.DENIAL, Action.DENY_CALL)
     blockers = tuple(message.new_blocker for message in decision.shown if message.new_blocker)
     return decision._replace(session=decision.session._replace(denial=Denial(inputs.now(), blockers)))
 
@@ -150,35 +151,27 @@ def _deny_sibling(session: Session, denial: Denial) -> Decision:
 
 def _at_stop(hook: Hook, session: Session) -> Decision:
     messages = [message for message in hook.situation.news(session.given, hook.call.session) if message.blocks_stop]
-    if _may_be_held(hook.call):
-        passed = {message.key for message in messages}.union(session.held)
-        messages += [message for message in hook.situation.reminders() if message.key not in passed]
-    decision = give(hook, session, messages, Occasion.STOP, Action.BLOCK_STOP)
-    if not _may_be_held(hook.call):
+    if may_be_held(hook.call):
+        messages += hook.situation.reminders(passed=[*session.held, *(message.holds for message in messages)])
+    decision = give(hook, session, messages, Opening.STOP, Action.BLOCK_STOP)
+    if not may_be_held(hook.call):
         return decision
     return decision._replace(session=decision.session.held_for(decision.shown))
 
 
-def _may_be_held(call: HookCall) -> bool:
+def may_be_held(call: HookCall) -> bool:
     """An agent that is planning cannot run the commands, and a subagent's parent answers for it."""
     return not call.is_planning and call.subagent is None
 
 
-def give(hook: Hook, session: Session, messages: list[Message], occasion: Occasion, action: Action) -> Decision:
-    brief = _compose(hook, messages, occasion)
+def give(hook: Hook, session: Session, messages: list[Message], occasion: Opening, action: Action) -> Decision:
+    instructs = session.given.get(INSTRUCTION) != TOLD and any(message.key for message in messages)
+    brief = compose(messages, occasion, hook.situation.command, hook.limit, instructs)
     if not brief.text:
         return Decision(session)
     session = session.having(brief.shown)
-    if occasion is Occasion.BRIEF:
+    if instructs:
+        session = session._replace(given={**session.given, INSTRUCTION: TOLD})
+    if occasion is Opening.BRIEF:
         session = session.forgetting(brief.left_out)
-    return Decision(session.pruned(hook.situation.subjects()), _reply(action, brief), brief.shown)
-
-
-def _compose(hook: Hook, messages: list[Message], occasion: Occasion) -> Brief:
-    return compose(messages, occasion, hook.situation.command, hook.limit)
-
-
-def _reply(action: Action, brief: Brief) -> Reply | None:
-    if not brief.text:
-        return None
-    return Reply(action, brief.text)
+    return Decision(session.pruned({INSTRUCTION, *hook.situation.subjects()}), Reply(action, brief.text), brief.shown)

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from feedback_hooks.agents.brief import NOTHING, Given, Message
 from feedback_hooks.agents.clients.vocabulary import HookCall
-from feedback_hooks.agents.message import NOTHING, Given, Message
+from feedback_hooks.ledger.store import Document, Store
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.store import Document, LocalStore
 
 # Subjects that are out of force are remembered up to this number, since a switch of branch may bring them back.
 MOST_PAST_SUBJECTS = 1000
@@ -28,7 +29,7 @@ class Denial(NamedTuple):
 class Session(NamedTuple):
     given: Given = NOTHING
     held: tuple[str, ...] = ()
-    """The keys of the entries for which a stop has been blocked."""
+    """What a stop has been blocked for."""
     was_briefed: bool = False
     denial: Denial | None = None
     parent: "Session | None" = None
@@ -48,20 +49,20 @@ class Session(NamedTuple):
         """These are new again. The session is still told if one is withdrawn."""
         given = dict(self.given)
         for message in messages:
-            for subject in given.keys() & message.gives.keys():
+            for subject in given.keys() & message.gives.keys() - {f"{message.key}:id"}:
                 given[subject] = _FORGOTTEN
         return self._replace(given=given)
 
     def held_for(self, messages: Iterable[Message]) -> "Session":
-        keys = [message.key for message in messages if message.asks_for_action and message.key not in self.held]
-        return self._replace(held=(*self.held, *keys))
+        holds = [message.holds for message in messages if message.holds and message.holds not in self.held]
+        return self._replace(held=(*self.held, *holds))
 
     def pruned(self, current_subjects: Collection[str]) -> "Session":
         past = [subject for subject in self.given if subject not in current_subjects]
         dropped = set(past[:-MOST_PAST_SUBJECTS])
         return self._replace(
             given={subject: version for subject, version in self.given.items() if subject not in dropped},
-            held=tuple(key for key in self.held if key not in dropped),
+            held=tuple(hold for hold in self.held if hold.partition(":")[0] not in dropped),
         )
 
     def entering_subagent(self) -> "Session":
@@ -87,35 +88,35 @@ def document_name(client: str, call: HookCall) -> str:
     return f"{_FOLDER}/{client}-{sha256(identity.encode()).hexdigest()[:24]}.json"
 
 
-def read_session(store: LocalStore, name: str) -> Session:
+def read_session(store: Store, name: str) -> Session:
     """A session that is unknown, or whose document is damaged, has been given nothing."""
     try:
-        return _from_json(store.read(name))
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        return _from_json(store.documents(name)[0])
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError):
         return Session()
 
 
-def write_session(store: LocalStore, name: str, session: Session) -> bool:
+def write_session(store: Store, name: str, session: Session) -> bool:
     """Call this under the store's lock. It says whether the session was recorded."""
-    if not inputs.exists(store.folder / name):
-        _drop_idle_sessions(store)
-    return store.write(name, _as_json(session))
+    if store.folder and not inputs.exists(store.folder / name):
+        _drop_idle_sessions(store.folder / _FOLDER)
+    return store.save(name, _as_json(session))
 
 
-def mark_as_running(store: LocalStore, name: str) -> None:
+def mark_as_running(store: Store, name: str) -> None:
     """The document's time decides which sessions are dropped first."""
-    if inputs.exists(store.folder / name):
+    if store.folder and inputs.exists(store.folder / name):
         inputs.touch(store.folder / name)
 
 
-def _drop_idle_sessions(store: LocalStore) -> None:
-    names = [f"{_FOLDER}/{name}" for name in store.names(_FOLDER)]
-    if len(names) < MOST_SESSIONS:
+def _drop_idle_sessions(folder: Path) -> None:
+    files = [folder / name for name in inputs.list_folder(folder)]
+    if len(files) < MOST_SESSIONS:
         return
     with suppress(OSError):
-        names.sort(key=lambda name: (store.folder / name).stat().st_mtime, reverse=True)
-    for name in names[MOST_SESSIONS - 1 :]:
-        store.delete(name)
+        files.sort(key=lambda file: file.stat().st_mtime, reverse=True)
+        for file in files[MOST_SESSIONS - 1 :]:
+            file.unlink()
 
 
 def _as_json(session: Session) -> Document:

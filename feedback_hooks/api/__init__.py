@@ -1,4 +1,4 @@
-"""Every use case, once, in one module for each subject. Commands, hooks and programs all call these.
+"""The public functions for gates, coach reports, schemas and set-up. The others are in `actions` and `reports`.
 
 `root` is the repository's root; by default it is found as the command line finds it. Nothing here prints.
 Bad input raises InvalidInputError, except where a result carries `diagnostics` for it.

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping
 
-from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.gates.answer import GateForm, read_form, write_answer
 from feedback_hooks.gates.store import Gate
 from feedback_hooks.gates.trees import find_gate
 from feedback_hooks.repo.roles import require_person
-from feedback_hooks.repo.root import open_project
+from feedback_hooks.repo.root import StrPath, open_project
 
 
 def answer(name: StrPath, values: Mapping[str, str | bool | None], *, root: StrPath | None = None) -> Gate:

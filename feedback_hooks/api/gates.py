@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.gates import close, listing, parse, wait
 from feedback_hooks.gates.close import ReviewNote
 from feedback_hooks.gates.open import gate_request, open_or_resume
@@ -13,7 +12,7 @@ from feedback_hooks.gates.store import Gate, OpenedGate
 from feedback_hooks.gates.summary import GateSummary
 from feedback_hooks.gates.trees import other_projects
 from feedback_hooks.gates.wait import WaitProgress
-from feedback_hooks.repo.root import Project, find_root, open_project
+from feedback_hooks.repo.root import Project, StrPath, as_list, find_root, open_project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.trees import this_tree
 

@@ -1,9 +1,12 @@
-"""Installing and removing the plain git hooks, and `doctor`."""
+"""`setup`, `doctor`, and installing or removing the plain git hooks alone."""
 
-from feedback_hooks.api.arguments import StrPath
+from collections.abc import Iterable
+
 from feedback_hooks.installation import install as plain_hooks
 from feedback_hooks.installation.doctor import DoctorResult, examine
-from feedback_hooks.repo.root import open_project
+from feedback_hooks.installation.edits import SetupResult
+from feedback_hooks.installation.setup import set_up, take_down
+from feedback_hooks.repo.root import StrPath, as_list, open_project
 
 
 def install(root: StrPath | None = None) -> dict[str, str]:
@@ -19,3 +22,21 @@ def uninstall(root: StrPath | None = None) -> dict[str, str]:
 def doctor(root: StrPath | None = None) -> DoctorResult:
     """Whether each git hook will fire, and whether each agent client is set up."""
     return examine(open_project(root))
+
+
+def setup(
+    root: StrPath | None = None,
+    *,
+    clients: Iterable[str] = (),
+    runner: str | None = None,
+    dry_run: bool = False,
+    remove: bool = False,
+) -> SetupResult:
+    """Create the channel, and add the git hooks, the clients' hooks and a block in AGENTS.md.
+
+    With no `clients`, those that the repository or PATH shows are set up. `remove` undoes all but the channel.
+    """
+    project = open_project(root)
+    if remove:
+        return take_down(project, as_list(clients), runner, dry_run)
+    return set_up(project, as_list(clients), runner, dry_run)

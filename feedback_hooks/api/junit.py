@@ -1,8 +1,7 @@
 """A test run's JUnit report as a coach report. It is apart from the other coach functions, as it loads junitparser."""
 
-from feedback_hooks.api.arguments import StrPath
 from feedback_hooks.coach.junit import JunitResult, write_next_turn
-from feedback_hooks.repo.root import open_project
+from feedback_hooks.repo.root import StrPath, open_project
 
 
 def coach_junit(path: StrPath, *, task: str, out: StrPath | None = None, root: StrPath | None = None) -> JunitResult:

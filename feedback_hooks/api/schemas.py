@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from feedback_hooks.api.arguments import StrPath, as_list
 from feedback_hooks.formats.schema import schema_file_name, schema_names, schema_text
+from feedback_hooks.repo.root import StrPath, as_list
 
 
 def list_schemas() -> list[str]:

@@ -249,11 +249,6 @@ class Archive:
         records = dict.fromkeys(self._record_at(flag.start()) for flag in flags)
         return [record for record in records if record and record.unsettled]
 
-    def has_issue(self, issue_id: str) -> bool:
-        """Whether the issue has gone to HISTORY.md: it is named there, other than by an unsettled record."""
-        records = self.with_issue(issue_id)
-        return any(not record.unsettled for record in records) or self.names_issue(issue_id)
-
     def names_issue(self, issue_id: str) -> bool:
         """Whether the issue has been moved here. A record, a person's text or a mere mention does not say so."""
         return issue_id in self._moved_issues

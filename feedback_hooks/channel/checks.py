@@ -13,7 +13,7 @@ from feedback_hooks.channel.lines import skip_spaces
 from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.channel.state import StateFile, unseen_by_agentctl
-from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
+from feedback_hooks.formats.diagnostics import Diagnostic, in_file_order
 from feedback_hooks.formats.wording import listed, quoted
 
 UNPROCESSED = "unprocessed"
@@ -29,22 +29,12 @@ def unprocessed_reason(entries: list[Entry], advice: str = "Run feedback-hooks i
     return f"Unprocessed human feedback: {count}. {advice}"
 
 
-def check_channel(channel: Channel, lost: Iterable[Link] | None = None) -> list[Diagnostic]:
-    """`lost` are the missing issues that nothing has settled. By default, that is all of them."""
-    if not channel.is_in_use:
+def check_syntax(channel: Channel) -> list[Diagnostic]:
+    """What is wrong with the files themselves, and with the entries that await injection."""
+    if not channel.is_in_use or not channel.exists:
         return []
-    if not channel.exists:
-        return unreadable_issues(channel.state)
-    if lost is None:
-        lost = channel.links.missing
-    feedback = channel.feedback
-    found = feedback.diagnostics + channel.state.problems() + channel.archive.conflicts()
-    found += unseen_by_agentctl(channel.state)
-    if not any(problem.code == "conflict" for problem in errors_in(found)):
-        found += check_processed(channel, feedback.processed)
-        found += unreadable_issues(channel.state)
-        found += lost_issues(channel, lost)
-    return in_file_order(found + _check_unprocessed(channel))
+    found = channel.feedback.diagnostics + channel.state.problems() + channel.archive.conflicts()
+    return in_file_order(found + unseen_by_agentctl(channel.state) + _check_unprocessed(channel))
 
 
 def _check_unprocessed(channel: Channel) -> list[Diagnostic]:

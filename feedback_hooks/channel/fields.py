@@ -11,7 +11,9 @@ from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
+from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.markdown import SPACES, without_comments
+from feedback_hooks.formats.wording import listed, nearest, quoted
 
 
 class Choice(str, Enum):
@@ -39,7 +41,7 @@ class IssueStatus(Choice):
 
     @property
     def is_settled(self) -> bool:
-        return self in (IssueStatus.RESOLVED, IssueStatus.DEFERRED)
+        return self is IssueStatus.RESOLVED
 
 
 class Owner(Choice):
@@ -49,6 +51,7 @@ class Owner(Choice):
 
 IMPACTS = tuple(impact.value for impact in Impact)
 
+TYPES = ("bug", "feature", "concern", "question")
 _IMPACT_BY_WORD = {impact.value: impact for impact in Impact}
 _RESOLVED_BY_SYNONYM = dict.fromkeys(("DONE", "FIXED", "CLOSED"), IssueStatus.RESOLVED)
 _STATUS_BY_WORD = {status.value: status for status in IssueStatus} | _RESOLVED_BY_SYNONYM
@@ -56,6 +59,24 @@ _STATUS_BY_WORD = {status.value: status for status in IssueStatus} | _RESOLVED_B
 
 def read_impact(word: str) -> Impact | None:
     return _IMPACT_BY_WORD.get(word)
+
+
+def checked_impact(typed: str) -> Impact:
+    return Impact(_checked("Impact", typed.strip().upper(), IMPACTS))
+
+
+def checked_type(typed: str) -> str:
+    return _checked("Type", typed.strip().lower(), TYPES)
+
+
+def _checked(label: str, value: str, choices: tuple[str, ...]) -> str:
+    if value in choices:
+        return value
+    hint = f"Write {listed(choices)}."
+    meant = nearest(value, choices)
+    if meant:
+        hint = f"Did you mean {meant}? {hint}"
+    raise InvalidInputError(error("bad-field", f"{label} cannot be {quoted(value)}", hint))
 
 
 def read_status(word: str) -> IssueStatus | None:

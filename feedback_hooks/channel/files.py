@@ -40,6 +40,7 @@ class Scans:
 
 
 _in_use: WeakValueDictionary[tuple[str, bytes | None], Scans] = WeakValueDictionary()
+_links_in_use: WeakValueDictionary[tuple[Scans, ...], Links] = WeakValueDictionary()
 
 
 def scans_of(file: TextFile) -> Scans:
@@ -124,7 +125,8 @@ class Channel:
 
     @cached_property
     def links(self) -> Links:
-        return Links(self.feedback, self.state, self.archive)
+        scans = self._scans_of(FEEDBACK), self._scans_of(STATE), self._scans_of(HISTORY)
+        return _links_in_use.setdefault(scans, Links(self.feedback, self.state, self.archive))
 
     @property
     def exists(self) -> bool:
@@ -179,7 +181,7 @@ class Channel:
         """The files to write, in an order that a rerun can finish from: events first, and FEEDBACK.md last."""
         own_paths = [_path(self.folder, name) for name in NAMES]
         files = [file for path, file in self._planned.items() if path not in own_paths]
-        for name in (STATE, HISTORY, FEEDBACK):
+        for name in (HISTORY, STATE, FEEDBACK):
             file = self._planned.get(_path(self.folder, name))
             if file is None or file.data == self._unchanged_file(name).data:
                 continue

@@ -11,6 +11,7 @@ from feedback_hooks.channel.fields import (
     CORE_FIELDS,
     EXTRA_FIELDS,
     FIELDS,
+    TYPES,
     Field,
     Impact,
     IssueStatus,
@@ -20,11 +21,11 @@ from feedback_hooks.channel.fields import (
     read_status,
     tree_names,
 )
-from feedback_hooks.channel.identifiers import KEY_PATTERN, derived_key, feedback_number, plain_words, without_key
+from feedback_hooks.channel.identifiers import KEY_PATTERN, feedback_number, plain_words, without_key
 from feedback_hooks.channel.lines import Form, Line, classify
 from feedback_hooks.channel.quoting import AS_QUOTED_BELOW, field_lines, quoted_lines, read_body, text_lines, unquoted
 from feedback_hooks.channel.scanner import Entry
-from feedback_hooks.formats.markdown import Outline
+from feedback_hooks.formats.markdown import Outline, without_comments
 
 EVIDENCE_LABEL = "Evidence Needed"
 AS_THE_FEEDBACK_PUT_IT = " (as the feedback put it)"
@@ -33,6 +34,8 @@ _IDS = re.compile(r"[*`~]*(ISSUE-[\w.-]*\w)[*`~]*:?\s*(?:(FEEDBACK-[0-9]{1,18})\
 # What may be left of a header's bullet and checkbox. People's own text is quoted with `>`, and never matches.
 _DAMAGED_START = re.compile(r"[^\w>\[]{0,12}(?:[0-9]{1,9}[.)] {0,4})?(?:\[[^\]]{0,12}\][^\w>]{0,8})?(?=ISSUE-)")
 _KEY = re.compile(rf"\(Key ({KEY_PATTERN})\)")
+_WORD = re.compile(r"[^\W_]+")
+_STATUS_IF_PUT_OFF = {IssueStatus.DEFERRED.value: IssueStatus.DEFERRED}
 _TYPE_IN_NOTES = re.compile(r"(Bug|Feature|Concern|Question):\s*")
 
 
@@ -82,6 +85,8 @@ class Issue(NamedTuple):
     def _clear_status(self) -> IssueStatus | None:
         if not self.has_checkbox:
             return None
+        if self.is_put_off:
+            return _STATUS_IF_PUT_OFF.get(self.status_text, IssueStatus.OPEN)
         if self.ticked:
             return IssueStatus.RESOLVED
         status = read_status(self.status_text or IssueStatus.OPEN)
@@ -90,6 +95,15 @@ class Issue(NamedTuple):
         if status and (self.in_section or status.is_settled):
             return status
         return None
+
+    @property
+    def is_put_off(self) -> bool:
+        """Whether it is DEFERRED, or comes from feedback and is done with a qualifier, as in `DONE (partly)`."""
+        status = read_status(self.status_text)
+        if status is not IssueStatus.RESOLVED or not self.feedback_id:
+            return status is IssueStatus.DEFERRED
+        first_line = without_comments(_text_of(self.fields, "Status")[:200]).partition("\n")[0]
+        return len(_WORD.findall(first_line)) > 1
 
     @property
     def has_contrary_status(self) -> bool:
@@ -215,9 +229,9 @@ def _first_word(text: str) -> str:
 _AGENTCTL_TAKES_FOR_EMPTY = ("none", "none.", "tbd", "todo", "unknown", "n/a")
 
 
-def issue_lines(entry: Entry, issue_id: str) -> list[str]:
+def issue_lines(entry: Entry, issue_id: str, key: str = "") -> list[str]:
     lines = header_lines(entry, issue_id)
-    for lines_of_field in issue_fields(entry).values():
+    for lines_of_field in issue_fields(entry, key).values():
         lines += lines_of_field
     return lines
 
@@ -228,32 +242,32 @@ def header_lines(entry: Entry, issue_id: str) -> list[str]:
     return [f"- [ ] {issue_id}: {entry.id} - {title.replace('<', '&lt;')}", *quoted_lines(more_title, "  ")]
 
 
-def issue_fields(entry: Entry) -> dict[str, list[str]]:
+def issue_fields(entry: Entry, key: str = "") -> dict[str, list[str]]:
     """The lines of each field of a new issue, by label and in order."""
     fields = {
         "Impact": field_lines("Impact", entry.impact),
         "Status": field_lines("Status", IssueStatus.OPEN),
         "Owner": field_lines("Owner", entry.owner),
         FIELDS["expected"].label_in_issue: _unblock_condition(entry),
-        EVIDENCE_LABEL: field_lines(EVIDENCE_LABEL, _evidence_needed(entry)),
+        EVIDENCE_LABEL: field_lines(EVIDENCE_LABEL, _evidence_needed(key)),
         FIELDS["description"].label_in_issue: _notes(entry),
     }
-    for key in ("proposed_action", *EXTRA_FIELDS):
-        if key in entry.fields:
-            label = FIELDS[key].label_in_issue
-            fields[label] = field_lines(label, entry.fields[key].text)
+    for name in ("proposed_action", *EXTRA_FIELDS):
+        if name in entry.fields:
+            label = FIELDS[name].label_in_issue
+            fields[label] = field_lines(label, entry.fields[name].text)
     return fields
 
 
-def _evidence_needed(entry: Entry) -> str:
-    """It names a key that cannot be derived, so that the issue keeps its thread where FEEDBACK.md is absent.
+def _evidence_needed(key: str) -> str:
+    """It names the entry's key, which later edits of the entry then cannot change.
 
-    That is no comment, as it is in the entry, because agentctl would take one for a placeholder.
+    That is no comment, as it is in an entry, because agentctl would take one for a placeholder.
     """
     text = "Output that shows the expected behaviour."
-    if entry.stored_key in ("", derived_key(entry.id, entry.title, entry.value("description"))):
+    if not key:
         return text
-    return f"{text} (Key {entry.stored_key})"
+    return f"{text} (Key {key})"
 
 
 def _unblock_condition(entry: Entry) -> list[str]:
@@ -281,7 +295,7 @@ def _with_label(field: Field) -> str:
 
 
 _NOT_THE_PERSONS_WORDS = ("Impact", "Status", "Owner", EVIDENCE_LABEL)
-_TITLES_FROM_AGENTCTL = ("bug", "feature", "concern", "question")
+_TITLES_FROM_AGENTCTL = TYPES
 
 
 class Part(NamedTuple):

@@ -34,8 +34,8 @@ def set_statuses(channel: Channel, statuses: Mapping[str, IssueStatus]) -> Chann
         if issue is None:
             continue
         edits += _checkbox_edits(state, issue, status)
-        if issue.status_text != status:
-            is_readable = read_status(issue.status_text) is not None
+        if issue.status_text != status or issue.is_put_off:
+            is_readable = read_status(issue.status_text) is not None and not (status.is_settled or issue.is_put_off)
             edits.append(_choice_edit(state, issue, "Status", status, keep_rest=is_readable))
         if not issue.in_section and not status.is_settled:
             misplaced.append(key)
@@ -103,7 +103,7 @@ def rerender_issue(channel: Channel, key: str) -> Channel:
     header = header_lines(entry, issue.id)
     if issue.ticked:
         header[0] = header[0].replace("[ ]", "[x]", 1)
-    fields = issue_fields(entry)
+    fields = issue_fields(entry, key)
     replaced = {*fields, *(FIELDS[extra].label_in_issue for extra in EXTRA_FIELDS)}
     added = []
     for field in issue.fields:
@@ -115,16 +115,16 @@ def rerender_issue(channel: Channel, key: str) -> Channel:
     return _edited(channel, [(issue.start, issue.end, state.file.joined(lines))], needs_triage=True)
 
 
-def restore_issues(channel: Channel, keys: Iterable[str], issue_floor: int = 0) -> Channel:
+def restore_issues(channel: Channel, keys: Iterable[str]) -> Channel:
     """Put back, as OPEN, the issue of the entry or record with each key.
 
-    It has its old ID. If something else has taken that, or it never had one, it gets the next above `issue_floor`.
+    It has its old ID. If something else has taken that, or it never had one, it gets the next.
     """
     links = [link for link in map(channel.link, dict.fromkeys(keys)) if link.issue is None]
     if not links:
         return channel
     raise_errors(channel.state.problems())
-    numbers = count(max(channel.highest_issue_number(), issue_floor) + 1)
+    numbers = count(channel.highest_issue_number() + 1)
     taken = set(channel.state.by_id)
     issue_ids = {}
     lines = []
@@ -136,7 +136,7 @@ def restore_issues(channel: Channel, keys: Iterable[str], issue_floor: int = 0) 
         issue_ids[link.key] = restored_id
         entry = _entry_to_render(link)
         assert entry is not None
-        lines += issue_lines(entry, restored_id)
+        lines += issue_lines(entry, restored_id, link.key)
     new_state = channel.state.appended(lines)
     return set_issue_ids(channel, issue_ids).with_files([new_state], needs_triage=True)
 

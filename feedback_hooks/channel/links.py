@@ -15,6 +15,7 @@ from feedback_hooks.channel.identifiers import derived_key, feedback_number, id_
 from feedback_hooks.channel.issue import Issue, holds_entry
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.channel.state import StateFile
+from feedback_hooks.formats.textfile import TextFile
 
 MOST_CANDIDATES = 8  # Of the things that share an ID, only so many are compared, which keeps linking linear.
 
@@ -170,8 +171,21 @@ class Link(NamedTuple):
             return (self.key,)
         return tuple(dict.fromkeys([self.key, derived_key(self.id, *injected_words)]))
 
+    @property
+    def stored_key(self) -> str:
+        """The key that its entry or record stores, or else its issue."""
+        if self.original.stored_key or self.issue is None:
+            return self.original.stored_key
+        return self.issue.stored_key
+
     def value(self, key: str) -> str:
         return self.original.value(key)
+
+    def entry_text(self, feedback_file: TextFile) -> str:
+        """Its lines in FEEDBACK.md, with plain line ends; empty if it has none there."""
+        if self.entry is None:
+            return ""
+        return "".join(f"{line}\n" for line in feedback_file.bare_lines[self.entry.start : self.entry.end])
 
     def as_entry(self) -> Entry | None:
         """The entry, from FEEDBACK.md or else from the archive. None if only the issue is left."""
@@ -211,16 +225,8 @@ class Links:
             links.append(self._link(taken, None, None, issue))
         return tuple(links)
 
-    @cached_property
-    def missing(self) -> tuple[Link, ...]:
-        """The links whose issue is not in STATE.md, and has not gone to HISTORY.md."""
-        without_issue = (link for link in self.current if link.issue_id and link.issue is None)
-        return tuple(link for link in without_issue if not self._archive.has_issue(link.issue_id))
-
-    @cached_property
-    def titles(self) -> frozenset[str]:
-        """Those of the current links, as plain words."""
-        return frozenset(plain_words(link.title) for link in self.current)
+    def has_moved_to_history(self, issue_id: str) -> bool:
+        return self._archive.names_issue(issue_id)
 
     def all(self) -> list[Link]:
         """The current links, then one for every other record."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from feedback_hooks.channel.entry_rules import entry_violations
 from feedback_hooks.channel.feedback_file import FeedbackFile, scan_feedback
 from feedback_hooks.channel.fields import FIELDS, Owner, clean_value
-from feedback_hooks.channel.files import FEEDBACK, STATE, Channel, left_out_by_sparse_checkout
+from feedback_hooks.channel.files import FEEDBACK, STATE, Channel
 from feedback_hooks.channel.identifiers import feedback_id, key_comment, with_plain_newlines
 from feedback_hooks.channel.lines import find_marker
 from feedback_hooks.channel.notes import FEEDBACK_TEMPLATE, STATE_TEMPLATE
@@ -18,14 +18,15 @@ from feedback_hooks.formats.diagnostics import error, raise_errors
 from feedback_hooks.formats.markdown import SPACES
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line
-from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.sources import Source
-from feedback_hooks.repo.writing import update
 
 # They say only what is true of any remark. The brief leaves them out.
 DEFAULT_EXPECTED = "The description is acted on, or answered."
 DEFAULT_ACTION = "Read the description, then reply or resolve."
 TITLE_LENGTH = 72
+
+
+def is_default_text(text: str) -> bool:
+    return text.startswith(("The ", "Read ")) and one_line(text) in (DEFAULT_EXPECTED, DEFAULT_ACTION)
 
 
 def remark_values(
@@ -177,17 +178,6 @@ def _reads_back(form: list[str], text: str) -> bool:
     feedback = scan_feedback(TextFile("", sample.encode(errors="replace")))
     texts = [field.text for entry in feedback.entries for field in entry.all_fields]
     return not feedback.diagnostics and texts == [text, "agent"]
-
-
-def init(project: Project) -> list[str]:
-    """Create the files that are missing, and return their paths."""
-
-    def plan(source: Source) -> tuple[list[str], list[TextFile]]:
-        files = with_missing_files(Channel(source)).planned_files()
-        return [file.path for file in files], files
-
-    raise_errors(left_out_by_sparse_checkout(project))
-    return update(project, project.settings.channel_dir, plan)
 
 
 def with_missing_files(channel: Channel) -> Channel:

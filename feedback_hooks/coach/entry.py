@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from typing import NamedTuple
-
+from feedback_hooks.coach.origin import Origin
 from feedback_hooks.coach.report import (
     FEEDBACK,
     Report,
@@ -18,30 +16,6 @@ from feedback_hooks.coach.report import (
 from feedback_hooks.coach.stall import signature
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.formats.wording import one_line, printable, shorten
-
-ORIGIN_LABEL = "Coach report"
-
-_ORIGIN = r"(?P<task>.{1,400}?) turn (?P<turn>[0-9]{1,100}) \((?P<signature>[0-9a-f]{12})\)"
-
-
-class Origin(NamedTuple):
-    """The task's ID and the report's signature are shortened."""
-
-    task: str
-    turn: int
-    signature: str
-
-    def __str__(self) -> str:
-        return f"{self.task} turn {self.turn} ({self.signature})"
-
-
-def parse_origin(text: str) -> Origin | None:
-    """The origin that `text` starts with."""
-    parts = re.match(_ORIGIN, one_line(text))
-    if parts is None:
-        return None
-    return Origin(parts["task"], int(parts["turn"]), parts["signature"])
-
 
 _TASK_CHARACTERS = 100
 _GIST_CHARACTERS = 80

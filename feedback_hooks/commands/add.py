@@ -2,9 +2,10 @@
 
 import sys
 
-from feedback_hooks.api.channel import add_entry, feedback_path, field_problems
+from feedback_hooks.actions.add import add_entry, field_problems
 from feedback_hooks.channel.entry_rules import SCHEMA
 from feedback_hooks.channel.fields import CHOICE_FIELDS
+from feedback_hooks.channel.files import FEEDBACK, channel_path
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
@@ -35,7 +36,7 @@ def define_add(parser: Parser) -> None:
 
 
 def run_add(call: Call, owner: str | None = None, **values: str) -> Outcome:
-    path = feedback_path(call.repo_root)
+    path = channel_path(call.project, FEEDBACK)
     missing = [flag for key, flag in _FLAG_OF_REQUIRED_FIELD.items() if key not in values]
     if sys.stdin.isatty():
         if missing:

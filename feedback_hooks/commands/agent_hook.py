@@ -1,7 +1,7 @@
 """agent-hook. It always exits 0: to a client, 2 erases the user's prompt, denies a call or holds the agent."""
 
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.api.agent_hook import agent_hook
+from feedback_hooks.agents.hook import agent_hook
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed
@@ -13,7 +13,7 @@ _USAGE = "usage: feedback-hooks agent-hook [--client NAME] [--event NAME], with 
 
 def define_agent_hook(parser: Parser) -> None:
     # All are plain, optional strings: a slip in one flag must not cost the others, and with them the dialect.
-    parser.add_argument("--client", metavar="NAME", nargs="?", help=listed(CLIENTS))
+    parser.add_argument("--client", metavar="NAME", nargs="?", help=f"{listed(CLIENTS)}; default: claude")
     parser.add_argument("--event", metavar="NAME", nargs="?", help="the client's name for the event; Copilot needs it")
     parser.add_argument("--max-chars", metavar="N", nargs="?", help="less text than the client takes")
     parser.set_handler(run_agent_hook)

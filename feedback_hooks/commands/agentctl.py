@@ -1,10 +1,10 @@
 """`feedback validate`, `feedback inject` and `feedback ack`, as agentctl spells them."""
 
-from feedback_hooks.api.validation import validate_channel
 from feedback_hooks.commands.channel import define_ack, define_inject
 from feedback_hooks.commands.parser import COMMANDS_BY_NAME, Parser, add_strict
 from feedback_hooks.commands.validate import validation_outcome
 from feedback_hooks.output.printing import Call, Outcome
+from feedback_hooks.reports.validate import validate_channel
 
 
 def define_feedback(parser: Parser) -> None:

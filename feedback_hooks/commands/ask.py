@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.api.ask import ask, wait_on
-from feedback_hooks.commands.parser import Parser
+from feedback_hooks.actions.ask import AskResult, ask, wait_for_reply
+from feedback_hooks.commands.parser import Parser, add_share
 from feedback_hooks.commands.typed_text import read_piped_text
-from feedback_hooks.conversation.ask import AskResult
 from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.textfile import EVENT_BYTES
-from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome, tell
+from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome, as_json, tell
 
 
 def define_ask(parser: Parser) -> None:
@@ -19,28 +18,24 @@ def define_ask(parser: Parser) -> None:
     parser.add_argument(
         "--wait", metavar="DURATION", type=seconds_in, help="wait for the answer, such as 90s; exit 1 if none comes"
     )
+    add_share(parser)
     parser.set_handler(run_ask)
 
 
-def run_ask(call: Call, words: Sequence[str] = (), options: Sequence[str] = (), wait: float | None = None) -> Outcome:
+def run_ask(
+    call: Call, words: Sequence[str] = (), options: Sequence[str] = (), wait: float | None = None, share: bool = False
+) -> Outcome:
     text = " ".join(words)
     if text == "-":
         text = read_piped_text(EVENT_BYTES)
-    result = ask(text, options=options, root=call.repo_root)
+    result = ask(text, options=options, share=share, root=call.repo_root)
     code = CLEAR
     if wait is not None and result.is_pending:
         tell(f"Waiting for a person to answer {result.id}")
-        result = wait_on(result, wait, call.repo_root)
+        result = wait_for_reply(result, wait, call.repo_root)
         if result.is_pending:
             code = AWAITS
-    data = {
-        "id": result.id,
-        "answer": result.answer,
-        "closed": result.closed,
-        "resumed": result.resumed,
-        "commit": result.commit,
-    }
-    return Outcome(code, _lines(result), data, result.diagnostics)
+    return Outcome(code, _lines(result), as_json(result, "diagnostics"), result.diagnostics)
 
 
 def _lines(result: AskResult) -> list[str]:
@@ -52,6 +47,10 @@ def _lines(result: AskResult) -> list[str]:
     if result.resumed:
         return [f"{result.id} has no answer yet. {advice}"]
     lines = [f"Asked {result.id}. {advice}"]
+    if result.only_this_clone:
+        lines.append(
+            f"Only this clone knows it. If no person works here, run `feedback-hooks share {result.id}`, and push that."
+        )
     if result.commit:
         lines.append(f"Commit it with your work, or now: {result.commit}")
     return lines

@@ -1,7 +1,7 @@
 """brief."""
 
 from feedback_hooks.agents.brief import DEFAULT_CHARACTERS
-from feedback_hooks.api.agents import whole_brief
+from feedback_hooks.agents.situation import whole_brief
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.output.printing import Call, Outcome
 

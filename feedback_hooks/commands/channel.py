@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
-from feedback_hooks.api.channel import ack, init, inject
-from feedback_hooks.channel.ack import AckResult
-from feedback_hooks.channel.inject import InjectResult
+from feedback_hooks.actions.ack import AckResult, ack
+from feedback_hooks.actions.add import init
+from feedback_hooks.actions.inject import InjectResult, inject
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import counted, shorten
 from feedback_hooks.output.printing import Call, Outcome, exit_code_for

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.api.ci import CiResult, ci
-from feedback_hooks.api.status import status
 from feedback_hooks.commands.next_step import next_outcome
 from feedback_hooks.commands.parser import Parser, add_base, add_strict, add_thresholds
 from feedback_hooks.commands.validate import validation_outcome
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, system_error
+from feedback_hooks.ledger.load import load
+from feedback_hooks.ledger.places import Places
 from feedback_hooks.output.forges import job_summary
 from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.repo import inputs
+from feedback_hooks.reports.ci import CiResult, ci
+from feedback_hooks.reports.status import status_of
 
 
 def define_ci(parser: Parser) -> None:
@@ -48,7 +50,7 @@ def run_ci(
 def _append_summary(call: Call, result: CiResult, path: str) -> list[Diagnostic]:
     """A summary that cannot be written is a warning, and leaves the verdict as it is."""
     try:
-        entries = status(call.repo_root, hide_old=True).entries
+        entries = status_of(load(Places(call.project, uses_ledger=False)), hide_old=True).entries
     except InvalidInputError:  # The job's errors say why.
         entries = []
     try:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from feedback_hooks.api.coach import detect_stall, extract_feedback, feedback_signature, import_report, read_report_in
+from feedback_hooks.actions.coach_import import detect_stall, import_report
+from feedback_hooks.api.coach import extract_feedback, feedback_signature, read_report_in
 from feedback_hooks.coach.report import APPROVE, all_criteria
 from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress
 from feedback_hooks.commands.parser import Parser

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from feedback_hooks.api.fix import fix
+from feedback_hooks.actions.fix import FixResult, fix
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import listed, shorten
-from feedback_hooks.merge.fix import FixResult, RepairKind
 from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
 
 _TITLE_LENGTH = 60
-_REPAIRS: dict[RepairKind, str] = {
+_REPAIRS: dict[str, str] = {
     "completed": "{id} is now a whole entry",
     "copy-removed": "{id} was there twice, and the copy is removed",
     "entry-closed": "{id} is ticked, since its thread has settled it",
     "entry-restored": "{id} is back in FEEDBACK.md",
+    "impact-set": "{id} now has the Impact that a person gave it",
     "issue-restored": "{issue} is back in STATE.md, for {id}",
     "status-set": "{issue} is now {status}, as the thread of {id} says",
 }

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.api import hooks
 from feedback_hooks.commands.parser import Parser, add_strict, add_thresholds
-from feedback_hooks.githooks.result import HookResult
+from feedback_hooks.githooks.run import HookResult, run_hook
 from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.runners.jobs import CHECK_PUSH, INJECT, JOBS_BY_NAME
 
@@ -14,10 +13,10 @@ def define_hook(parser: Parser) -> None:
     parser.add_argument("git_arguments", metavar="ARG", nargs="*", help="what git passes to the hook")
     add_strict(parser)
     add_thresholds(parser)
-    parser.set_handler(run_hook)
+    parser.set_handler(run_git_hook)
 
 
-def run_hook(
+def run_git_hook(
     call: Call,
     name: str,
     git_arguments: Sequence[str] = (),
@@ -25,9 +24,7 @@ def run_hook(
     min_impact: str = "QUESTION",
     fail_on: Sequence[str] = (),
 ) -> Outcome:
-    result = hooks.run_hook(
-        name, git_arguments, strict=strict, min_impact=min_impact, fail_on=fail_on, root=call.repo_root
-    )
+    result = run_hook(name, git_arguments, strict=strict, min_impact=min_impact, fail_on=fail_on, root=call.repo_root)
     outcome = _outcome_of_job(name, result)
     return outcome._replace(
         code=result.exit_code, lines=[*outcome.lines, *result.advice], diagnostics=result.diagnostics

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from feedback_hooks.api.installing import doctor, install, uninstall
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.installation.doctor import ClientHealth, HookHealth
-from feedback_hooks.output.ages import age
+from feedback_hooks.output.phrases import age
 from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome
 
 _NAME_WIDTH = 17

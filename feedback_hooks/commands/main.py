@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 
 from feedback_hooks import __version__
-from feedback_hooks.api.checkout import checkout_warnings
+from feedback_hooks.channel.files import left_out_by_sparse_checkout
 from feedback_hooks.commands.parser import (
     COMMANDS,
     COMMANDS_BY_NAME,
@@ -109,7 +109,14 @@ def _run_command(call: Call, command: Command, arguments: Sequence[str]) -> Outc
     if command.is_hook or any(diagnostic.code == "sparse-checkout" for diagnostic in outcome.diagnostics):
         return outcome
     # A channel that is not checked out looks like none at all, so whatever was said may be wrong.
-    return outcome._replace(diagnostics=[*outcome.diagnostics, *checkout_warnings(call.repo_root)])
+    return outcome._replace(diagnostics=[*outcome.diagnostics, *_checkout_warnings(call)])
+
+
+def _checkout_warnings(call: Call) -> list[Diagnostic]:
+    try:
+        return [diagnostic.as_warning() for diagnostic in left_out_by_sparse_checkout(call.project)]
+    except (FeedbackHooksError, OSError):  # A command such as `schema list` needs no project.
+        return []
 
 
 def _parse(command: Command, arguments: Sequence[str]) -> argparse.Namespace:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.api.next_step import next_step
 from feedback_hooks.commands.parser import Parser, add_thresholds
 from feedback_hooks.output.printing import Call, Outcome
-from feedback_hooks.overview.next_step import NextResult
+from feedback_hooks.reports.next_step import NextResult, next_step
 
 _ENTRIES_LISTED = 10
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, NoReturn
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.output.printing import FORMATS, Outcome
 
+ID_HELP = "3, FEEDBACK-003, ISSUE-004, TREE:3, a key, or a question's ID"
+
 Handler = Callable[..., Outcome]
 
 # Left to find the terminal's width, argparse would import shutil in every hook.
@@ -71,6 +73,10 @@ def add_dry_run(parser: Parser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="say what would be done, and write nothing")
 
 
+def add_share(parser: Parser) -> None:
+    parser.add_argument("--share", action="store_true", help="also put it into git, for teammates and CI")
+
+
 def add_base(parser: Parser) -> None:
     parser.add_argument("--base", metavar="REV", help="the branch that a pull request targets, such as origin/main")
 
@@ -114,13 +120,14 @@ class Command(NamedTuple):
 
 COMMANDS = (
     Command("say", PEOPLE, "say something to the agents", "say"),
-    Command("inbox", PEOPLE, "list what awaits you, each with the command to type", "inbox"),
-    Command("show", PEOPLE, "show an entry, who was given it, and its thread", "inbox"),
-    Command("status", PEOPLE, "show what became of each entry", "status"),
-    Command("accept", PEOPLE, "close an entry that is done, and archive it", "threads"),
+    Command("inbox", PEOPLE, "list what awaits you, each with the command to type", "views"),
+    Command("show", PEOPLE, "show an entry, who was given it, and its thread", "views"),
+    Command("status", PEOPLE, "show what became of each entry", "views"),
+    Command("accept", PEOPLE, "close entries that are done", "threads"),
     Command("reopen", PEOPLE, "open an entry again, and say why", "threads"),
-    Command("amend", PEOPLE, "add to an entry, or change its impact", "threads"),
+    Command("amend", PEOPLE, "add to an entry, or change its impact or whom it is for", "threads"),
     Command("withdraw", PEOPLE, "take an entry back", "threads"),
+    Command("share", PEOPLE, "put threads into git, for teammates and CI", "say"),
     Command("add", PEOPLE, "append an entry to FEEDBACK.md; asks for what is missing", "add"),
     Command("answer", PEOPLE, "answer a gate, in any work tree", "answer"),
     #

@@ -1,22 +1,23 @@
-"""say."""
+"""say and share."""
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from feedback_hooks.api.say import other_trees_with_agents, say
+from feedback_hooks.actions import say as saying
+from feedback_hooks.actions.say import SayResult
 from feedback_hooks.channel.fields import Impact
-from feedback_hooks.commands.parser import Parser
+from feedback_hooks.channel.identifiers import feedback_number
+from feedback_hooks.commands.parser import ID_HELP, Parser, add_share
 from feedback_hooks.commands.typed_text import read_piped_text, text_from_editor
-from feedback_hooks.conversation.say import SayResult
-from feedback_hooks.formats.diagnostics import FeedbackHooksError, warning
+from feedback_hooks.formats.diagnostics import FeedbackHooksError
 from feedback_hooks.formats.textfile import EVENT_BYTES
-from feedback_hooks.formats.wording import listed, printable
-from feedback_hooks.output.ages import age
-from feedback_hooks.output.printing import Call, Outcome
-from feedback_hooks.overview.assessment import EVERY_TREE
+from feedback_hooks.formats.wording import listed, one_line, printable, shorten
+from feedback_hooks.ledger.places import Places, Scope
+from feedback_hooks.output.phrases import age
+from feedback_hooks.output.printing import Call, Outcome, as_json
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role
+from feedback_hooks.repo.trees import EVERY_TREE
 
 _ONLY_HERE = "Only this work tree"
 _EVERYWHERE = "Every work tree"
@@ -29,7 +30,8 @@ def define_say(parser: Parser) -> None:
     parser.add_argument("--expected", metavar="TEXT", help="what must be true for this to be settled")
     parser.add_argument("--action", metavar="TEXT", help="what the agent should do first")
     parser.add_argument("--at", metavar="FILE:LINE[-LINE]", action="append", help="quote these lines")
-    parser.add_argument("--to", metavar="TREE", action="append", help="also deliver it to this work tree, or to all")
+    parser.add_argument("--to", metavar="TREE", action="append", help="only this work tree or branch gets it; or all")
+    add_share(parser)
     parser.set_handler(run_say)
 
 
@@ -42,6 +44,7 @@ def run_say(
     action: str | None = None,
     at: Sequence[str] = (),
     to: Sequence[str] = (),
+    share: bool = False,
 ) -> Outcome:
     is_on_terminal = inputs.stdin_is_terminal() and sys.stderr.isatty()
     text = " ".join(words)
@@ -53,48 +56,82 @@ def run_say(
     if text.strip() and is_on_terminal and not to and not is_for_everyone and current_role() is Role.PERSON:
         to = _ask_where(call)
     try:
-        result = say(
-            text, impact=impact, type=type, expected=expected, action=action, at=at, to=to, root=call.repo_root
+        result = saying.say(
+            text,
+            impact=impact,
+            type=type,
+            expected=expected,
+            action=action,
+            at=at,
+            to=to,
+            share=share,
+            root=call.repo_root,
         )
     except FeedbackHooksError:
         if text and not words:  # It was typed in the editor, and is nowhere else.
             print(f"Your text:\n\n{printable(text)}\n", file=sys.stderr)
         raise
-    data = {key: value for key, value in asdict(result).items() if key != "diagnostics"}
-    diagnostics = list(result.diagnostics)
-    if result.issue is None:
-        hint = "Agents are given it all the same. Mend the above, then run `feedback-hooks inject`."
-        diagnostics.append(warning("unprocessed", f"{result.id} is written, but has no issue in STATE.md yet", hint))
-    return Outcome(lines=_report(result), data=data, diagnostics=diagnostics)
+    return Outcome(lines=_report(result), data=as_json(result, "diagnostics"), diagnostics=result.diagnostics)
 
 
 def _ask_where(call: Call) -> list[str]:
-    trees = other_trees_with_agents(call.repo_root)
+    places = Places(call.project, Scope.WORK_TREES)
+    trees = {name: time for name, time in saying.last_seen(places).items() if name != places.here.name}
     if not trees:
         return []
     from feedback_hooks.commands.prompts import ask_choice  # questionary is slow to load.
 
     choices = {_ONLY_HERE: [], _EVERYWHERE: [EVERY_TREE]}
     for name, time in trees.items():
-        choices[f"Also {printable(name)} (an agent was seen {age(time)})"] = [name]
+        choices[f"Only {printable(name)} (an agent was seen {age(time)})"] = [name]
     return choices[ask_choice("Agents work in other trees. Who should get this?", list(choices))]
 
 
 def _report(result: SayResult) -> list[str]:
     lines = [f"{result.id} ({result.impact}) will reach {listed(result.reaches, 'and')}."]
-    seen = [f"{name} {age(result.last_seen[name])}" for name in result.reaches if name in result.last_seen]
-    unseen = [name for name in result.reaches if name not in result.last_seen]
-    if seen:
-        lines.append(f"Agents were last seen: {', '.join(seen)}.")
-    if seen and unseen:
-        lines.append(f"No agent has been seen in {listed(unseen)} yet.")
-    elif unseen:
-        lines.append("No agent has been seen there yet. One gets it when it starts.")
     if result.by_agent:
-        lines.append("This is an agent's shell, so the entry is marked as an agent's, and stays in this work tree.")
-    elif result.not_reached:
-        how = "withdraw it and say it with `--to TREE` or `--to all`"
-        lines.append(f"It does not reach {listed(result.not_reached)}. If it should, {how}.")
+        lines.append("This is an agent's shell, so the entry is marked as an agent's, and no other work tree gets it.")
+        lines.append("A person who means it for other trees says it in a terminal of their own.")
+    else:
+        lines += _agents_seen(result)
+    if result.not_reached and not (result.by_agent or result.to):
+        number = feedback_number(result.id)
+        lines.append(
+            f"It does not reach {listed(result.not_reached)}. If it should: feedback-hooks amend {number} --to TREE"
+        )
+    if result.only_this_clone:
+        lines.append(
+            f"Only this clone knows it. For teammates and CI: feedback-hooks share {feedback_number(result.id)}"
+        )
     if result.commit:
         lines.append(f"Commit it with: {result.commit}")
     return lines
+
+
+def _agents_seen(result: SayResult) -> list[str]:
+    seen = [f"{name} {age(result.last_seen[name])}" for name in result.reaches if name in result.last_seen]
+    unseen = [name for name in result.reaches if name not in result.last_seen]
+    if not seen:
+        return ["No agent has been seen there yet. One gets it when it starts."]
+    lines = [f"Agents were last seen: {', '.join(seen)}."]
+    if unseen:
+        lines.append(f"No agent has been seen in {listed(unseen)} yet.")
+    return lines
+
+
+def define_share(parser: Parser) -> None:
+    parser.add_argument("ids", metavar="ID", nargs="+", help=f"{ID_HELP}; or a range, such as 3-7")
+    parser.set_handler(run_share)
+
+
+def run_share(call: Call, ids: Sequence[str]) -> Outcome:
+    result = saying.share(ids, root=call.repo_root)
+    lines = [f"This tree has all that was said on {listed(result.ids, 'and')} already."]
+    if result.events:
+        lines = [
+            f"Sharing {listed(result.ids, 'and')}. Whoever can read the repository will see this, but no evidence:"
+        ]
+        lines += [f"  {event.author} ({event.kind}): {shorten(one_line(event.text), 200)}" for event in result.events]
+    if result.commit:
+        lines.append(f"Commit it with: {result.commit}")
+    return Outcome(lines=lines, data=as_json(result, "diagnostics"), diagnostics=result.diagnostics)

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from feedback_hooks.actions.staging import commit_command, subject_for
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.api.setup import setup
+from feedback_hooks.api.installing import setup
 from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.installation.edits import SetupChange, SetupResult
 from feedback_hooks.installation.setup import RUNNERS
 from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
-from feedback_hooks.repo.commits import commit_command, subject_for
 from feedback_hooks.repo.root import open_project
 
 _DONE = {
@@ -79,5 +79,5 @@ def _commit_advice(call: Call, result: SetupResult, remove: bool) -> list[str]:
     heading, action = "Commit this, so that other work trees and clones get it:", "Set up"
     if remove:
         heading, action = "Commit this:", "Remove"
-    commit = commit_command(subject_for(project, action, "feedback-hooks"), paths)
+    commit = commit_command(subject_for(project, action, ["feedback-hooks"]), paths)
     return [heading, f"  git add -- {shlex.join(paths)}", f"  {commit}"]

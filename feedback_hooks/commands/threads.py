@@ -2,48 +2,61 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 
-from feedback_hooks.api.threads import accept, amend, reopen, reply, resolve, withdraw
-from feedback_hooks.channel.questions import is_question_key
-from feedback_hooks.channel.threads.event import Kind
-from feedback_hooks.commands.parser import Parser
+from feedback_hooks.actions.excerpts import read_end
+from feedback_hooks.actions.respond import NOT_GIVEN, ThreadResult, accept, amend, reopen, reply, resolve, withdraw
+from feedback_hooks.commands.parser import ID_HELP, Parser
 from feedback_hooks.commands.typed_text import read_piped_text
-from feedback_hooks.conversation.evidence import read_end
-from feedback_hooks.conversation.responses import ThreadResult
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import EVENT_BYTES
 from feedback_hooks.formats.wording import listed, shorten
-from feedback_hooks.output.printing import Call, Outcome
-from feedback_hooks.repo.roles import Role
+from feedback_hooks.ledger.events import Kind, is_question_key
+from feedback_hooks.ledger.lookup import looks_like_id
+from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome, as_json
+from feedback_hooks.repo.roles import Role, current_role
 
 _STDIN = "-"
 
 
 def _add_id(parser: Parser) -> None:
-    parser.add_argument("id", metavar="ID", help="3, FEEDBACK-003, ISSUE-004, TREE:3, or a question's ID")
+    parser.add_argument("id", metavar="ID", help=ID_HELP)
+
+
+def _add_ids(parser: Parser) -> None:
+    parser.add_argument("id", metavar="ID", help=f"{ID_HELP}; more IDs and ranges, such as 3-7, may follow")
 
 
 def _add_text(parser: Parser, meaning: str) -> None:
     parser.add_argument("words", metavar="TEXT", nargs="*", help=f"{meaning}; - reads stdin")
 
 
+def _ids_and_words(first_id: str, words: Sequence[str], needs_text: bool) -> tuple[list[str], Sequence[str]]:
+    """The leading words that look like IDs are IDs, but a text that is required is always the last word."""
+    candidates = words
+    if needs_text:
+        candidates = words[:-1]
+    more_ids = list(takewhile(looks_like_id, candidates))
+    return [first_id, *more_ids], words[len(more_ids) :]
+
+
 def define_reply(parser: Parser) -> None:
-    _add_id(parser)
+    _add_ids(parser)
     _add_text(parser, "the answer or remark")
     parser.set_handler(run_reply)
 
 
 def run_reply(call: Call, id: str, words: Sequence[str] = ()) -> Outcome:
-    result = reply(id, _text(words), root=call.repo_root)
-    if is_question_key(result.id) and result.event.role == Role.PERSON:
+    ids, words = _ids_and_words(id, words, needs_text=True)
+    result = reply(ids, _text(words), root=call.repo_root)
+    if is_question_key(result.id) and current_role() is Role.PERSON:
         return _outcome(result, "Answered")
     return _outcome(result, "Replied to")
 
 
 def define_resolve(parser: Parser) -> None:
-    _add_id(parser)
+    _add_ids(parser)
     _add_text(parser, "what was done")
     parser.add_argument(
         "--evidence", metavar="FILE", help="output that shows it is done, such as a test run; - is stdin"
@@ -52,10 +65,13 @@ def define_resolve(parser: Parser) -> None:
 
 
 def run_resolve(call: Call, id: str, words: Sequence[str] = (), evidence: str | None = None) -> Outcome:
+    ids, words = _ids_and_words(id, words, needs_text=True)
     if evidence == _STDIN and list(words) == [_STDIN]:
         hint = "Give the text as an argument, or the evidence as a file."
         raise InvalidInputError(error("usage", "stdin cannot be both the text and the evidence", hint))
-    result = resolve(id, _text(words), evidence=_evidence(evidence), root=call.repo_root)
+    result = resolve(ids, _text(words), evidence=_evidence(evidence), root=call.repo_root)
+    if result.event and result.event.kind == Kind.REPLY:
+        return _outcome(result, "Not resolved, but replied to")
     return _outcome(result, "Resolved")
 
 
@@ -71,35 +87,43 @@ def run_reopen(call: Call, id: str, words: Sequence[str] = ()) -> Outcome:
 
 def define_amend(parser: Parser) -> None:
     _add_id(parser)
-    _add_text(parser, "what to add; with none, the entry is sent as you have edited it")
+    _add_text(parser, "what to add; with nothing at all, a typed entry is sent as you have edited it")
     parser.add_argument("--impact", metavar="IMPACT", help="its new impact: BLOCKER, MAJOR, MINOR or QUESTION")
+    parser.add_argument("--to", metavar="TREE", action="append", help="whom it is for from now on: a tree, or all")
     parser.set_handler(run_amend)
 
 
-def run_amend(call: Call, id: str, words: Sequence[str] = (), impact: str | None = None) -> Outcome:
+def run_amend(
+    call: Call, id: str, words: Sequence[str] = (), impact: str | None = None, to: Sequence[str] = ()
+) -> Outcome:
     text = None
     if words:
         text = _text(words)
-    return _outcome(amend(id, text, impact=impact, root=call.repo_root), "Amended")
+    return _outcome(amend(id, text, impact=impact, to=to, root=call.repo_root), "Amended")
 
 
 def define_withdraw(parser: Parser) -> None:
-    _add_id(parser)
+    _add_ids(parser)
     _add_text(parser, "why, if you care to say")
     parser.set_handler(run_withdraw)
 
 
 def run_withdraw(call: Call, id: str, words: Sequence[str] = ()) -> Outcome:
-    return _outcome(withdraw(id, _text(words), root=call.repo_root), "Withdrew")
+    ids, words = _ids_and_words(id, words, needs_text=False)
+    return _outcome(withdraw(ids, _text(words), root=call.repo_root), "Withdrew")
 
 
 def define_accept(parser: Parser) -> None:
-    _add_id(parser)
+    parser.add_argument("ids", metavar="ID", nargs="*", help=f"{ID_HELP}; or a range, such as 3-7")
+    parser.add_argument("--resolved", action="store_true", help="each entry that is resolved, and waits for no tree")
+    parser.add_argument(
+        "--from", metavar="TREE", dest="from_tree", help="with --resolved: only what this tree resolved"
+    )
     parser.set_handler(run_accept)
 
 
-def run_accept(call: Call, id: str) -> Outcome:
-    return _outcome(accept(id, root=call.repo_root), "Accepted")
+def run_accept(call: Call, ids: Sequence[str] = (), resolved: bool = False, from_tree: str | None = None) -> Outcome:
+    return _outcome(accept(ids, resolved=resolved, from_tree=from_tree, root=call.repo_root), "Accepted")
 
 
 def _text(words: Sequence[str]) -> str:
@@ -126,25 +150,34 @@ def _evidence(name: str | None) -> str | None:
 
 
 def _outcome(result: ThreadResult, verb: str) -> Outcome:
-    lines = [f"{verb} {result.id}: {shorten(result.title, 80)}"]
-    if result.event.role == Role.AGENT:  # Its context has the person's words already, and should have them once.
-        lines = [f"{verb} {result.id}."]
-    next_move = _next_move(result)
-    if next_move:
-        lines.append(next_move)
+    lines = [*result.unseen, _heading(result, verb), _next_move(result)]
     if result.commit:
         lines.append(f"Commit it with: {result.commit}")
-    data = {key: value for key, value in asdict(result).items() if key != "diagnostics"}
-    return Outcome(lines=lines, data=data, diagnostics=result.diagnostics)
+    code = CLEAR
+    if any(diagnostic.code == NOT_GIVEN for diagnostic in result.diagnostics):
+        code = AWAITS
+    return Outcome(code, list(filter(None, lines)), as_json(result, "diagnostics"), result.diagnostics)
+
+
+def _heading(result: ThreadResult, verb: str) -> str:
+    """An agent's context has the person's words already, and should have them once."""
+    if result.event is None:
+        return "Nothing is resolved and ready to accept."
+    if len(result.ids) > 1 or result.event.role == Role.AGENT:
+        return f"{verb} {listed(result.ids, 'and')}."
+    return f"{verb} {result.id}: {shorten(result.title, 80)}"
 
 
 def _next_move(result: ThreadResult) -> str:
-    if result.event.role == Role.AGENT:
+    event = result.event
+    if event is None:
+        return ""
+    if event.role == Role.AGENT:
         if result.open and not is_question_key(result.id):
             return "It stays open until it is resolved."
         return ""
-    if result.event.kind == Kind.WITHDRAW:
+    if event.kind == Kind.WITHDRAW:
         return "The agents that had it will be told."
-    if result.reaches and (result.open or result.event.kind == Kind.REPLY):
+    if result.reaches and len(result.ids) == 1 and (result.open or event.kind == Kind.REPLY):
         return f"This will reach {listed(result.reaches, 'and')}."
     return ""

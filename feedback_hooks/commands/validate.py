@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from feedback_hooks.api.validation import validate
 from feedback_hooks.commands.parser import Parser, add_strict
 from feedback_hooks.formats.wording import counted
 from feedback_hooks.output.printing import Call, Outcome, exit_code_for
-from feedback_hooks.overview.validation import ValidationResult
+from feedback_hooks.reports.validate import ValidationResult, validate
 
 
 def define_validate(parser: Parser) -> None:

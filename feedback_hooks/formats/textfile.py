@@ -50,7 +50,9 @@ def decode(data: bytes) -> Decoded:
 def _detected(body: bytes, utf8_bom: bytes) -> Decoded:
     from charset_normalizer import from_bytes  # Nearly every file is UTF-8, so hooks seldom load it.
 
-    match = from_bytes(body, cp_isolation=_CANDIDATES, threshold=math.inf, preemptive_behaviour=False).best()
+    match = from_bytes(
+        body, cp_isolation=_CANDIDATES, threshold=math.inf, preemptive_behaviour=False, steps=1, chunk_size=1
+    ).best()
     assert match is not None
     if not match.bom:
         return Decoded(str(match), match.encoding, utf8_bom)

@@ -45,7 +45,7 @@ def find_gate(project: Project, reference: str) -> GateLocation:
     """
     tree_name, colon, name = reference.partition(":")
     if colon and not Path(reference).is_absolute():
-        found = _gates_called(project_in(project, tree_named(project, tree_name)), name)
+        found = _gates_called(project_in(project, tree_named(all_trees(project), tree_name)), name)
     else:
         found = _gate_at(project, reference) or _gates_called(project, reference)
         if not found:

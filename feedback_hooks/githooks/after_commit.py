@@ -5,7 +5,7 @@ import re
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.formats.diagnostics import FeedbackHooksError, errors_in, system_error
 from feedback_hooks.formats.wording import counted
-from feedback_hooks.githooks.result import HookResult
+from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.roles import Role, current_role
@@ -56,7 +56,7 @@ def _reminders_for_agent(project: Project) -> list[str]:
     """This reaches an agent whose client has no hooks of ours, too."""
     if current_role() is not Role.AGENT:
         return []
-    from feedback_hooks.agents.after_commit import unanswered_blocker_lines  # A person's commit loads none of it.
+    from feedback_hooks.agents.situation import unanswered_blocker_lines  # A person's commit loads none of it.
 
     try:
         return unanswered_blocker_lines(project)

@@ -5,16 +5,24 @@ from collections.abc import Callable, Collection
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, Channel, channel_path, channel_paths, guarded_paths
-from feedback_hooks.channel.threads.files import event_key, threads_folder
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
-from feedback_hooks.githooks.result import HookResult
-from feedback_hooks.overview import discovery
-from feedback_hooks.overview.item_checks import STATUS_BEHIND
-from feedback_hooks.overview.validation import ValidationResult
+from feedback_hooks.githooks.run import HookResult
+from feedback_hooks.ledger.events import event_key, threads_folder
+from feedback_hooks.ledger.places import Scope
 from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, literal_pathspecs, staged
+from feedback_hooks.reports.channel_checks import STATUS_BEHIND
+from feedback_hooks.reports.validate import (
+    ValidationResult,
+    from_git_paths,
+    gate_pathspec,
+    is_gate,
+    is_report,
+    report_pathspec,
+    reports_on_disk,
+)
 from feedback_hooks.runners.frameworks import is_run_by_framework
 from feedback_hooks.runners.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
 from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
@@ -36,7 +44,7 @@ def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
     if not jobs:
         return result
     pathspecs = literal_pathspecs(project, [*_channel_paths_as_staged(project), gates_folder(project)])
-    pathspecs += [discovery.gate_pathspec(project), discovery.report_pathspec(project)]
+    pathspecs += [gate_pathspec(project), report_pathspec(project)]
     source = staged(project, [], pathspecs)
     tracked = source.blobs
     if name in HOOK_IDS and is_run_by_framework():
@@ -47,6 +55,8 @@ def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
         _check_gates(result, source, tracked)
     if CHECK_REPORTS in jobs:
         _check_reports(result, source, tracked)
+    if CHECK_FEEDBACK in jobs:
+        _check_changes(result, project)
     return result
 
 
@@ -68,11 +78,10 @@ def _with_unstaged_edits(source: GitSource, pathspecs: list[str]) -> GitSource:
 
 
 def _check_feedback(result: ValidationResult, source: GitSource) -> None:
-    result.check_channel(Channel(source))
+    result.check_channel(Channel(source), Scope.OWN_FILES)
     # Bringing unprocessed entries is what this commit is for, and a Status that lags is not worth a word on each.
     unsaid = (UNPROCESSED, STATUS_BEHIND)
     result.diagnostics = [diagnostic for diagnostic in result.diagnostics if diagnostic.code not in unsaid]
-    _check_changes(result, source.project)
 
 
 def _check_changes(result: ValidationResult, project: Project) -> None:
@@ -81,11 +90,14 @@ def _check_changes(result: ValidationResult, project: Project) -> None:
         return
     git = project.repository.git
     pathspecs = literal_pathspecs(project, guarded_paths(project.settings.channel_dir))
+    brings_commits = _brings_commits(project.repository)
+    if not brings_commits:
+        git.expect_no_staged_changes(pathspecs)
     changes = git.blobs_before_staged_changes(pathspecs)
     if changes is None:  # There is no HEAD yet.
         _check_new_events(result, project, git.staged_changes(pathspecs))
-    elif changes or _brings_commits(project.repository):
-        from feedback_hooks.overview.guard import guard_commit
+    elif changes or brings_commits:
+        from feedback_hooks.reports.guard import guard_commit
 
         _check_new_events(result, project, list(changes))
         report = guard_commit(project, changes)
@@ -113,7 +125,7 @@ def _check_new_events(result: ValidationResult, project: Project, changed: list[
 
 def _check_gates(result: ValidationResult, source: GitSource, tracked: Collection[str]) -> None:
     project = source.project
-    tracked_gates = [path for path in discovery.from_git_paths(project, tracked) if discovery.is_gate(path)]
+    tracked_gates = [path for path in from_git_paths(project, tracked) if is_gate(path)]
 
     def check(path: str) -> None:
         first_new = len(result.diagnostics)
@@ -126,8 +138,8 @@ def _check_gates(result: ValidationResult, source: GitSource, tracked: Collectio
 
 def _check_reports(result: ValidationResult, source: GitSource, tracked: Collection[str]) -> None:
     project = source.project
-    paths = [path for path in discovery.from_git_paths(project, tracked) if discovery.is_report(project, path)]
-    paths += discovery.reports_on_disk(project)
+    paths = [path for path in from_git_paths(project, tracked) if is_report(project, path)]
+    paths += reports_on_disk(project)
     _check_unless_passed(result, source, paths, CHECK_REPORTS, lambda path: result.check_report(source, path))
 
 

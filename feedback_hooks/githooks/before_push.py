@@ -1,17 +1,21 @@
-"""The check before a push: no commit that it sends may hold unprocessed feedback."""
+"""The check before a push: no tip that it sends may hold unprocessed feedback, or fail the guard."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import left_out_by_sparse_checkout
-from feedback_hooks.githooks.result import HookResult
-from feedback_hooks.overview.next_step import next_step
+from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
+from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.root import Project
+from feedback_hooks.reports.guard import guard_push
+from feedback_hooks.reports.next_step import checked_thresholds, judge
 from feedback_hooks.runners.frameworks import pushed_ref
 from feedback_hooks.runners.jobs import GIT_HOOKS
 from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
+
+_INVALID = 2
 
 
 class _Tip(NamedTuple):
@@ -19,6 +23,8 @@ class _Tip(NamedTuple):
 
     revision: str | None
     name: str
+    remote_tip: str = ""
+    is_pushed: bool = True
 
 
 class _PushedRef(NamedTuple):
@@ -32,17 +38,24 @@ class _PushedRef(NamedTuple):
 
 def check_push(project: Project, name: str, remote: str, min_impact: str, fail_on: Sequence[str]) -> HookResult:
     """Run the git hook or hook id `name`. `remote` is git's first argument, and empty if git gave none."""
+    check = checked_thresholds(min_impact, fail_on)
     result = None
+    findings: list[Diagnostic] = []
     for tip in _tips_to_judge(project, name, remote):
-        result = next_step(project, min_impact, fail_on, tip.revision)
+        result = judge(project, check._replace(revision=tip.revision or ""))
+        if tip.revision and tip.is_pushed:
+            findings += guard_push(project, tip.revision, tip.remote_tip).diagnostics
+        if errors_in(findings):
+            result.reason = "It removes or changes feedback that nobody has answered for."
+            return HookResult(_INVALID, result, findings, refused_ref=tip.name)
         if result.exit_code == 0:
             continue
         left_out = left_out_by_sparse_checkout(project)
         advice = []
-        if tip.revision and not left_out and next_step(project, min_impact, fail_on).exit_code == 0:
+        if tip.revision and not left_out and judge(project, check).exit_code == 0:
             advice.append(_advice_when_work_tree_is_clear(project.require_repository().git, tip.revision, tip.name))
-        return HookResult(result.exit_code, result, [*result.diagnostics, *left_out], advice, tip.name)
-    return HookResult(details=result)
+        return HookResult(result.exit_code, result, [*result.diagnostics, *left_out, *findings], advice, tip.name)
+    return HookResult(details=result, diagnostics=findings)
 
 
 def _tips_to_judge(project: Project, name: str, remote: str) -> list[_Tip]:
@@ -55,12 +68,12 @@ def _tips_to_judge(project: Project, name: str, remote: str) -> list[_Tip]:
     elif from_framework:
         tips = [_Tip(*from_framework)]
     elif not remote:  # Run by hand, or in CI.
-        tips = [_Tip(None, "The work tree"), _Tip("HEAD", "HEAD")]
+        tips = [_Tip(None, "The work tree"), _Tip("HEAD", "HEAD", is_pushed=False)]
     elif _sends_nothing(project, remote):
         tips = []
     else:
-        tips = [_Tip("HEAD", "HEAD")]
-    return [_Tip(tip.revision, tip.name.removeprefix("refs/heads/")) for tip in tips if _can_be_judged(project, tip)]
+        tips = [_Tip("HEAD", "HEAD", "@{push}")]
+    return [tip._replace(name=tip.name.removeprefix("refs/heads/")) for tip in tips if _can_be_judged(project, tip)]
 
 
 def _can_be_judged(project: Project, tip: _Tip) -> bool:
@@ -74,18 +87,18 @@ def _pushed_tips(project: Project, name: str, remote: str, stdin: str) -> list[_
     lines = [line.rsplit(maxsplit=3) for line in stdin.splitlines()]
     refs = [_PushedRef(*fields) for fields in lines if len(fields) == len(_PushedRef._fields)]
     refs = [ref for ref in refs if ref.tip.strip("0")]  # A deletion pushes only zeros.
-    names_by_tip = {ref.tip: ref.name for ref in refs}
+    tips = {(ref.tip, ref.remote_tip): _Tip(ref.tip, ref.name, ref.remote_tip) for ref in refs}
     if jobs_left_to_framework(project, name):
-        names_by_tip.pop(_tip_for_framework(project.require_repository().git, refs, remote), None)
-    return [_Tip(tip, ref_name) for tip, ref_name in names_by_tip.items()]
+        tips.pop(_tip_for_framework(project.require_repository().git, refs, remote), None)
+    return list(tips.values())
 
 
-def _tip_for_framework(git: Git, refs: list[_PushedRef], remote: str) -> str:
+def _tip_for_framework(git: Git, refs: list[_PushedRef], remote: str) -> tuple[str, str]:
     """It judges one ref at most: the first that moves a known commit, or that brings this remote new ones."""
     for ref in refs:
         if git.is_commit(ref.remote_tip) or _is_new_to(git, ref.tip, remote):
-            return ref.tip
-    return ""
+            return ref.tip, ref.remote_tip
+    return "", ""
 
 
 def _is_new_to(git: Git, revision: str, remote: str) -> bool:

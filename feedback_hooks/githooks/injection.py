@@ -5,13 +5,13 @@ import re
 import tempfile
 from pathlib import Path
 
+from feedback_hooks.actions.inject import InjectResult, keep_injected, plan_injection
+from feedback_hooks.actions.staging import commit_command, commit_subject
 from feedback_hooks.channel.files import FEEDBACK, channel_path
-from feedback_hooks.channel.inject import InjectResult, plan_injection
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.commits import commit_command, commit_subject
 from feedback_hooks.repo.git import Git, IndexEntry, literal
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project
@@ -36,6 +36,7 @@ def inject_and_stage(project: Project) -> tuple[InjectResult, list[str]]:
         result = update(project, project.settings.channel_dir, _plan_unless_deferred)
     except _DeferredError as reason:
         return InjectResult(), [f"Feedback was not injected: {reason}.", _RETRY]
+    keep_injected(project, result)
     advice = []
     if result.injected and project.repository:
         advice += _stage_or_commit(project, result)

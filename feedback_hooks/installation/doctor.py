@@ -9,10 +9,7 @@ from typing import NamedTuple
 from feedback_hooks.agents.client_config import UnknownConfigShape, clients_in_use, missing_events, our_commands
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.clients.vocabulary import Client
-from feedback_hooks.agents.presence import last_runs_in_any_tree
-from feedback_hooks.agents.shell_command import on_login_path
 from feedback_hooks.channel.files import FEEDBACK, channel_path, left_out_by_sparse_checkout
-from feedback_hooks.channel.threads.event import format_time
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, warning
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.wording import listed
@@ -38,8 +35,11 @@ from feedback_hooks.installation.versions import (
     require_supported_git,
     revision_warnings,
 )
+from feedback_hooks.ledger.events import format_time
+from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.shell_command import on_login_path
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.trees import all_trees, default_branch
 from feedback_hooks.runners.calls import ConfiguredHook, configured_hooks, find_call
@@ -218,7 +218,7 @@ class ClientHealth:
 def examine_clients(project: Project) -> list[ClientHealth]:
     """Those that are set up, and those that the repository or PATH shows."""
     in_use = clients_in_use(project.root)
-    last_runs = {name: format_time(time.timestamp()) for name, time in last_runs_in_any_tree(project).items()}
+    last_runs = {name: format_time(time) for name, time in Places(project).receipts.latest_runs().items()}
     found = []
     for client in CLIENTS.values():
         if client in in_use or project.absolute(client.config_path).exists():

@@ -13,8 +13,8 @@ from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, er
 from feedback_hooks.formats.json_edit import with_value
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.ledger.events import threads_folder
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.settings import OWN_FILE, settings_from
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import locked, safe_target, update
 
@@ -208,13 +208,12 @@ _BLOCK = f"""\
 People steer your work through `feedback-hooks`. A BLOCKER comes first.
 
 - Run `feedback-hooks brief` before you start, and again before you stop.
-- To answer an entry or take note of a rule: `feedback-hooks reply ID "TEXT"`.
+- To answer an entry: `feedback-hooks reply ID "TEXT"`.
 - Once it is done: `feedback-hooks resolve ID "what you did" --evidence FILE`,
   where FILE holds output that shows it, such as the tests'.
 - To ask a person: `feedback-hooks ask "QUESTION"`. Go on with other work.
-- Commit the files that these commands write.
+- If one of these prints a commit to make, commit those files with your work.
 - Never edit, tick or remove a person's entry, and never answer a gate yourself.
-
 <!-- {END} -->
 """
 
@@ -235,52 +234,22 @@ def without_instructions(file: TextFile) -> str:
     return without_paragraph(file, block)
 
 
-_LINE = "guard = true"
-_TABLE_HEADER = re.compile(r"""(?m)^[ \t]*\[ *tool *\. *["']?feedback-hooks["']? *\][^\r\n]*""")
-_GUARD_LINE = re.compile(r"""(?m)^[ \t]*["']?guard["']? *= *(true|false)\b[^\r\n]*(\r?\n)?""")
+ATTRIBUTES_FILE = ".gitattributes"
 
 
-def with_guard(file: TextFile) -> str:
-    """`guard = false` is someone's decision, and stays."""
-    if _guard_is_on(file, file.text) or _own_line(file, "false"):
+def _attributes_line(project: Project) -> str:
+    pattern = re.sub(r"[\\*?[]", r"\\\g<0>", threads_folder(project.settings.channel_dir)).replace(" ", "[[:space:]]")
+    return f"/{pattern}/** linguist-generated"
+
+
+def with_attributes(project: Project, file: TextFile) -> str:
+    line = _attributes_line(project)
+    if line in file.bare_lines:
         return file.text
-    header = _TABLE_HEADER.search(file.text)
-    if header:
-        text = file.text[: header.end()] + file.newline + _LINE + file.text[header.end() :]
-    else:
-        text = _LINE + file.newline + file.text
-    if not _guard_is_on(file, text):
-        hint = f"Add `{_LINE}` to the settings of feedback-hooks there."
-        raise InvalidInputError(error("bad-config", "`setup` cannot edit settings in this layout", hint, file.path))
-    return text
+    end = len(file.lines)
+    return file.edited([(end, end, file.joined([line]))]).text
 
 
-def without_guard(file: TextFile) -> str:
-    line = _own_line(file, "true")
-    if line is None:
-        return file.text
-    return file.text[: line.start()] + file.text[line.end() :]
-
-
-def _own_line(file: TextFile, value: str) -> re.Match[str] | None:
-    """In pyproject.toml, another tool's table may have a `guard` too."""
-    start, end = 0, len(file.text)
-    if file.path != OWN_FILE:
-        header = _TABLE_HEADER.search(file.text)
-        if header is None:
-            return None
-        start = header.end()
-        next_table = file.text.find("\n[", start)
-        if next_table >= 0:
-            end = next_table + 1
-    line = _GUARD_LINE.search(file.text, start, end)
-    if line and line[1] == value:
-        return line
-    return None
-
-
-def _guard_is_on(file: TextFile, text: str) -> bool:
-    try:
-        return settings_from({file.path: text.encode()}.get).guard
-    except InvalidInputError:
-        return False
+def without_attributes(project: Project, file: TextFile) -> str:
+    line = _attributes_line(project)
+    return "".join(kept for kept in file.lines if kept.rstrip("\r\n") != line)

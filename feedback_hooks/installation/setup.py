@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from feedback_hooks.actions.add import init
 from feedback_hooks.agents.client_config import clients_in_use
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.clients.vocabulary import Client
 from feedback_hooks.channel.files import FEEDBACK, STATE, channel_path, left_out_by_sparse_checkout
-from feedback_hooks.channel.new_entry import init
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors
 from feedback_hooks.formats.wording import listed, quoted
 from feedback_hooks.installation import frameworks
 from feedback_hooks.installation import install as plain_hooks
 from feedback_hooks.installation.doctor import examine_git_hook, path_warnings
 from feedback_hooks.installation.edits import (
+    ATTRIBUTES_FILE,
     INSTRUCTIONS_FILE,
     Edit,
     EditedFile,
@@ -22,19 +23,21 @@ from feedback_hooks.installation.edits import (
     SetupResult,
     has_client_hooks,
     make_edits,
+    with_attributes,
     with_client_hooks,
-    with_guard,
     with_instructions,
+    without_attributes,
     without_client_hooks,
-    without_guard,
     without_instructions,
 )
 from feedback_hooks.installation.framework_verdicts import listed_configs
 from feedback_hooks.installation.verdicts import Firing, replacement_warnings
 from feedback_hooks.installation.versions import require_supported_git, revision_warnings
+from feedback_hooks.ledger.load import note_command
+from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.settings import OWN_FILE, settings_file
+from feedback_hooks.repo.settings import settings_file
 from feedback_hooks.repo.sources import Source, literal_pathspecs
 from feedback_hooks.runners.frameworks import PRE_COMMIT, PREK
 from feedback_hooks.runners.jobs import GIT_HOOKS
@@ -44,7 +47,7 @@ PLAIN = "plain"
 RUNNERS = (PLAIN, PRE_COMMIT, PREK)
 # What a change is for, as it is reported.
 FOR_GIT_HOOKS = "the git hooks"
-FOR_GUARD = "the guard setting"
+FOR_ATTRIBUTES = "shared threads are folded away in pull requests"
 FOR_INSTRUCTIONS = "instructions for agents"
 FOR_FRAMEWORK = "our hook ids"
 
@@ -69,13 +72,6 @@ def named_clients(names: Sequence[str]) -> list[Client]:
 
 def hooks_of(client: Client) -> str:
     return f"hooks for {client.title}"
-
-
-def settings_path(project: Project) -> str:
-    file = settings_file(project.root)
-    if file is None:
-        return OWN_FILE
-    return file.path
 
 
 @contextmanager
@@ -118,7 +114,7 @@ def set_up(project: Project, client_names: Sequence[str], runner: str | None, dr
     clients = named_clients(client_names) or clients_in_use(project.root)
     result = start(project, runner, clients)
     _create_channel(project, result, dry_run)
-    edits = [Edit(settings_path(project), FOR_GUARD, with_guard)]
+    edits = [Edit(ATTRIBUTES_FILE, FOR_ATTRIBUTES, partial(with_attributes, project))]
     if result.runner != PLAIN:
         path = frameworks.config_path(project, result.runner)
         edits.append(Edit(path, FOR_FRAMEWORK, partial(frameworks.with_framework_hooks, project)))
@@ -130,6 +126,8 @@ def set_up(project: Project, client_names: Sequence[str], runner: str | None, dr
             _install_framework(project, result, edited, dry_run)
         elif runner or not _is_run_by_framework(project):
             _install_plain_hooks(project, result, dry_run)
+    if not dry_run:
+        note_command(Places(project))
     if result.to_commit:
         _add_untracked_channel(project, result)
     _add_advice(project, result, clients, edited)
@@ -143,7 +141,7 @@ def _create_channel(project: Project, result: SetupResult, dry_run: bool) -> Non
     }
     missing = [path for path in purposes if not project.absolute(path).exists()]
     if not dry_run:
-        init(project)
+        init(project.root)
     for path in missing:
         note_change(project, result, SetupChange("create", path, purposes[path]))
 
@@ -204,10 +202,9 @@ def _add_advice(project: Project, result: SetupResult, clients: list[Client], ed
             result.notes.append(f"Git ignores {client.config_path}, so run `feedback-hooks setup` in each work tree.")
     if not clients:
         result.notes.append(f"No agent client was found here or on PATH. Name one with --client: {listed(CLIENTS)}.")
-    if settings_path(project) in changed:
-        result.notes.append("Teammates and CI must upgrade feedback-hooks: earlier versions refuse the guard setting.")
-    elif not project.settings.guard and settings_path(project) not in result.left_alone:
-        result.notes.append(f"The guard stays off, since {settings_path(project)} says `guard = false`.")
+    settings = settings_file(project.root)
+    if settings and not project.settings.guard:
+        result.notes.append(f"The guard stays off, since {settings.path} says `guard = false`.")
     folder = find_hooks_folder(project)
     result.diagnostics += revision_warnings(folder.top, listed_configs(folder))
     result.diagnostics += replacement_warnings(folder)
@@ -224,7 +221,7 @@ def take_down(project: Project, client_names: Sequence[str], runner: str | None,
         edit_files(project, edits, result, dry_run)
         result.notes.append(f"The rest stays for {listed(remaining, 'and')}. To remove it all, name no client.")
         return result
-    edits.append(Edit(settings_path(project), FOR_GUARD, without_guard))
+    edits.append(Edit(ATTRIBUTES_FILE, FOR_ATTRIBUTES, partial(without_attributes, project)))
     edits.append(Edit(INSTRUCTIONS_FILE, FOR_INSTRUCTIONS, without_instructions))
     for path in frameworks.config_paths(project):
         edits.append(Edit(path, FOR_FRAMEWORK, partial(frameworks.without_framework_hooks, project)))

@@ -3,37 +3,23 @@
 from collections.abc import Iterable
 
 from feedback_hooks.channel.entry_edits import replace_keys, set_entry_impact, store_keys
-from feedback_hooks.channel.fields import Impact, IssueStatus, read_impact
+from feedback_hooks.channel.fields import Impact, IssueStatus
 from feedback_hooks.channel.files import Channel
 from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.issue_edits import set_issue_impact, set_statuses
-from feedback_hooks.channel.kept import kept_events, kept_thread_keys
 from feedback_hooks.channel.links import Link
-from feedback_hooks.channel.threads.event import Event, Kind
-from feedback_hooks.channel.threads.files import read_thread, threads_folder
-from feedback_hooks.channel.threads.rules import in_order, opening_events
+from feedback_hooks.ledger.events import Event, Kind
+from feedback_hooks.ledger.places import Places, Scope
+from feedback_hooks.ledger.threads import Threads
 from feedback_hooks.merge.identity import title_words
 from feedback_hooks.merge.line_merge import Sides
-from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.sources import Source
 
 
 def with_keys_of_threads(channel: Channel, links: Iterable[Link]) -> Channel:
     """Store the key of each of `links` that has a thread, since a derived key changes with the entry's ID."""
-    with_threads = _keys_with_threads(channel.source.project)
-    return store_keys(channel, [link.key for link in links if link.key in with_threads])
-
-
-def _keys_with_threads(project: Project) -> set[str]:
-    on_disk = Source(project).names_in(threads_folder(project.settings.channel_dir))
-    return {*on_disk, *kept_thread_keys(project)}
-
-
-def _events(project: Project, key: str) -> tuple[Event, ...]:
-    """Git has merged the threads on disk already."""
-    thread = read_thread(Source(project), threads_folder(project.settings.channel_dir), key)
-    return in_order([*thread.events, *kept_events(project, key)])
+    threads = Threads(Places(channel.source.project, Scope.OWN_FILES))
+    return store_keys(channel, [link.key for link in links if threads.has(link.key) and link.stored_key != link.key])
 
 
 def with_shared_keys(sides: Sides) -> Sides:
@@ -60,18 +46,18 @@ def _id_and_title(link: Link) -> tuple[str, str]:
 def settled_by_threads(sides: Sides) -> Sides:
     """Where commands have changed an entry on both sides, give every version the same Impact and the same Status."""
     project = sides.keeper.source.project
-    with_threads = _keys_with_threads(project)
+    threads = Threads(Places(project, Scope.OWN_FILES))  # Git has merged those on disk already.
     issue_ids = set()
     impacts: dict[str, Impact] = {}
     statuses: dict[str, IssueStatus] = {}
     for kept in sides.keeper.links.all():
-        if kept.key not in with_threads or not kept.id:
+        if not threads.has(kept.key) or not kept.id:
             continue
         moved = sides.mover.links.by_feedback_number(feedback_number(kept.id))
         if moved is None or _issue_text(sides.keeper, kept) == _issue_text(sides.mover, moved):
             continue
         issue_ids.add(kept.issue_id)
-        events = _events(project, kept.key)
+        events = threads.thread((kept.key,)).events
         if all(event.kind is Kind.REPLY for event in events):  # These say nothing of Impact or Status.
             continue
         impact = _last_impact(events)
@@ -91,10 +77,7 @@ def _issue_text(channel: Channel, link: Link) -> list[str]:
 
 
 def _last_impact(events: tuple[Event, ...]) -> Impact | None:
-    for event in reversed(opening_events(events)):
-        if event.impact:
-            return read_impact(event.impact)
-    return None
+    return next((event.impact for event in reversed(events) if event.opens and event.impact), None)
 
 
 def _merged_status(base: Channel, kept: Issue, moved: Issue) -> IssueStatus:

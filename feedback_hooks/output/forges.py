@@ -6,20 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from feedback_hooks.api.ci import CiResult
 from feedback_hooks.channel.fields import Impact
-from feedback_hooks.channel.threads.event import Event
 from feedback_hooks.formats.diagnostics import ERROR
 from feedback_hooks.formats.wording import counted, one_line, printable, shorten
+from feedback_hooks.ledger.events import Event
 from feedback_hooks.output.phrases import waited_for
-from feedback_hooks.overview.findings import Finding
-from feedback_hooks.overview.rows import EntryStatus
+from feedback_hooks.reports.ci import CiResult
+from feedback_hooks.reports.forge_findings import Annotation
+from feedback_hooks.reports.rows import EntryStatus
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def annotation(finding: Finding) -> str:
+def annotation(finding: Annotation) -> str:
     diagnostic = finding.diagnostic
     properties = {}
     if diagnostic.path:
@@ -33,7 +33,7 @@ def annotation(finding: Finding) -> str:
     return printable(f"::{diagnostic.severity} {listed}::{message.translate(_MESSAGE_ESCAPES)}")
 
 
-def code_quality_report(findings: Iterable[Finding]) -> list[dict[str, object]]:
+def code_quality_report(findings: Iterable[Annotation]) -> list[dict[str, object]]:
     report: list[dict[str, object]] = []
     times_seen: Counter[tuple[str, str, str]] = Counter()
     for finding in findings:
@@ -55,14 +55,14 @@ def code_quality_report(findings: Iterable[Finding]) -> list[dict[str, object]]:
     return report
 
 
-def _description(finding: Finding) -> str:
+def _description(finding: Annotation) -> str:
     diagnostic = finding.diagnostic
     if not diagnostic.hint:
         return printable(diagnostic.message)
     return printable(f"{diagnostic.message.removesuffix('.')}. {diagnostic.hint}")
 
 
-def _severity(finding: Finding) -> str:
+def _severity(finding: Annotation) -> str:
     if finding.diagnostic.severity != ERROR:
         return "minor"
     if finding.impact is Impact.BLOCKER:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from feedback_hooks.conversation.inbox import InboxItem
 from feedback_hooks.formats.wording import counted, printable
-from feedback_hooks.output.ages import short_age
 from feedback_hooks.output.page import IMPACT_STYLES, aligned, fitted, page_width, paragraphs, words
+from feedback_hooks.output.phrases import short_age
+from feedback_hooks.reports.inbox import InboxItem
 
 # A question is answered from this page, so it is never cut. The rest has `show`.
 _SHOWN_WHOLE = ("question", "gate")
@@ -30,7 +30,7 @@ def _cells(item: InboxItem) -> list[Text]:
         tree.append(" (not merged)", style="yellow")
     return [
         words(item.kind, "bold"),
-        words(item.id),
+        words(f"{item.id} {item.key}"),
         words(item.impact, IMPACT_STYLES.get(item.impact, "")),
         tree,
         words(short_age(item.time), "dim"),

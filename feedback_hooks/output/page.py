@@ -7,12 +7,11 @@ from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
-from feedback_hooks.channel.threads.event import Kind
 from feedback_hooks.formats.wording import one_line, printable
-from feedback_hooks.output.ages import age
-from feedback_hooks.output.phrases import PAST_TENSE
-from feedback_hooks.overview.rows import ThreadEvent
+from feedback_hooks.ledger.events import PAST_TENSE, Kind
+from feedback_hooks.output.phrases import age
 from feedback_hooks.repo.roles import Role
+from feedback_hooks.reports.rows import EntryStatus, ThreadEvent
 
 IMPACT_STYLES = {"BLOCKER": "bold red", "MAJOR": "yellow", "QUESTION": "cyan"}
 STAGE_STYLES = {"lost": "bold red", "written": "yellow", "resolved": "green", "withdrawn": "dim", "archived": "dim"}
@@ -63,13 +62,20 @@ def aligned(rows: Sequence[Sequence[Text]]) -> list[Text]:
     return lines
 
 
+def entry_label(entry: EntryStatus) -> str:
+    """Its ID, with its key if another entry has that ID too."""
+    if entry.ref in ("", entry.id):
+        return entry.id
+    return f"{entry.id or '(no ID)'} {entry.ref}"
+
+
 def event_heading(event: ThreadEvent) -> Text:
     """Who did what, and when. An agent goes by its tree."""
     speaker = words(event.tree or "an agent", "bold")
     if event.role == Role.PERSON:
         speaker = words(event.author or "a person", "bold cyan")
     heading = Text.assemble(
-        fitted(speaker, _WIDEST_NAME), " ", (PAST_TENSE[event.kind], _KIND_STYLES.get(event.kind, ""))
+        fitted(speaker, _WIDEST_NAME), " ", (PAST_TENSE[Kind(event.kind)], _KIND_STYLES.get(event.kind, ""))
     )
     heading.append(f" {age(event.time)}", style="dim")
     if event.kind == Kind.RESOLVE and not event.merged:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 from feedback_hooks.formats.diagnostics import ERROR, WARNING, Diagnostic
 from feedback_hooks.formats.excerpt import excerpt
@@ -30,6 +30,17 @@ def exit_code_for(is_valid: bool) -> int:
     if is_valid:
         return CLEAR
     return INVALID
+
+
+def as_json(result: Any, *left_out: str) -> Any:
+    """A result with each named tuple in it as an object, and without the fields `left_out`."""
+    if isinstance(result, list | tuple) and not hasattr(result, "_fields"):
+        return [as_json(item) for item in result]
+    if isinstance(result, tuple):
+        return {name: as_json(value) for name, value in result._asdict().items() if name not in left_out}  # type: ignore[attr-defined]
+    if isinstance(result, Mapping):
+        return dict(result)
+    return result
 
 
 class Call:
@@ -125,8 +136,8 @@ def has_colour(stream: TextIO) -> bool:
 
 def _show_for_github(call: Call, outcome: Outcome) -> None:
     # Hooks do not load the forges' formats.
-    from feedback_hooks.api.findings import findings_of
     from feedback_hooks.output.forges import annotation
+    from feedback_hooks.reports.forge_findings import findings_of
 
     for finding in findings_of([*outcome.diagnostics, *outcome.annotations], root=call.repo_root):
         print(annotation(finding))
@@ -135,8 +146,8 @@ def _show_for_github(call: Call, outcome: Outcome) -> None:
 
 def _show_for_gitlab(call: Call, outcome: Outcome) -> None:
     """The report is redirected to a file, so the job's log gets the text on stderr."""
-    from feedback_hooks.api.findings import findings_of
     from feedback_hooks.output.forges import code_quality_report
+    from feedback_hooks.reports.forge_findings import findings_of
 
     show_diagnostics(outcome.diagnostics)
     _write(sys.stderr, _text_of(outcome))

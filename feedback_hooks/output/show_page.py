@@ -4,23 +4,29 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from feedback_hooks.channel.deliveries import Receipt
-from feedback_hooks.channel.questions import is_question_key
-from feedback_hooks.channel.threads.event import Kind
-from feedback_hooks.conversation.show import ShowResult
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.output.ages import age
-from feedback_hooks.output.page import IMPACT_STYLES, STAGE_STYLES, aligned, event_heading, paragraphs, words
-from feedback_hooks.output.phrases import waited_for
-from feedback_hooks.overview.rows import EntryStatus, ThreadEvent
+from feedback_hooks.ledger.events import FIRST_KINDS, Kind, is_question_key
+from feedback_hooks.ledger.receipts import Receipt
+from feedback_hooks.output.page import (
+    IMPACT_STYLES,
+    STAGE_STYLES,
+    aligned,
+    entry_label,
+    event_heading,
+    paragraphs,
+    words,
+)
+from feedback_hooks.output.phrases import age, waited_for
 from feedback_hooks.repo.roles import Role
+from feedback_hooks.reports.rows import EntryStatus, ThreadEvent
+from feedback_hooks.reports.status import ShowResult
 
 _SHORT_COMMIT_ID = 7
 
 
 def show_page(shown: ShowResult) -> list[Text]:
     entry = shown.entry
-    lines = [words(f"{entry.id or '(no ID)'}: {entry.title}", "bold"), _facts(entry, shown.by_agent)]
+    lines = [words(f"{entry_label(entry)}: {entry.title}", "bold"), _facts(entry, shown.by_agent)]
     if entry.waiting_for:
         lines.append(words(f"Waiting for {listed(waited_for(entry.waiting_for), 'and')}."))
     lines.append(Text())
@@ -28,8 +34,8 @@ def show_page(shown: ShowResult) -> list[Text]:
         lines += [words(f"{label}:", "bold"), *paragraphs(text, "  ")]
     if shown.deliveries or not is_question_key(entry.id):
         lines += [Text(), *_deliveries(shown.deliveries)]
-    # The question itself is among the fields.
-    lines += _thread([event for event in shown.events if event.kind != Kind.ASK])
+    # What was first said or asked is among the fields.
+    lines += _thread([event for event in shown.events if event.kind not in FIRST_KINDS])
     return lines
 
 
@@ -48,6 +54,12 @@ def _facts(entry: EntryStatus, by_agent: bool) -> Text:
         facts.append(words(f"in {entry.tree}"))
     if entry.written:
         facts.append(words(f"written {age(entry.written)}"))
+    if entry.author:
+        facts.append(words(f"by {entry.author}"))
+    if entry.to:
+        facts.append(words(f"for {listed(entry.to, 'and')}"))
+    if entry.shared and not entry.issue:
+        facts.append(words("shared"))
     if entry.settled_by_hand:
         facts.append(words("settled by hand, with no evidence", "yellow"))
     if by_agent:

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from feedback_hooks.formats.wording import counted, listed
-from feedback_hooks.output.ages import short_age
+from feedback_hooks.ledger.events import Kind
 from feedback_hooks.output.page import (
     IMPACT_STYLES,
     STAGE_STYLES,
     aligned,
+    entry_label,
     event_heading,
     fitted,
     page_width,
     words,
 )
-from feedback_hooks.output.phrases import waited_for
-from feedback_hooks.overview.progress import PERSON
-from feedback_hooks.overview.rows import EntryStatus, ThreadEvent
-from feedback_hooks.overview.status import GateStatus, Status
+from feedback_hooks.output.phrases import short_age, waited_for
+from feedback_hooks.reports.rows import PERSON, EntryStatus, ThreadEvent
+from feedback_hooks.reports.status import GateStatus, Status
 
 _DROPPED_WHEN_NARROW = ("STATUS", "ISSUE", "AGE", "WAITING FOR")
-_LEFT_OUT_WHEN_EMPTY = ("AGE", "WAITING FOR")
+_LEFT_OUT_WHEN_EMPTY = ("ISSUE", "STATUS", "AGE", "WAITING FOR")
 _WIDEST_CELL = 24
 _NARROWEST_TITLE = 20
 _LONGEST_TEXT = 1000
@@ -75,7 +75,7 @@ def _title(entry: EntryStatus) -> Text:
 
 def _cells(entry: EntryStatus, with_tree: bool) -> dict[str, Text]:
     cells = {
-        "ENTRY": _cell(entry.id or "(no ID)"),
+        "ENTRY": _cell(entry_label(entry)),
         "IMPACT": _cell(entry.impact, IMPACT_STYLES.get(entry.impact, "")),
         "STAGE": _cell(entry.stage, STAGE_STYLES.get(entry.stage, "")),
         "ISSUE": _cell(entry.issue),
@@ -122,7 +122,7 @@ def _last_words(entry: EntryStatus) -> list[ThreadEvent]:
     if entry.is_finished:
         return []
     events = {event.name: event for event in entry.answers}
-    if entry.last_event:
+    if entry.last_event and entry.last_event.kind != Kind.SAY:
         events[entry.last_event.name] = entry.last_event
     return list(events.values())
 

@@ -19,12 +19,11 @@ _MARSHAL_VERSION = 2
 
 
 class Cache:
-    """`installation` tells this copy of the package from any other. Only the hooks' commands write."""
+    """`installation` tells this copy of the package from any other."""
 
-    def __init__(self, folder: str, installation: bytes, is_writable: bool) -> None:
+    def __init__(self, folder: str, installation: bytes) -> None:
         self._folder = folder
         self._installation = installation
-        self._is_writable = is_writable
 
     def load(self, name: str) -> object:
         """What was saved under `name`, or None."""
@@ -44,15 +43,13 @@ class Cache:
 
     def save(self, name: str, value: object) -> None:
         """`value` is made of built-in types alone."""
-        if not self._is_writable:
-            return
         body = marshal.dumps(value)  # type: ignore[arg-type]
         path = os.path.join(self._folder, name)
         copy = f"{path}.{os.getpid()}"
         try:
             if not os.path.exists(path):
                 self._make_room()
-            with open(copy, "wb") as file:
+            with open(copy, "wb", opener=_open_privately) as file:
                 file.write(self._installation + checksum(body) + body)
             os.replace(copy, path)
         except OSError:  # Agents' sandboxes often make git's folder read-only.
@@ -66,6 +63,11 @@ class Cache:
             os.unlink(file)
 
 
+def _open_privately(path: str, flags: int) -> int:
+    """What is cached may quote a file that others cannot read."""
+    return os.open(path, flags, 0o600)
+
+
 def checksum(data: bytes) -> bytes:
     """It guards against accidents, not forgery. hashlib would add a fifth to the time of a replay."""
     parts = (len(data), zlib.crc32(data), zlib.adler32(data))
@@ -77,7 +79,7 @@ def fingerprint(value: object) -> bytes:
     return checksum(marshal.dumps(value, _MARSHAL_VERSION))  # type: ignore[arg-type]
 
 
-def open_cache(start: str, is_writable: bool) -> Cache | None:
+def open_cache(start: str) -> Cache | None:
     """The cache of the work tree around `start`. There is none outside git, or in someone else's repository."""
     if os.environ.get("FEEDBACK_HOOKS_NO_CACHE", "0") not in ("", "0"):
         return None
@@ -85,7 +87,7 @@ def open_cache(start: str, is_writable: bool) -> Cache | None:
         git_dir = os.environ.get("GIT_DIR") or _find_git_dir(os.path.join(os.getcwd(), start))
         if git_dir is None or not _is_ours(os.stat(git_dir)):
             return None
-        return Cache(os.path.join(git_dir, FOLDER_NAME), _installation(), is_writable)
+        return Cache(os.path.join(git_dir, FOLDER_NAME), _installation())
     except (OSError, ValueError):
         return None
 

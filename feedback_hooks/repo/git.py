@@ -89,7 +89,7 @@ class Git(NamedTuple):
         """HEAD's blob, if any, for each path at which the index differs from it; None before the first commit."""
         if not pathspecs:
             return {}
-        status, output = self._ask(("diff-index", "-z", "--cached", "--raw", "--no-renames", "HEAD", "--", *pathspecs))
+        status, output = self._ask(_staged_changes_query(pathspecs))
         if status:
             return None
         records = _split(output)
@@ -100,6 +100,10 @@ class Git(NamedTuple):
             if old_mode.startswith(_REGULAR_FILE_MODE):
                 blobs[path] = old_blob
         return blobs
+
+    def expect_no_staged_changes(self, pathspecs: Sequence[str]) -> None:
+        """Let this run's note serve the next commit too, which is likely to leave these paths alone."""
+        inputs.passes_if_git_says_nothing(str(self.top), self.locations, _staged_changes_query(pathspecs))
 
     def object_ids(self, names: Sequence[str]) -> list[str | None]:
         """The tree or blob that each name, such as `main:.vibe`, stands for; None where there is none."""
@@ -256,6 +260,10 @@ class Git(NamedTuple):
         if status:
             return None
         return os.fsdecode(output).removesuffix("\n")
+
+
+def _staged_changes_query(pathspecs: Sequence[str]) -> tuple[str, ...]:
+    return ("diff-index", "-z", "--cached", "--raw", "--no-renames", "HEAD", "--", *pathspecs)
 
 
 def _split(output: bytes) -> list[str]:

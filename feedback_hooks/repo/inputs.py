@@ -21,6 +21,7 @@ from feedback_hooks.repo.recording import Recording
 
 StrPath = str | os.PathLike[str]
 Answer = TypeVar("Answer")
+_MOST_NAMES_LISTED_AGAIN = 500
 
 
 def not_replayable() -> None:
@@ -103,6 +104,18 @@ def is_executable(path: StrPath) -> bool:
 def list_folder(path: StrPath) -> list[str]:
     """The names in a folder, sorted; none if there is no such folder."""
     return list(_look(probes.listing, os.fspath(path)))
+
+
+def list_growing_folder(path: StrPath) -> list[str]:
+    """As `list_folder`, for a folder of events. Once it is large, a replay goes by its time, and does not list it."""
+    folder = os.fspath(path)
+    stamp = probes.folder_stamp(folder)
+    names = probes.listing(folder)
+    if stamp and len(names) > _MOST_NAMES_LISTED_AGAIN:
+        _note(probes.folder_stamp, (folder,), stamp)
+    else:
+        _note(probes.listing, (folder,), names)
+    return names
 
 
 def glob(folder: StrPath, pattern: str) -> list[str]:
@@ -235,9 +248,26 @@ def started_at() -> float:
 
 def touch(path: StrPath) -> None:
     """Set a file's time to now, making it if need be and if that is allowed. A replay does so too."""
-    probes.touch(os.fspath(path))
+    _act(probes.touch, os.fspath(path))
+
+
+def remove(path: StrPath) -> None:
+    """Delete a file that `touch` made, or a folder's worth. A replay does so too."""
+    _act(probes.remove, os.fspath(path))
+
+
+def _act(action: Callable[[str], None], path: str) -> None:
+    action(path)
     if Recording.current:
-        Recording.current.touched.append(os.fspath(path))
+        Recording.current.actions.append((action.__name__, path))
+
+
+def passes_if_git_says_nothing(top: str, locations: Locations, arguments: Arguments) -> None:
+    """If this run ends in silence, so would one that agrees with it so far and to whose query git answers nothing."""
+    recording = Recording.current
+    if recording and recording.is_replayable:
+        question = git_process.git_result.__name__, (top, locations, arguments, b"")
+        recording.answers_of_idle_run = {**recording.answers, question: (0, b"")}
 
 
 def recall(name: str) -> Any:
@@ -248,6 +278,6 @@ def recall(name: str) -> Any:
 
 
 def remember(name: str, value: object) -> None:
-    """Keep a value that is made of built-in types, if this is a hook's run and it has a cache."""
+    """Keep a value that is made of built-in types, if this run has a cache."""
     if Recording.current and Recording.current.cache:
         Recording.current.cache.save(name, value)

@@ -5,12 +5,14 @@ A replay loads this module, so it imports only what the interpreter has loaded a
 
 import os
 import stat
+import time
 
 FILE = "file"
 FOLDER = "folder"
 SPECIAL = "special"
 
 _LONGEST_HEAD_FILE = 4096
+_COARSEST_CLOCK_SECONDS = 2  # That of FAT.
 
 
 def kind(path: str) -> str | None:
@@ -57,6 +59,17 @@ def listing(path: str) -> list[str]:
         return []
 
 
+def folder_stamp(path: str) -> tuple[int, int] | None:
+    """A value that changes whenever a name in the folder does; None if it changed too lately to be sure of that."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    if time.time() - status.st_mtime < _COARSEST_CLOCK_SECONDS:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
 def is_symlink(path: str) -> bool:
     return os.path.islink(path)
 
@@ -83,6 +96,18 @@ def touch(path: str) -> None:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "ab"):
             os.utime(path)
+    except OSError:
+        return
+
+
+def remove(path: str) -> None:
+    """Delete a file, or every file in a folder, if that is allowed."""
+    try:
+        if os.path.isdir(path):
+            for name in os.listdir(path):
+                os.unlink(os.path.join(path, name))
+        else:
+            os.unlink(path)
     except OSError:
         return
 

@@ -55,7 +55,8 @@ class Recording:
         self.started_at = time.time()
         self.early_queries = EarlyQueries()
         self.answers: dict[Question, object] = {}
-        self.touched: list[str] = []
+        self.answers_of_idle_run: dict[Question, object] = {}
+        self.actions: list[tuple[str, str]] = []
         self.output: list[tuple[str, str]] = []
 
     def __enter__(self) -> "Recording":

@@ -29,6 +29,7 @@ _PROBES = {
     "event_field_is": probes.event_field_is,
     "contents": probes.contents,
     "listing": probes.listing,
+    "folder_stamp": probes.folder_stamp,
     "kind": probes.kind,
     "symbolic_ref": probes.symbolic_ref,
     "is_symlink": probes.is_symlink,
@@ -36,6 +37,8 @@ _PROBES = {
     "real_path": probes.real_path,
     "git_result": git_process.git_result,
 }
+
+_ACTIONS = {"touch": probes.touch, "remove": probes.remove}
 
 # Each question with its answer's fingerprint.
 Checks = list[tuple[Question, bytes]]
@@ -56,9 +59,9 @@ class Replayer:
         """Repeat a run whose note still holds, and return its exit code; None if there is no such note."""
         try:
             for note in self._load_notes():
-                checks, touched, output, code = marshal.loads(note)
+                checks, actions, output, code = marshal.loads(note)
                 if self._holds(checks):
-                    _repeat(touched, output)
+                    _repeat(actions, output)
                     return int(code)
         except (OSError, ValueError, RecursionError):  # The full run meets the same trouble, and reports it.
             return None
@@ -71,16 +74,16 @@ class Replayer:
             return
         if recording.output and (sys.stdout.isatty() or sys.stderr.isatty()):
             return  # What a terminal is shown depends on its size and its kind.
-        order = list(_PROBES)
-        questions = sorted(recording.answers, key=lambda question: order.index(question[0]))
+        runs = [recording.answers]
+        if recording.answers_of_idle_run and code == 0 and not recording.output:
+            runs.insert(0, recording.answers_of_idle_run)
         try:
-            checks = [(question, fingerprint(recording.answers[question])) for question in questions]
-            notes = [marshal.dumps((checks, recording.touched, recording.output, code))]
+            notes = [marshal.dumps((_checks(answers), recording.actions, recording.output, code)) for answers in runs]
         except ValueError:  # An event's field may be nested too deeply for marshal.
             return
-        if len(notes[0]) > _MOST_BYTES:
+        if sum(map(len, notes)) > _MOST_BYTES:
             return
-        notes += self._load_notes()[: MOST_NOTES - 1]
+        notes += self._load_notes()[: MOST_NOTES - len(notes)]
         while sum(map(len, notes)) > _MOST_BYTES:
             notes.pop()
         situation = self._situation()
@@ -137,13 +140,19 @@ class Replayer:
         return self._event
 
 
+def _checks(answers: dict[Question, object]) -> Checks:
+    order = list(_PROBES)
+    questions = sorted(answers, key=lambda question: order.index(question[0]))
+    return [(question, fingerprint(answers[question])) for question in questions]
+
+
 def _file_name(situation: object) -> str:
     return f"runs-{fingerprint(situation).hex()}"
 
 
-def _repeat(touched: list[str], output: list[tuple[str, str]]) -> None:
-    for path in touched:
-        probes.touch(path)
+def _repeat(actions: list[tuple[str, str]], output: list[tuple[str, str]]) -> None:
+    for action, path in actions:
+        _ACTIONS[action](path)
     for stream_name, text in output:
         stream = getattr(sys, stream_name)
         stream.write(text)

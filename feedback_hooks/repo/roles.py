@@ -4,6 +4,7 @@ from enum import Enum
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project
 
 _ROLE_VARIABLE = "FEEDBACK_HOOKS_ROLE"
 # What each client sets in the shell that it gives its agent.
@@ -45,6 +46,16 @@ def shell_session() -> str:
         if session:
             return session
     return ""
+
+
+def author_name(project: Project) -> str:
+    """A person's name, as git has it, or an agent's client."""
+    if current_role() is Role.AGENT:
+        return shell_client() or Role.AGENT.value
+    name = inputs.variable("GIT_AUTHOR_NAME")
+    if not name and project.repository:
+        name = project.repository.git.config("user.name")
+    return name or Role.PERSON.value
 
 
 def require_person(command: str) -> None:

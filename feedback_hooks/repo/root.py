@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,13 @@ from feedback_hooks.repo.settings import (
 )
 
 StrPath = str | os.PathLike[str]
+
+
+def as_list(given: StrPath | int | Iterable[StrPath | int]) -> list[str]:
+    """An argument of the API. A lone string is one item: iterated, `questions="Why?"` would ask four."""
+    if isinstance(given, str | os.PathLike | int):
+        return [str(given)]
+    return [str(item) for item in given]
 
 
 class Project(NamedTuple):

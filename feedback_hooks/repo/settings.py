@@ -29,8 +29,9 @@ class Settings(NamedTuple):
     plan_dir: str = f"{DEFAULT_CHANNEL_DIR}/plan"
     post_commit: str = "stage"
     coach_reports: str = "coach_turn_*.json"
-    guard: bool = False
+    guard: bool = True
     commit_message: str = "Inject {ids}"
+    share: bool = False
 
 
 def read_settings(root: Path) -> Settings:
@@ -103,8 +104,6 @@ def _checked_values(file: TextFile) -> dict[str, Any]:
 
     raise_errors(file.problems())
     values = _our_table(file, parse_toml(file))
-    if values == {"guard": True} and values["guard"] is True:  # All that `setup` writes: no need to load jsonschema.
-        return dict(values)
     errors = []
     for violation in violations("settings", values):
         row, column = _locate(file, violation.path)

@@ -37,13 +37,17 @@ class Source:
 class GitSource(Source):
     """Files as git holds them. `blobs` maps git's paths to objects, or to None for a file that does not exist.
 
-    Any other file, such as an ignored or untracked one, is read from disk, unless `git_only` is set.
+    Any other file, such as an ignored or untracked one, is read from disk, unless `git_only` is set. With
+    `lists_disk` off, it is at least in no listing.
     """
 
-    def __init__(self, project: Project, blobs: Mapping[str, str | None], git_only: bool = False) -> None:
+    def __init__(
+        self, project: Project, blobs: Mapping[str, str | None], git_only: bool = False, lists_disk: bool = True
+    ) -> None:
         super().__init__(project)
         self.blobs = dict(blobs)
         self._git_only = git_only
+        self._lists_disk = lists_disk and not git_only
         self._contents: dict[str, bytes] = {}
 
     def blob_id(self, path: str) -> str | None:
@@ -82,19 +86,26 @@ class GitSource(Source):
 
     def names_in(self, folder: str) -> list[str]:
         """The files and folders in `folder`."""
-        names = set()
-        if not self._git_only:
-            names.update(super().names_in(folder))
-        prefix = f"{self.project.git_path(folder)}/".removeprefix("./")
+        in_git, deleted = self._folders.get(self.project.git_path(folder) or "", (set(), set()))
+        if not self._lists_disk:
+            return sorted(in_git)
+        return sorted(in_git.union(super().names_in(folder)) - deleted)
+
+    @cached_property
+    def _folders(self) -> dict[str, tuple[set[str], set[str]]]:
+        """By git's path of each folder, the names that git has in it, and those of the files that do not exist."""
+        folders: dict[str, tuple[set[str], set[str]]] = {}
         for git_path, blob in self.blobs.items():
-            if not git_path.startswith(prefix):
-                continue
-            below = git_path.removeprefix(prefix)
-            if blob:
-                names.add(below.partition("/")[0])
-            else:
-                names.discard(below)
-        return sorted(names)
+            folder, _, name = git_path.rpartition("/")
+            if not blob:
+                folders.setdefault(folder or ".", (set(), set()))[1].add(name)
+            while blob and name:
+                names = folders.setdefault(folder or ".", (set(), set()))[0]
+                if name in names:
+                    break
+                names.add(name)
+                folder, _, name = folder.rpartition("/")
+        return folders
 
 
 def literal_pathspecs(project: Project, paths: list[str]) -> list[str]:
@@ -152,6 +163,9 @@ class StoredFolder(Source):
 
     def names_in(self, folder: str) -> list[str]:
         return sorted(self._listing(folder))
+
+    def object_ids_in(self, folder: str) -> dict[str, str]:
+        return {name: object_id for name, (_, object_id) in self._listing(folder).items()}
 
     def _listing(self, folder: str) -> dict[str, tuple[bytes, str]]:
         """The mode and object of each name in `folder`."""

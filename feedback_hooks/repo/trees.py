@@ -1,5 +1,7 @@
-"""The work trees of a clone, their names, and which of them is home."""
+"""The work trees of a clone, their names and identities, and the default branch."""
 
+import os
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,26 +14,58 @@ from feedback_hooks.repo.settings import read_settings
 
 BRANCHES = "refs/heads/"
 REMOTE_BRANCHES = "refs/remotes/"
+EVERY_TREE = "all"
+# In a tree's own git folder, so that it moves with the tree, and goes when the tree does.
+IDENTITY_FILE = "feedback-hooks-tree"
 _ORIGIN = f"{REMOTE_BRANCHES}origin/"
 _USUAL_DEFAULT_BRANCHES = ("main", "master")
 # A CI job checks out a bare commit, and names its branch in one of these.
 _CI_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH")
 
 
+class Address(NamedTuple):
+    """A tree as an event names it: by its branch or else its folder, and by its identity if it had one."""
+
+    name: str
+    id: str = ""
+
+
 class Tree(NamedTuple):
-    """A work tree. `branch` is empty if none is checked out or being rebased."""
+    """A work tree or, with no `top`, a branch that has none.
 
-    top: Path
-    branch: str
+    `place` names the version of the channel that is its files. `first_seen` is when it got its identity, `id`.
+    `ids_in_clone` has every identity that this clone has given out.
+    """
 
-    @property
-    def name(self) -> str:
-        return self.branch or self.top.name
+    name: str
+    branch: str = ""
+    top: Path | None = None
+    repository: Repository | None = None
+    place: str = ""
+    id: str = ""
+    first_seen: str = ""
+    ids_in_clone: frozenset[str] = frozenset()
+    has_had_agent: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
         """All that it answers to."""
-        return tuple(dict.fromkeys([self.name, self.top.name]))
+        names = [self.name, self.branch]
+        if self.top:
+            names.append(self.top.name)
+        return tuple(name for name in dict.fromkeys(names) if name)
+
+    @property
+    def address(self) -> Address:
+        return Address(self.branch or self.name, self.id)
+
+    def is_at(self, address: Address) -> bool:
+        """The identity decides. The branch does for another clone's identity, and any name if there is none."""
+        if address.id in self.ids_in_clone:
+            return address.id == self.id
+        if address.id:
+            return address.name == self.branch
+        return address.name in self.names
 
 
 class DefaultBranch(NamedTuple):
@@ -51,42 +85,54 @@ class _Ref(NamedTuple):
 
 def this_tree(project: Project) -> Tree:
     if project.repository is None:
-        return Tree(project.root, "")
+        return Tree(project.root.name, top=project.root, place=str(project.root))
     tree = _tree_of(project.repository)
     for variable in _CI_BRANCH_VARIABLES:
-        tree = tree._replace(branch=tree.branch or inputs.variable(variable) or "")
+        branch = tree.branch or inputs.variable(variable)
+        if branch:
+            return tree._replace(name=branch, branch=branch)
     return tree
 
 
 def all_trees(project: Project) -> list[Tree]:
-    """Every work tree that is still on disk, the main one first. Hooks do not ask, since it could not be replayed."""
+    """Every work tree that is still on disk, the main one first. No two have one name."""
     here = this_tree(project)
     if project.repository is None:
         return [here]
-    trees: list[Tree] = []
-    for line in project.repository.git.text("worktree", "list", "--porcelain").splitlines():
-        if not line.startswith("worktree "):
-            if line == "bare":
-                trees = []
-            continue
-        repository = _sibling_at(project, Path(line.removeprefix("worktree ")))
-        if repository and repository.top == here.top:
-            trees.append(here)
-        elif repository:
-            trees.append(_tree_of(repository))
-    if here not in trees:  # Git misplaces the main work tree when its git folder is kept apart.
-        trees.insert(0, here)
+    tops = []
+    for name in inputs.list_folder(project.repository.common_dir / "worktrees"):
+        git_dir = project.repository.common_dir / "worktrees" / name
+        link = inputs.first_line(git_dir / "gitdir")
+        if link:
+            tops.append(Path(os.path.normpath(git_dir / link)).parent)
+    found = [main_work_tree(project), *(tree_at(project, top) for top in sorted(tops))]
+    by_place = {tree.place: tree for tree in [*found, here] if tree}
+    return _with_distinct_names(list(by_place.values()))
+
+
+def _with_distinct_names(trees: list[Tree]) -> list[Tree]:
+    """Trees that share a name go by as much of their paths as tells them apart."""
+    for depth in range(2, max(len(Path(tree.place).parts) for tree in trees) + 1):
+        uses = Counter(tree.name for tree in trees)
+        for index, tree in enumerate(trees):
+            if uses[tree.name] > 1:
+                trees[index] = tree._replace(name=Path(*Path(tree.place).parts[-depth:]).as_posix())
     return trees
 
 
-def tree_named(project: Project, name: str) -> Tree:
-    """The tree that has this branch checked out, or else the one in the folder of this name."""
-    trees = all_trees(project)
-    matches = [tree for tree in trees if tree.branch == name] or [tree for tree in trees if name in tree.names]
-    if matches:
+def tree_named(trees: list[Tree], name: str) -> Tree:
+    """The tree that has this branch checked out, or else the one with this name, folder or path."""
+    matches = [tree for tree in trees if name in (tree.name, tree.branch)]
+    matches = matches or [tree for tree in trees if name in tree.names]
+    if name and not matches:
+        matches = [tree for tree in trees if tree.top == Path(os.path.realpath(name))]
+    if len(matches) == 1:
         return matches[0]
-    names = [tree.name for tree in trees]
-    hint = f"Name a work tree by its branch or its folder: {listed(names)}."
+    if matches:
+        hint = f"Say which: {listed(tree.name for tree in matches)}."
+        raise InvalidInputError(error("unknown-tree", f"several work trees are called {quoted(name)}", hint))
+    names = [tree.name for tree in trees if tree.top]
+    hint = f"Name a work tree by its branch, folder or path: {listed(names)}."
     meant = nearest(name, names)
     if meant:
         hint = f"Did you mean {meant}? {hint}"
@@ -95,30 +141,37 @@ def tree_named(project: Project, name: str) -> Tree:
 
 def project_in(project: Project, tree: Tree) -> Project:
     """The same project in another work tree, under that tree's own root and settings."""
-    if project.repository is None or tree.top == project.repository.top:
+    if project.repository is None or tree.top is None or tree.top == project.repository.top:
         return project
     root = tree.top / project.git_prefix
-    repository = repository_at(tree.top)
     try:
-        return Project(root, read_settings(root), repository)
+        return Project(root, read_settings(root), tree.repository)
     except InvalidInputError:  # Its own commands report that. It must not stop ours.
-        return Project(root, project.settings, repository)
+        return Project(root, project.settings, tree.repository)
 
 
 def tree_at(project: Project, top: Path | None) -> Tree | None:
     """The work tree of this clone whose top is `top`, if it is still there."""
-    repository = top and _sibling_at(project, top)
-    if not repository:
-        return None
-    return _tree_of(repository)
+    repository = top and repository_at(inputs.real_path(top))
+    if repository and project.repository and repository.common_dir == project.repository.common_dir:
+        return _tree_of(repository)
+    return None
 
 
 def main_work_tree(project: Project) -> Tree | None:
-    if project.repository is None:
+    """None in a bare clone."""
+    repository = project.repository
+    if repository is None:
         return None
-    if project.repository.git_dir == project.repository.common_dir:
+    if repository.git_dir == repository.common_dir:
         return this_tree(project)
-    return tree_at(project, project.repository.common_dir.parent)
+    top = repository.common_dir.parent
+    if repository.common_dir.name != ".git":  # A submodule's git folder is kept apart, and its config names the tree.
+        top = repository.common_dir / (repository.git.config("core.worktree") or "..")
+    tree = tree_at(project, top)
+    if tree and tree.repository and tree.repository.git_dir == repository.common_dir:
+        return tree
+    return None
 
 
 def default_branch(repository: Repository) -> DefaultBranch | None:
@@ -166,15 +219,12 @@ def _refs(repository: Repository, names: list[str]) -> dict[str, _Ref]:
     return refs
 
 
-def _sibling_at(project: Project, top: Path) -> Repository | None:
-    repository = repository_at(inputs.real_path(top))
-    if repository and project.repository and repository.common_dir == project.repository.common_dir:
-        return repository
-    return None
-
-
 def _tree_of(repository: Repository) -> Tree:
     branch = repository.branch()
     if branch == DETACHED:
-        return Tree(repository.top, "")
-    return Tree(repository.top, branch)
+        branch = ""
+    tree_id, _, first_seen = (inputs.first_line(repository.git_dir / IDENTITY_FILE) or "").partition(" ")
+    if not (tree_id.isalnum() and first_seen):
+        tree_id = first_seen = ""
+    top = repository.top
+    return Tree(branch or top.name, branch, top, repository, str(top), tree_id, first_seen)

@@ -5,8 +5,11 @@ import stat
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
+
+import locket  # type: ignore[import-untyped]
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error
 from feedback_hooks.formats.textfile import MARKDOWN_BYTES
@@ -134,34 +137,76 @@ class Writer:
 
 @contextmanager
 def locked(project: Project, folder: str) -> Iterator[Writer]:
-    """Hold `folder`'s lock. The system frees it if the holder dies.
+    """Hold `folder`'s lock. It lives in the folder, so that work trees which share the folder share it too."""
+    private = make_private_folder(project, folder)
+    with holding(safe_target(project, f"{folder}/{PRIVATE_FOLDER}/lock"), _LOCK_SECONDS):
+        yield Writer(project, private)
 
-    It lives in the folder, where work trees that share the folder share it, under a .gitignore of its own.
-    """
-    from filelock import FileLock, Timeout
 
+@contextmanager
+def holding(lock_file: Path, seconds: float) -> Iterator[None]:
+    """Hold a lock, which the system frees if its holder dies."""
     inputs.not_replayable()
-    private = f"{folder}/{PRIVATE_FOLDER}"
-    ignore_file = safe_target(project, f"{private}/.gitignore")
-    lock_file = safe_target(project, f"{private}/lock")
+    lock = locket.lock_file(lock_file, timeout=seconds, retry_period=0.005)
+    try:
+        lock.acquire()
+    except locket.LockError:
+        message = f"another feedback-hooks has held {lock_file} for {seconds:g} seconds"
+        raise EnvironmentFaultError(error("busy", message, "Let it finish, or stop it, and try again.")) from None
+    try:
+        give_to_owner(lock_file, like=lock_file.parent)
+        yield
+    finally:
+        lock.release()
+
+
+def make_private_folder(project: Project, folder: str) -> Path:
+    """The folder for our own files inside `folder`. It has a .gitignore of its own."""
+    ignore_file = safe_target(project, f"{folder}/{PRIVATE_FOLDER}/.gitignore")
     if not project.absolute(folder).is_dir():
         refuse_bare_repository(project)
-    ignore_file.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(ignore_file.parent)
     if not ignore_file.is_file() or ignore_file.stat().st_size == 0:
         with ignore_file.open("ab") as file:
             file.write(b"*\n")
-    lock = FileLock(lock_file)
+        give_to_owner(ignore_file, like=ignore_file.parent)
+    return ignore_file.parent
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        give_to_owner(folder, like=folder.parent)
+
+
+def replace_whole(target: Path, data: bytes, is_durable: bool, mode: int = 0o666) -> None:
+    """Write one of our own files so that a reader needs no lock. A durable one has reached the disk on return."""
+    inputs.not_replayable()
+    make_folder(target.parent)
+    copy = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
-        lock.acquire(timeout=_LOCK_SECONDS, poll_interval=0.02)
-    except Timeout:
-        message = f"another feedback-hooks has held {private}/lock for {_LOCK_SECONDS} seconds"
-        raise EnvironmentFaultError(error("busy", message, "Let it finish, or stop it, and try again.")) from None
-    try:
-        for path in (ignore_file.parent, ignore_file, lock_file):
-            give_to_owner(path, like=project.absolute(folder))
-        yield Writer(project, ignore_file.parent)
-    finally:
-        lock.release()
+        with open(copy, "xb", opener=partial(os.open, mode=mode)) as file:
+            file.write(data)
+            if is_durable:
+                file.flush()
+                os.fsync(file.fileno())
+        give_to_owner(copy, like=target.parent)
+        _with_retries(os.replace, copy, target)
+    except OSError:
+        copy.unlink(missing_ok=True)
+        raise
+    if is_durable:
+        _flush_folder(target.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot flush one.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _write_copy(copy: Path, target: Path, content: NewContent) -> None:

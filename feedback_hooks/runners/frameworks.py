@@ -23,13 +23,13 @@ def follows_merge() -> bool:
     return (inputs.variable("GIT_REFLOG_ACTION") or "").startswith(("merge", "pull"))
 
 
-def pushed_ref() -> tuple[str, str] | None:
-    """The one ref that a framework tells its pre-push hooks of: its revision, and its name."""
+def pushed_ref() -> tuple[str, str, str] | None:
+    """The one ref that a framework tells its pre-push hooks of: its revision, its name, and the remote's tip."""
     name = inputs.variable("PRE_COMMIT_LOCAL_BRANCH")
     revision = inputs.variable("PRE_COMMIT_TO_REF") or name  # A first push has no PRE_COMMIT_TO_REF.
     if not revision:
         return None
-    return revision, name or revision
+    return revision, name or revision, inputs.variable("PRE_COMMIT_FROM_REF") or ""
 
 
 def folders_above(project: Project) -> list[str]:

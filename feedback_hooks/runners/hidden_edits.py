@@ -11,8 +11,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from feedback_hooks.repo.git import IndexEntry
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import IndexEntry, literal
 from feedback_hooks.repo.repository import Repository
+from feedback_hooks.repo.root import Project
 from feedback_hooks.runners.frameworks import follows_merge
 
 
@@ -58,6 +60,35 @@ def with_hidden_edits(repository: Repository, entries: list[IndexEntry]) -> list
     return hidden
 
 
+def is_hidden_now(project: Project, path: str) -> bool:
+    """Whether a framework that is still running has put aside edits of this file, as seen from outside its hooks."""
+    git_path = project.git_path(path)
+    inputs.not_replayable()
+    patches = [patch for patch in _recent_patches(set()) if _is_running(_writer_of(patch))]
+    if git_path is None or not patches:
+        return False
+    repository = project.require_repository()
+    entries = repository.git.index_entries([literal(git_path)])
+    return any(_was_taken_from(repository, entry, patch) for entry in entries for patch in patches)
+
+
+def _writer_of(patch: Path) -> int:
+    name = _PATCH_NAME.fullmatch(patch.name)
+    assert name is not None
+    return int(name[1] or name[2])
+
+
+def _is_running(process_id: int) -> bool:
+    """On Windows the question would end the process, so it is not asked."""
+    if os.name == "nt":  # pragma: no cover
+        return False
+    try:
+        os.kill(process_id, 0)
+    except (OSError, OverflowError):
+        return False
+    return True
+
+
 def _was_taken_from(repository: Repository, entry: IndexEntry, patch: Path) -> bool:
     """Where no process tells, the patch is this repository's if it starts from our blob, and our file came after."""
     old_blob = _old_blob(entry, patch)
@@ -93,8 +124,7 @@ def _recent_patches(ancestors: set[int]) -> list[Path]:
     patches = []
     for folder in _patch_folders():
         for path in folder.glob("*patch*"):
-            name = _PATCH_NAME.fullmatch(path.name)
-            if name is None or (ancestors and int(name[1] or name[2]) not in ancestors):
+            if not _PATCH_NAME.fullmatch(path.name) or (ancestors and _writer_of(path) not in ancestors):
                 continue
             if _modified(path) > oldest:
                 patches.append(path)

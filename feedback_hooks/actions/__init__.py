@@ -1,0 +1,1 @@
+"""What changes things. Each public function here is a command, and a function of the API."""

@@ -1,0 +1,80 @@
+"""Parts of files that go into an event: the lines that `--at` quotes, and a resolution's evidence."""
+
+import re
+from typing import BinaryIO, NoReturn
+
+from feedback_hooks.channel.identifiers import with_plain_newlines
+from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors
+from feedback_hooks.formats.textfile import MIB, decode
+from feedback_hooks.formats.wording import counted, quoted
+from feedback_hooks.ledger.events import Quote
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source
+
+MOST_LINES = 200
+_LONGEST_LINE = 1000
+# Compilers and editors add a column after the line.
+_PLACE = re.compile(r"(?s)(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]{1,9})?:?")
+
+
+def quote(typed_in: Project, project: Project, place: str) -> Quote:
+    """The lines that `place` names, as `project` has them. Its path is as someone would type it in `typed_in`."""
+    match = _PLACE.fullmatch(place.strip())
+    if match is None:
+        _refuse(f"{quoted(place)} names no line", "Write --at FILE:LINE, or --at FILE:LINE-LINE.")
+    path, first = typed_in.relative(match[1]), int(match[2])
+    if typed_in.absolute(path).is_relative_to(project.root) and not typed_in.root.is_relative_to(project.root):
+        path = project.relative(typed_in.absolute(path))
+    last = int(match[3] or first)
+    if not 1 <= first <= last:
+        _refuse(f"{quoted(place)} is not a range of lines", "Lines count from 1. Put the first line first.")
+    if last - first >= MOST_LINES:
+        _refuse(f"--at quotes at most {MOST_LINES} lines", "Name the lines that matter most.")
+    lines = _lines_of(project, path)
+    if last > len(lines):
+        _refuse(f"{path} has only {counted(len(lines), 'line')}", "Check the line's number.")
+    return Quote(path, first, "\n".join(line[:_LONGEST_LINE].rstrip() for line in lines[first - 1 : last]))
+
+
+def _lines_of(project: Project, path: str) -> list[str]:
+    """The entry may be shared, so it must not carry off what git is told to leave out, such as a secret."""
+    full_path = project.absolute(path)
+    if not project.holds(inputs.real_path(full_path)):
+        _refuse(f"{path} is outside the work tree", "Name a file of the project, or paste the lines into the text.")
+    if not inputs.is_file(full_path):
+        _refuse(f"there is no file {path}", "Check the path.")
+    git_path = project.git_path(path)
+    if git_path and project.require_repository().git.is_ignored(git_path):
+        _refuse(f"git ignores {path}, so its lines are not quoted", "Name the place in the text instead.")
+    file = Source(project).text_file(path)
+    raise_errors(file.problems())
+    return file.bare_lines
+
+
+def _refuse(message: str, hint: str) -> NoReturn:
+    raise InvalidInputError(error("bad-place", message, hint))
+
+
+EVIDENCE_CHARACTERS = 8000
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+
+
+def end_of(output: str) -> str | None:
+    """Whole lines where it can. None if there is nothing but blank space."""
+    text = with_plain_newlines(_COLOUR.sub("", output[-MIB:])).rstrip().lstrip("\n")
+    if len(text) > EVIDENCE_CHARACTERS:
+        cut = text[-EVIDENCE_CHARACTERS:]
+        text = "[...]\n" + (cut.partition("\n")[2] or cut)
+    return text or None
+
+
+def read_end(stream: BinaryIO) -> str:
+    """A log of any length, in bounded memory."""
+    previous, last, is_cut = b"", stream.read(MIB), False
+    for chunk in iter(lambda: stream.read(MIB), b""):
+        previous, last, is_cut = last, chunk, bool(previous)
+    data = previous + last
+    if is_cut:  # The cut may have split a character.
+        data = data[data.find(b"\n") + 1 :]
+    return decode(data).text

@@ -1,0 +1,439 @@
+"""`reply`, `resolve`, `reopen`, `amend`, `withdraw` and `accept`: each adds one event to each thread that it names.
+
+An ID is 3, FEEDBACK-003, ISSUE-004, TREE:3, a key or a question's ID. Where several may be given, so may a range.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from feedback_hooks.actions.excerpts import end_of
+from feedback_hooks.actions.say import Ids
+from feedback_hooks.actions.speaking import (
+    addresses,
+    can_share,
+    load_for_speaking,
+    new_event,
+    record,
+    stage_events,
+    write_into_tree,
+)
+from feedback_hooks.channel.fields import Impact, Owner, checked_impact
+from feedback_hooks.channel.identifiers import with_plain_newlines
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, raise_errors, warning
+from feedback_hooks.formats.wording import listed
+from feedback_hooks.ledger.events import (
+    OPENING_KINDS,
+    PAST_TENSE,
+    Event,
+    Kind,
+    after_seeing,
+    shared_file,
+    title_in_event,
+)
+from feedback_hooks.ledger.feedback import LEDGER, Feedback
+from feedback_hooks.ledger.load import Ledger
+from feedback_hooks.ledger.lookup import find_each
+from feedback_hooks.ledger.places import Scope
+from feedback_hooks.ledger.receipts import NotGiven
+from feedback_hooks.ledger.remember import vouch_for
+from feedback_hooks.ledger.standing import Reason, Standing, State, unread_by_person
+from feedback_hooks.ledger.store import SAID, TYPED
+from feedback_hooks.repo.notifier import Notification, notify
+from feedback_hooks.repo.roles import Role, current_role, require_person
+from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
+from feedback_hooks.repo.trees import Address
+from feedback_hooks.reports.rows import ThreadEvent, is_merged, thread_event
+
+NOT_GIVEN = "not-given"
+_NEED_TEXT = (Kind.REPLY, Kind.RESOLVE, Kind.REOPEN)
+
+
+class ThreadResult(NamedTuple):
+    """`ids` has every entry that it was for. `id`, `title`, `event`, `open` and `reaches` are about the first.
+
+    `open` is how the entry now stands, and `reaches` names the trees that it is for. `files` are the paths that were
+    written in the work tree, and `commit` is the command that commits them. `unseen` has the words that the caller
+    had not been given or shown. If `accept` found nothing resolved, `id` is empty and `event` is None.
+    """
+
+    id: str
+    title: str
+    event: ThreadEvent | None
+    open: bool
+    reaches: list[str]
+    files: list[str]
+    commit: str | None
+    diagnostics: Sequence[Diagnostic] = ()
+    ids: Sequence[str] = ()
+    unseen: Sequence[str] = ()
+
+
+class Response(NamedTuple):
+    """What a command has to say. An `amend` with nothing but its kind sends the entry as it has been edited."""
+
+    kind: Kind
+    text: str = ""
+    evidence: str | None = None
+    impact: Impact | None = None
+    to: tuple[Address, ...] | None = None
+
+
+def reply(id: Ids, text: str, *, root: StrPath | None = None) -> ThreadResult:
+    """Answer, or remark. An agent's reply counts as its tree's answer, and leaves the entry open."""
+    return _respond_to_ids(root, id, Response(Kind.REPLY, _clean(text)))
+
+
+def resolve(id: Ids, text: str, *, evidence: str | None = None, root: StrPath | None = None) -> ThreadResult:
+    """Settle entries. `evidence` is output that shows the work is done; its end is kept, in the ledger alone."""
+    return _respond_to_ids(root, id, Response(Kind.RESOLVE, _clean(text), end_of(evidence or "")))
+
+
+def reopen(id: str | int, text: str, *, root: StrPath | None = None) -> ThreadResult:
+    """Open an entry again, archived or not, and deliver it again with `text`. For a person."""
+    return _respond_to_ids(root, id, Response(Kind.REOPEN, _clean(text)))
+
+
+def amend(
+    id: str | int,
+    text: str | None = None,
+    *,
+    impact: str | None = None,
+    to: str | Iterable[str] = (),
+    root: StrPath | None = None,
+) -> ThreadResult:
+    """Add `text`, or change the impact or whom it is for; with none, send a typed entry as it has been edited."""
+    if text is not None and not _clean(text):
+        hint = "Give the text to add. To send a typed entry as you have edited it, give no text at all."
+        raise InvalidInputError(error("empty-text", "the text is empty", hint))
+    response = Response(Kind.AMEND, _clean(text or ""))
+    if impact is not None:
+        response = response._replace(impact=checked_impact(impact))
+    ledger = _load_for(open_project(root), response)
+    response = response._replace(to=addresses(ledger.places, as_list(to)) or None)
+    return respond(ledger, find_each(ledger, as_list(id)), response)
+
+
+def withdraw(id: Ids, text: str = "", *, root: StrPath | None = None) -> ThreadResult:
+    """Close entries everywhere, and tell the agents that had them. For a person."""
+    return _respond_to_ids(root, id, Response(Kind.WITHDRAW, _clean(text)))
+
+
+def accept(
+    id: Ids = (), *, resolved: bool = False, from_tree: str | None = None, root: StrPath | None = None
+) -> ThreadResult:
+    """Close entries everywhere. With `resolved`, also each that is resolved and waits for no tree. For a person."""
+    if from_tree and not resolved:
+        raise InvalidInputError(error("usage", "--from goes with --resolved", "Give both, or name the entries."))
+    if not resolved:
+        return _respond_to_ids(root, id, Response(Kind.ACCEPT))
+    ledger = _load_for(open_project(root), Response(Kind.ACCEPT))
+    threads = {feedback.key: feedback for feedback in [*find_each(ledger, as_list(id)), *_resolved(ledger, from_tree)]}
+    if not threads:
+        return ThreadResult("", "", None, open=False, reaches=[], files=[], commit=None)
+    return respond(ledger, list(threads.values()), Response(Kind.ACCEPT))
+
+
+def _resolved(ledger: Ledger, tree_name: str | None) -> list[Feedback]:
+    """What only a fetched branch has resolved is left out, as `inbox` leaves it out."""
+    found = []
+    for feedback in ledger.feedback:
+        verdict = ledger.overall(feedback)
+        resolutions = [event for event in verdict.resolutions if ledger.places.is_local(feedback.holders[event.name])]
+        if tree_name:
+            resolutions = [event for event in resolutions if _is_from(ledger, event, tree_name)]
+        if resolutions and not (verdict.waiting or verdict.is_coachs_turn or feedback.is_question):
+            found.append(feedback)
+    if tree_name and not found:
+        ledger.places.tree_called(tree_name)  # It raises an error for a name that means nothing.
+    return found
+
+
+def _is_from(ledger: Ledger, event: Event, tree_name: str) -> bool:
+    return tree_name == event.tree or any(
+        tree.is_at(event.address) for tree in ledger.places.work_trees if tree_name in tree.names
+    )
+
+
+def _clean(text: str) -> str:
+    return with_plain_newlines(text).strip()
+
+
+def _load_for(project: Project, response: Response) -> Ledger:
+    if response.kind not in (Kind.REPLY, Kind.RESOLVE):
+        require_person(response.kind.value)
+    if response.kind in _NEED_TEXT and not response.text:
+        hint = f'Give the text after the ID: feedback-hooks {response.kind.value} ID "..."'
+        raise InvalidInputError(error("empty-text", f"`{response.kind.value}` needs some text", hint))
+    if current_role() is Role.PERSON:  # They may be answering what `inbox --remote` showed them.
+        return load_for_speaking(project, Scope.FETCHED_BRANCHES)
+    return load_for_speaking(project)
+
+
+def _respond_to_ids(root: StrPath | None, ids: Ids, response: Response) -> ThreadResult:
+    if not as_list(ids):
+        raise InvalidInputError(
+            error("usage", f"`{response.kind.value}` needs an ID", "`feedback-hooks status` lists them.")
+        )
+    ledger = _load_for(open_project(root), response)
+    return respond(ledger, find_each(ledger, as_list(ids)), response)
+
+
+class _Answer(NamedTuple):
+    """The events for one thread, and what their author had not had of it."""
+
+    found: Standing
+    events: list[Event]
+    unseen: list[str]
+    not_given: NotGiven | None = None
+
+
+def respond(ledger: Ledger, threads: Sequence[Feedback], response: Response) -> ThreadResult:
+    """Everything is checked before anything is written. The ledger comes first, so a rerun finishes the files."""
+    if response.kind in OPENING_KINDS and len(threads) > 1:
+        raise InvalidInputError(error("usage", f"`{response.kind.value}` takes one ID", "Run it for each entry."))
+    if current_role() is Role.AGENT:
+        answers = [_agents_answer(ledger, ledger.here(feedback), response) for feedback in threads]
+    else:
+        answers = [_persons_answer(ledger, ledger.overall(feedback).nearest, response) for feedback in threads]
+    diagnostics = _warnings(ledger, answers, response)
+    if response.kind is Kind.RESOLVE and any(answer.not_given for answer in answers):
+        answers = [_as_reply(answer) for answer in answers if answer.not_given]
+        diagnostics = [_not_given_error(ledger, answers)]
+    answers = _without_repeats(ledger, answers)
+    for answer in answers:
+        _record(ledger, answer)
+    files, problems = _write_files(ledger, answers)
+    return _result(ledger, answers, files, problems + diagnostics)
+
+
+def _event(ledger: Ledger, found: Standing, response: Response, after: Iterable[str]) -> Event:
+    feedback = found.feedback
+    project = ledger.places.project
+    return new_event(
+        ledger.places,
+        feedback.key,
+        response.kind,
+        found.id,
+        found.title,
+        response.text,
+        after=tuple(sorted(after)),
+        evidence=response.evidence,
+        impact=response.impact,
+        to=response.to,
+        was_shared=feedback.is_shared and project.repository is not None and can_share(project),
+    )
+
+
+def _agents_answer(ledger: Ledger, found: Standing, response: Response) -> _Answer:
+    """An agent has seen only what it was given."""
+    feedback = found.feedback
+    if response.kind is Kind.RESOLVE:
+        if not found.is_for_tree:
+            message = f"{ledger.label(found)} is not for this work tree, so it cannot be resolved here"
+            raise InvalidInputError(error("not-addressed", message, "Leave it. If you have something to say, `reply`."))
+        raise_errors(problem for problem in feedback.problems if feedback.unreadable)
+        if found.terms.owner is Owner.HUMAN:
+            response = response._replace(kind=Kind.REPLY)
+    not_given = ledger.places.receipts.not_given(found)
+    seen = [event for event in found.events if event not in not_given.events]
+    # An event that this release cannot know was never going to be given.
+    unknown = [name for name in feedback.unreadable if not errors_in(feedback.problems)]
+    event = _event(ledger, found, response, after_seeing(seen) + unknown)._replace(not_given=bool(not_given.wordings))
+    label = ledger.label(found)
+    unseen = [f"{label} reads: {words.in_short}" for words in not_given.wordings]
+    unseen += [_line_about(label, "The person", later) for later in not_given.events]
+    if not unseen:
+        return _Answer(found, [event], [])
+    return _Answer(found, [event], unseen, not_given)
+
+
+def _persons_answer(ledger: Ledger, found: Standing, response: Response) -> _Answer:
+    """A person sees every tree, and is shown what they have missed."""
+    feedback = found.feedback
+    after = [*after_seeing(feedback.events), *feedback.unreadable]
+    events = [_event(ledger, found, response, after)]
+    if response.kind is Kind.AMEND:
+        events = _amendments(ledger, found, response, after)
+    label = ledger.label(found)
+    unread = unread_by_person(feedback, ledger.places.receipts.shown(feedback))
+    return _Answer(found, events, [_line_about(label, ledger.places.name_of(event.address), event) for event in unread])
+
+
+def _line_about(label: str, speaker: str, event: Event) -> str:
+    verb = PAST_TENSE[event.kind].removesuffix(" it")
+    if event.kind is Kind.REPLY:
+        verb = "replied to"
+    line = f"{speaker} {verb} {label}"
+    if event.impact:
+        line += f", as {event.impact}"
+    if event.text:
+        return f"{line}: {event.text}"
+    return f"{line}."
+
+
+def _amendments(ledger: Ledger, found: Standing, response: Response, after: list[str]) -> list[Event]:
+    """An event carries a typed entry's edited words, since other trees may still hold the old ones."""
+    feedback = found.feedback
+    is_bare = response == Response(Kind.AMEND)
+    if feedback.is_question:
+        hint = f'To add to your answer, run `feedback-hooks reply {found.id} "..."`.'
+        raise InvalidInputError(error("usage", f"{found.id} is a question, and has no entry to amend", hint))
+    if not feedback.copies and is_bare:
+        raise InvalidInputError(
+            error("empty-text", f"there is nothing to add to {found.id}", "Give TEXT, --impact or --to.")
+        )
+    if not feedback.copies:
+        return [_event(ledger, found, response, after)]
+    copy = found.copy or feedback.copies.get(found.terms.source) or next(iter(feedback.copies.values()))
+    is_edited = any(copy.words.reads_as(words) for _, words in found.terms.edits)
+    events = []
+    if is_bare or is_edited:
+        restatement = Response(Kind.AMEND, copy.words.text, impact=response.impact or copy.impact)
+        if is_bare and copy.deliver_to != feedback.copies.get(found.terms.source, copy).deliver_to:
+            restatement = restatement._replace(to=tuple(map(Address, copy.deliver_to)))
+        event = _event(ledger, found, restatement, after)
+        events.append(event._replace(title=title_in_event(copy.words.title), restates_entry=True))
+    if not is_bare:
+        events.append(_event(ledger, found, response, after + [event.name for event in events]))
+    return [event._replace(entry_checksum=copy.words.checksum) for event in events]
+
+
+def _as_reply(answer: _Answer) -> _Answer:
+    """The words of a `resolve` that settles nothing are still the person's to read."""
+    return answer._replace(events=[event._replace(kind=Kind.REPLY) for event in answer.events])
+
+
+def _not_given_error(ledger: Ledger, answers: Sequence[_Answer]) -> Diagnostic:
+    labels = listed((ledger.label(answer.found) for answer in answers), "and")
+    message = f"you had not been given all that was said on {labels}, so nothing was resolved"
+    return error(NOT_GIVEN, message, "Read it here. Once that is done too, run this again.")
+
+
+def _without_repeats(ledger: Ledger, answers: list[_Answer]) -> list[_Answer]:
+    """A run that was killed has recorded some of these already. One that had finished is simply said again."""
+    earlier = [_earlier_run(answer) for answer in answers]
+    if all(earlier) and not any(_has_files_to_write(ledger, answer) for answer in answers):
+        return answers
+    return [answer._replace(events=events or answer.events) for answer, events in zip(answers, earlier, strict=True)]
+
+
+def _earlier_run(answer: _Answer) -> list[Event]:
+    """The thread's last event, if it says the same and had seen as much."""
+    event = answer.events[-1]
+    fields = ("kind", "text", "role", "tree", "tree_id", "evidence", "impact", "to", "not_given", "entry_checksum")
+    for last in answer.found.feedback.events[-1:]:
+        if all(getattr(last, name) == getattr(event, name) for name in fields) and {last.name, *last.after} >= {
+            *event.after
+        }:
+            return [last]
+    return []
+
+
+def _has_files_to_write(ledger: Ledger, answer: _Answer) -> bool:
+    feedback = answer.found.feedback
+    last = feedback.events[-1]
+    return bool(feedback.copies) or (last.was_shared and not feedback.is_held(last, ledger.places.own.id))
+
+
+def _record(ledger: Ledger, answer: _Answer) -> None:
+    places, feedback = ledger.places, answer.found.feedback
+    folder = SAID
+    if feedback.copies:
+        folder = TYPED
+    if answer.events[-1].opens:
+        vouch_for(ledger, feedback)
+    for event in answer.events:
+        if event.name not in feedback.holders:
+            record(places, folder, event)
+    if answer.not_given:
+        places.receipts.note_given_by_command([answer.found])
+
+
+def _write_files(ledger: Ledger, answers: Sequence[_Answer]) -> tuple[list[str], list[Diagnostic]]:
+    project = ledger.places.project
+    events = [event for answer in answers for event in answer.events]
+    files = write_into_tree(project, [event for event in events if event.was_shared])
+    if project.repository is None:
+        files = [shared_file(project.settings.channel_dir, event).path for event in events]
+    typed = [answer.events[-1] for answer in answers if answer.found.feedback.copies]
+    if not typed:
+        return files, []
+    from feedback_hooks.actions.markdown import bring_into_step  # A said entry needs none of the editors.
+
+    changed, problems = bring_into_step(project, typed)
+    return files + changed, problems
+
+
+def _warnings(ledger: Ledger, answers: Sequence[_Answer], response: Response) -> list[Diagnostic]:
+    found = [problem.as_warning() for answer in answers for problem in answer.found.feedback.problems]
+    if response.kind is Kind.ACCEPT:
+        return found + _acceptance_warnings(ledger, [answer.found.feedback for answer in answers])
+    for answer in answers:
+        entry, label = answer.found, ledger.label(answer.found)
+        is_persons = answer.events[-1].is_persons
+        if entry.feedback.is_question:
+            continue
+        if response.kind is Kind.REPLY and is_persons and not ledger.overall(entry.feedback).is_open:
+            hint = f'If there is more to do, run `feedback-hooks reopen {ledger.ref(entry)} "..."`.'
+            found.append(warning("not-open", f"{label} is settled, and a reply does not open it again", hint))
+        elif entry.state is State.CLOSED and not is_persons:
+            found.append(warning("not-open", f"a person has closed {label} already", "Nothing more is needed."))
+        elif answer.events[-1].kind is not response.kind:
+            hint = "They will see your words in their inbox."
+            found.append(warning("persons-entry", f"{label} is for a person to settle, so this is only a reply", hint))
+    return found
+
+
+def _acceptance_warnings(ledger: Ledger, threads: Sequence[Feedback]) -> list[Diagnostic]:
+    found = []
+    unmerged: dict[str, None] = {}
+    for verdict in map(ledger.overall, threads):
+        entry = verdict.nearest
+        by_hand = [other.tree for other in verdict.standings if other.reason is Reason.BY_HAND]
+        if verdict.is_open and not verdict.resolutions and not by_hand and not entry.feedback.is_question:
+            hint = f'If it is still to be done, run `feedback-hooks reopen {ledger.ref(entry)} "..."`.'
+            found.append(
+                warning("not-resolved", f"nobody had resolved {ledger.label(entry)}, and it is now closed", hint)
+            )
+        elif not any(is_merged(ledger, event) for event in verdict.resolutions):
+            unmerged |= dict.fromkeys(ledger.places.name_of(event.address) for event in verdict.resolutions)
+    if unmerged and ledger.places.home.branch:
+        message = (
+            f"that was resolved in {listed(unmerged, 'and')}, which is not merged into {ledger.places.home.branch}"
+        )
+        found.append(warning("not-merged", message, "Merge it, or the fix will not be there."))
+    return found
+
+
+def _result(
+    ledger: Ledger, answers: Sequence[_Answer], files: list[str], diagnostics: list[Diagnostic]
+) -> ThreadResult:
+    project = ledger.places.project
+    first = answers[0]
+    event = first.events[-1]
+    ids = [answer.found.id for answer in answers]
+    verdict = ledger.overall(first.found.feedback.with_events(first.events, LEDGER))
+    action = event.kind.value.capitalize()
+    if event.kind is Kind.REPLY:
+        action = "Reply to"
+    if not event.is_persons:
+        title = (
+            f"{ledger.places.here.name} {PAST_TENSE[event.kind].replace('replied', 'replied to').removesuffix(' it')}"
+        )
+        notification = Notification(event.kind.value, f"{title} {listed(ids, 'and')}", event.text, id=ids[0])
+        diagnostics += notify(project, notification._replace(path=next(iter(files), None)))
+    is_open = verdict.is_open
+    if first.found.feedback.is_question:
+        is_open = verdict.nearest.awaits_reply
+    return ThreadResult(
+        id=ids[0],
+        title=event.title,
+        event=thread_event(ledger, event),
+        open=is_open,
+        reaches=[tree.name for tree in verdict.reaches],
+        files=files,
+        commit=stage_events(project, files, action, ids),
+        diagnostics=diagnostics,
+        ids=ids,
+        unseen=[line for answer in answers for line in answer.unseen],
+    )

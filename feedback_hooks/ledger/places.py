@@ -1,0 +1,449 @@
+"""The places that can hold feedback: work trees, home, branches and the ledger. A run finds each of them once."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import IntEnum
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from feedback_hooks.channel.files import FEEDBACK, Channel
+from feedback_hooks.channel.identifiers import feedback_number
+from feedback_hooks.channel.links import Link, Links
+from feedback_hooks.formats.diagnostics import InvalidInputError
+from feedback_hooks.formats.textfile import EVENT_BYTES, TextFile
+from feedback_hooks.ledger.events import is_event_name, threads_folder
+from feedback_hooks.ledger.feedback import HOME, HOME_FILES, LEDGER
+from feedback_hooks.ledger.receipts import Receipts
+from feedback_hooks.ledger.store import Store
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.base import Base
+from feedback_hooks.repo.roles import author_name
+from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.sources import Source, StoredFolder
+from feedback_hooks.repo.trees import (
+    BRANCHES,
+    REMOTE_BRANCHES,
+    Address,
+    DefaultBranch,
+    Tree,
+    all_trees,
+    default_branch,
+    main_work_tree,
+    project_in,
+    this_tree,
+    tree_at,
+    tree_named,
+)
+
+# What a file that is too large, or not ours to read, raises. The commands of its own tree report it.
+UNREADABLE = (InvalidInputError, OSError)
+
+
+class Place:
+    """One version of the channel. `revision` is the commit that it is read from, or empty for a work tree."""
+
+    def __init__(self, id: str, name: str, channel: Channel, revision: str = "") -> None:
+        self.id = id
+        self.name = name
+        self.channel = channel
+        self.revision = revision
+        self.project = channel.source.project
+        self.threads_folder = threads_folder(channel.folder)
+
+    @cached_property
+    def links(self) -> Links | None:
+        """None if the files cannot be read, or do not exist."""
+        try:
+            if self.channel.is_in_use:
+                _ = self.channel.links.current
+                return self.channel.links
+        except UNREADABLE:
+            pass
+        return None
+
+    @property
+    def current_links(self) -> tuple[Link, ...]:
+        if self.links is None:
+            return ()
+        return self.links.current
+
+    def link(self, key: str, entry_id: str | None) -> Link | None:
+        """The entry with this key, archived or not."""
+        if self.links is None:
+            return None
+        return self.links.by_key(key, entry_id)
+
+    def link_with_id(self, entry_id: str) -> Link | None:
+        if not (self.links and entry_id):
+            return None
+        return self.links.by_feedback_number(feedback_number(entry_id))
+
+    @property
+    def has_feedback_file(self) -> bool:
+        try:
+            return self.channel.file(FEEDBACK).exists
+        except UNREADABLE:
+            return True
+
+    @cached_property
+    def thread_keys(self) -> frozenset[str]:
+        try:
+            if type(self.channel.source) is Source:
+                return frozenset(inputs.list_growing_folder(self.project.absolute(self.threads_folder)))
+            return frozenset(self.channel.source.names_in(self.threads_folder))
+        except OSError:
+            return frozenset()
+
+    @cached_property
+    def thread_versions(self) -> frozenset[str]:
+        """For a commit, `KEY.ID` for each thread, where ID is that of the thread's folder in git."""
+        source = self.channel.source
+        if not isinstance(source, StoredFolder):
+            return frozenset()
+        return frozenset(map(".".join, source.object_ids_in(self.threads_folder).items()))
+
+    def event_paths(self, key: str) -> list[str]:
+        if key not in self.thread_keys:
+            return []
+        folder = f"{self.threads_folder}/{key}"
+        try:
+            return [f"{folder}/{name}" for name in self.channel.source.names_in(folder) if is_event_name(name)]
+        except OSError:
+            return []
+
+    def reader_of(self, path: str) -> Callable[[], TextFile]:
+        return partial(self.channel.source.text_file, path, EVENT_BYTES)
+
+
+class Home(NamedTuple):
+    """The default branch. `commits` are its local and fetched tips, the newer first, and `files` is its work tree.
+
+    With a channel that git ignores, `files` is the main work tree, which then stands for the commits too.
+    """
+
+    branch: str = ""
+    refs: tuple[str, ...] = ()
+    commits: tuple[Place, ...] = ()
+    local_tip: Place | None = None
+    files: Place | None = None
+
+
+class Scope(IntEnum):
+    """How far to look. Each takes in those before it."""
+
+    OWN_FILES = 0  # This tree's files, and what the ledger has on its typed entries.
+    THIS_TREE = 1  # Home, and all of the ledger: everything that counts in this tree.
+    WORK_TREES = 2
+    LOCAL_BRANCHES = 3
+    FETCHED_BRANCHES = 4
+
+
+class Places:
+    """Each part is read when it is first needed.
+
+    `channel` stands for this tree's files, if they are staged, planned or those of `revision`. Under `base`, home is
+    that revision, and the ledger plays no part.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        scope: Scope = Scope.THIS_TREE,
+        channel: Channel | None = None,
+        revision: str = "",
+        base: Base | None = None,
+        uses_ledger: bool = True,
+    ) -> None:
+        self.project = project
+        self.scope = scope
+        self.base = base
+        self.store = Store(project, is_used=uses_ledger and base is None)
+        self.receipts = Receipts(self.store)
+        self._this_tree = this_tree(project)
+        place = self._this_tree.place
+        if revision:
+            place = f"commit {revision}"
+        self.own = Place(place, self._this_tree.name, channel or Channel(Source(project)), revision)
+        # Versions that the guard compares, and the version from which each of some places descends.
+        self.compared: list[Place] = []
+        self.ancestors: dict[str, Place | None] = {}
+        self._trees_of_places: dict[str, Tree] = {}
+        self._on_disk = {self.own.id: self.own}
+        self._commits: dict[str, Place | None] = {}
+
+    # Trees
+
+    @cached_property
+    def here(self) -> Tree:
+        if self.scope >= Scope.WORK_TREES:
+            return self.work_trees[0]
+        return self._known_to_ledger(self._this_tree)._replace(place=self.own.id)
+
+    @cached_property
+    def work_trees(self) -> list[Tree]:
+        """Every one, starting with this one."""
+        trees = sorted(all_trees(self.project), key=lambda tree: tree.place != self._this_tree.place)
+        trees = [self._known_to_ledger(tree) for tree in trees]
+        trees = [tree._replace(has_had_agent=bool(self.receipts.runs_in(tree))) for tree in trees]
+        return [trees[0]._replace(place=self.own.id), *trees[1:]]
+
+    def _known_to_ledger(self, tree: Tree) -> Tree:
+        if self.store.folder is None:
+            return tree._replace(id="", first_seen="")
+        return tree._replace(ids_in_clone=self.store.tree_ids | {tree.id} - {""})
+
+    def work_tree_at(self, address: Address) -> Tree | None:
+        if self.here.is_at(address):
+            return self.here
+        return next((tree for tree in self.work_trees if tree.is_at(address)), None)
+
+    def tree_called(self, name: str) -> Tree:
+        """A work tree by its branch, folder or path, or else a branch that has none."""
+        if not any(name in tree.names for tree in self.work_trees):
+            for branch in self.trees[len(self.work_trees) :]:
+                if name in branch.names:
+                    return self.work_tree_at(branch.address) or branch
+        return tree_named(self.work_trees, name)
+
+    def name_of(self, address: Address) -> str:
+        """What to call the tree that an event names. One that has gone is not to be taken for its namesake."""
+        if address.id not in self.here.ids_in_clone:
+            return address.name
+        tree = self.work_tree_at(address)
+        if tree:
+            return tree.name
+        if any(address.name == other.name for other in self.work_trees):
+            return f"{address.name} (removed)"
+        return address.name
+
+    def is_local(self, holders: Iterable[str]) -> bool:
+        """Whether any of these places is more than a fetched branch."""
+        fetched = {place.id for place in self._branch_places.values() if place.revision.startswith(REMOTE_BRANCHES)}
+        return not fetched.issuperset(holders)
+
+    @cached_property
+    def author(self) -> str:
+        return author_name(self.project)
+
+    @cached_property
+    def head_commit(self) -> str | None:
+        return self.project.repository and self.project.repository.git.commit_id("HEAD")
+
+    def tree_of(self, place: Place) -> Tree:
+        """The work tree whose files `place` is; for a commit, this one."""
+        if place is self.own or place.revision:
+            return self.here
+        if place.id not in self._trees_of_places:
+            tree = tree_at(self.project, Path(place.id)) or Tree(place.name)
+            self._trees_of_places[place.id] = self._known_to_ledger(tree)
+        return self._trees_of_places[place.id]
+
+    def is_files_of(self, place: Place, address: Address) -> bool:
+        return not place.revision and self.tree_of(place).is_at(address)
+
+    def give_identities(self, trees: Iterable[Tree]) -> None:
+        if self.store.give_identities(trees):
+            self._this_tree = this_tree(self.project)
+            self._trees_of_places.clear()
+            for name in ("here", "work_trees", "trees"):
+                self.__dict__.pop(name, None)
+
+    @cached_property
+    def trees(self) -> list[Tree]:
+        """The work trees, and then the branches that have none."""
+        checked_out = {tree.branch for tree in self.work_trees}
+        branches = []
+        for ref in self._branch_refs:
+            name = ref.removeprefix(BRANCHES).removeprefix(REMOTE_BRANCHES)
+            branch = name
+            if ref.startswith(REMOTE_BRANCHES):
+                branch = name.partition("/")[2]
+            tree = self._known_to_ledger(Tree(name, branch, place=ref))
+            if ref in self._branch_places:
+                branches.append(tree._replace(place=self._branch_places[ref].id))
+            elif branch != "HEAD" and branch not in checked_out:
+                branches.append(tree)
+        return [*self.work_trees, *branches]
+
+    @cached_property
+    def _branch_refs(self) -> list[str]:
+        if self.project.repository is None:
+            return []
+        return self.project.repository.git.ref_names(BRANCHES, REMOTE_BRANCHES)
+
+    # Versions of the channel
+
+    @cached_property
+    def all(self) -> list[Place]:
+        """Every place in scope but the ledger, the nearest first."""
+        if self.compared:
+            return [*self.compared, *self.home.commits]
+        places = [self.own, *self.home.commits, self.home.files]
+        if self.scope >= Scope.WORK_TREES:
+            places += map(self.files_of, self.work_trees)
+        places += self._branch_places.values()
+        return list({place.id: place for place in places if place}.values())
+
+    def compare(self, versions: Sequence[Place], ancestors: Mapping[Any, Place]) -> None:
+        """Take these versions in place of this tree's files. The last descends from the first."""
+        for position, version in enumerate(versions):
+            version.id = f"version {position}"
+        self.compared = list(versions)
+        self.ancestors = {version.id: ancestors.get(version) for version in versions}
+
+    def label_of_edit(self, place: str) -> str:
+        """What to call a wording that no `amend` has vouched for."""
+        if place == LEDGER:
+            return "It used to read"
+        if place == HOME:
+            return f"A commit on {self.home.branch} has reworded it to"
+        if place == HOME_FILES and self.home.files is not self.own:
+            return f"An edit in {self.home.branch}, which is not committed, has reworded it to"
+        return "An edit in this tree, which may not be committed, has reworded it to"
+
+    @property
+    def is_on_default_branch(self) -> bool:
+        name = self.default_branch.name or inputs.variable("CI_DEFAULT_BRANCH")
+        return bool(name) and self.here.branch == name
+
+    def files_of(self, tree: Tree) -> Place:
+        if tree.place not in self._on_disk:
+            project = project_in(self.project, tree)
+            self._on_disk[tree.place] = Place(tree.place, tree.name, Channel(Source(project)))
+            if self.scope >= Scope.WORK_TREES and self.store.folder:
+                self.store.also_read_from(project)
+        return self._on_disk[tree.place]
+
+    @cached_property
+    def _branch_places(self) -> dict[str, Place]:
+        """By ref, those that home has not merged and no work tree has checked out. Equal channels are one place."""
+        if self.scope < Scope.LOCAL_BRANCHES:
+            return {}
+        prefixes: tuple[str, ...] = (BRANCHES,)
+        if self.scope is Scope.FETCHED_BRANCHES:
+            prefixes += (REMOTE_BRANCHES,)
+        seen = {*self.home.refs, *(BRANCHES + tree.branch for tree in self.work_trees)}
+        refs = [ref for ref in self._branch_refs if ref.startswith(prefixes) and ref not in seen]
+        places = {ref: place for ref, place in self.at_each(refs).items() if place not in self.home.commits}
+        return {ref: place for ref, place in places.items() if ref in self.unmerged_refs}
+
+    @cached_property
+    def unmerged_refs(self) -> frozenset[str]:
+        """The branches that neither of home's tips has taken in."""
+        git = self.project.require_repository().git
+        refs = frozenset(self._branch_refs)
+        return refs.intersection(
+            *(git.ref_names(f"--no-merged={ref}", BRANCHES, REMOTE_BRANCHES) for ref in self.home.refs)
+        )
+
+    @cached_property
+    def every_branch(self) -> list[Place]:
+        """The channel of each local and fetched branch, whatever the scope."""
+        return list(dict.fromkeys(self.at_each(self._branch_refs).values()))
+
+    def at(self, revision: str) -> Place | None:
+        """None if the revision has no channel."""
+        return self.at_each([revision]).get(revision)
+
+    def at_each(self, revisions: list[str]) -> dict[str, Place]:
+        """It asks git for the id of each channel's folder, which changes only when the channel does."""
+        folder = self.project.git_path(self.project.settings.channel_dir)
+        if folder is None:
+            return {}
+        git = self.project.require_repository().git
+        unknown = [revision for revision in revisions if revision not in self._commits]
+        by_id = {place.id: place for place in self._commits.values() if place}
+        names = [f"{revision}:{folder}".removesuffix(".") for revision in unknown]
+        for revision, tree_id in zip(unknown, git.object_ids(names), strict=True):
+            if tree_id and tree_id not in by_id:
+                source = StoredFolder(self.project, self.project.settings.channel_dir, tree_id, git.object_reader())
+                name = revision.removeprefix(BRANCHES).removeprefix(REMOTE_BRANCHES)
+                by_id[tree_id] = Place(tree_id, name, Channel(source), revision)
+            self._commits[revision] = by_id.get(tree_id or "")
+        found = {revision: self._commits[revision] for revision in revisions}
+        return {revision: place for revision, place in found.items() if place}
+
+    @property
+    def head(self) -> Place | None:
+        _ = self.home  # It asks for HEAD in the same breath.
+        return self.at(self.own.revision or "HEAD")
+
+    def ancestor_of(self, place: Place) -> Place | None:
+        """The channel as a place inherited it from home."""
+        if place.id not in self.ancestors:
+            self.ancestors[place.id] = self._merge_base_of(place)
+        return self.ancestors[place.id]
+
+    def _merge_base_of(self, place: Place) -> Place | None:
+        if self.base:
+            return self.at(self.base.merge_base)
+        if place is self.home.files and self.home.local_tip:
+            return self.home.local_tip
+        refs = [ref for ref in self.home.refs if ref != place.revision]
+        if not refs or place.project.repository is None:
+            return None
+        # Unlike HEAD's id, this one outlasts a commit.
+        commit = place.project.repository.git.attempt("merge-base", place.revision or "HEAD", *refs)
+        if commit is None:
+            return None
+        return self.at(commit)
+
+    # Home
+
+    @cached_property
+    def home(self) -> Home:
+        if self.scope is Scope.OWN_FILES or self.project.repository is None:
+            return Home()
+        if self.base:
+            tip = self.at(self.base.commit)
+            return Home(self.base.name, (self.base.commit,), tuple(filter(None, [tip])), tip)
+        branch = self.default_branch
+        refs = [ref for ref in (branch.local, branch.fetched) if ref]
+        tips = self.at_each([*refs, self.own.revision or "HEAD"])
+        commits = [tips[ref] for ref in self._newer_first(refs, tips) if ref in tips]
+        main_tree = self._tree_with_ignored_channel(commits)
+        if main_tree:
+            return Home(main_tree.name, tuple(refs), (main_tree,), files=main_tree)
+        tree = tree_at(self.project, branch.top)
+        if branch.local and self._this_tree.branch == branch.name:
+            tree = self._this_tree
+        return Home(branch.name, tuple(refs), tuple(commits), tips.get(branch.local), tree and self.files_of(tree))
+
+    @cached_property
+    def default_branch(self) -> DefaultBranch:
+        found = self.project.repository and default_branch(self.project.repository)
+        return found or DefaultBranch("", "", "", None)
+
+    def _newer_first(self, refs: list[str], tips: dict[str, Place]) -> list[str]:
+        """The local and the fetched tip, without one that the other has left behind."""
+        if len(refs) < 2 or tips.get(refs[0]) is tips.get(refs[1]):
+            return refs[:1]
+        local, fetched = refs
+        git = self.project.require_repository().git
+        if git.is_ancestor(local, fetched):
+            return [fetched]
+        if git.is_ancestor(fetched, local):
+            return [local]
+        return refs
+
+    def _tree_with_ignored_channel(self, commits: list[Place]) -> Place | None:
+        """Branches say nothing about a channel that git ignores, so the main work tree is then its home."""
+        if any(commit.has_feedback_file for commit in commits):
+            return None
+        main_tree = main_work_tree(self.project)
+        files = main_tree and self.files_of(main_tree)
+        if files and files.has_feedback_file and is_ignored(files.project, FEEDBACK):
+            return files
+        return None
+
+    @cached_property
+    def is_channel_tracked(self) -> bool:
+        """Whether git has this tree's channel, or would take it."""
+        is_committed = any(commit.revision and commit.has_feedback_file for commit in self.home.commits)
+        return is_committed or not is_ignored(self.project, FEEDBACK)
+
+
+def is_ignored(project: Project, name: str) -> bool:
+    """Whether git leaves out the channel's file of this name, or cannot see it at all."""
+    git_path = project.git_path(f"{project.settings.channel_dir}/{name}")
+    return git_path is None or project.require_repository().git.is_ignored(git_path)

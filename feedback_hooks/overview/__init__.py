@@ -1,1 +1,0 @@
-"""What spans the channel, the gates and the coach reports."""

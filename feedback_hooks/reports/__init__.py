@@ -1,0 +1,1 @@
+"""What only reads: `validate`, `next`, `status`, `inbox`, `show` and the guard."""

@@ -1,0 +1,63 @@
+"""`ci`: the checks of a CI job. It never reads the ledger, so that every clone gives the same verdict."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from feedback_hooks.channel.checks import UNPROCESSED
+from feedback_hooks.channel.files import left_out_by_sparse_checkout
+from feedback_hooks.ledger.events import Event
+from feedback_hooks.repo.base import find_base
+from feedback_hooks.repo.root import StrPath, open_project
+from feedback_hooks.reports.guard import guard_request
+from feedback_hooks.reports.next_step import NextResult, checked_thresholds, judge
+from feedback_hooks.reports.validate import ValidationResult, validate_all
+from feedback_hooks.reports.versions import version_at
+
+_INVALID = 2
+
+
+@dataclass(frozen=True)
+class CiResult:
+    """`validation` has the guard's findings too. `next` is what `next_step` says.
+
+    `persons_events` are those that HEAD adds to the base in a person's name.
+    """
+
+    validation: ValidationResult
+    next: NextResult
+    persons_events: list[Event] = field(default_factory=list)
+
+    @property
+    def exit_code(self) -> int:
+        if not self.validation.ok:
+            return _INVALID
+        return self.next.exit_code
+
+
+def ci(
+    root: StrPath | None = None,
+    *,
+    strict: bool = False,
+    min_impact: str = "QUESTION",
+    fail_on: Iterable[str] = (),
+    base: str | None = None,
+) -> CiResult:
+    """Validate everything, and say what awaits. With `base`, also judge what HEAD has changed since it left it."""
+    check = checked_thresholds(min_impact, fail_on)._replace(is_ci=True)
+    project = open_project(root)
+    validation = validate_all(project, strict, uses_ledger=False)
+    # `next` names the unprocessed entries itself. A channel that is not checked out cannot be said to pass.
+    replaced = (UNPROCESSED, "sparse-checkout")
+    validation.diagnostics = [found for found in validation.diagnostics if found.code not in replaced]
+    validation.diagnostics += left_out_by_sparse_checkout(project)
+    added = []
+    if base is not None:
+        found_base = find_base(project, base)
+        check = check._replace(base=found_base)
+        report = guard_request(project, found_base)
+        validation.diagnostics += report.diagnostics
+        validation.guard = report.is_on
+        head = version_at(project, "HEAD")
+        added = [head.event_at(path) for path in head.event_files_unlike(version_at(project, found_base.merge_base))]
+    persons_events = sorted((event for event in added if event and event.is_persons), key=lambda event: event.time)
+    return CiResult(validation, judge(project, check), persons_events)

@@ -1,0 +1,193 @@
+"""An entry and its events as `status` and `show` give them. This only formats a verdict."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple
+
+from feedback_hooks.channel.fields import IssueStatus
+from feedback_hooks.formats.wording import one_line
+from feedback_hooks.ledger.events import Event, Kind
+from feedback_hooks.ledger.feedback import HOME, LEDGER, Form
+from feedback_hooks.ledger.load import Ledger
+from feedback_hooks.ledger.standing import Overall, Reason
+from feedback_hooks.repo.trees import BRANCHES
+
+PERSON = "person"
+
+
+class Stage(str, Enum):
+    """In the order in which `status` lists them."""
+
+    WRITTEN = "written"
+    LOST = "lost"
+    INJECTED = "injected"
+    TRIAGED = "triaged"
+    RESOLVED = "resolved"
+    WITHDRAWN = "withdrawn"
+    ARCHIVED = "archived"
+
+
+STAGE_AFTER = {Kind.RESOLVE: Stage.RESOLVED, Kind.WITHDRAW: Stage.WITHDRAWN, Kind.ACCEPT: Stage.ARCHIVED}
+
+
+class ThreadEvent(NamedTuple):
+    """One thing that was said. `name` is its file's, and `merged` is false while it awaits a merge into home."""
+
+    name: str
+    kind: str
+    text: str
+    role: str
+    author: str
+    tree: str
+    time: str
+    head: str | None
+    after: tuple[str, ...]
+    evidence: str | None
+    impact: str | None
+    merged: bool
+
+
+class EntryStatus(NamedTuple):
+    """`stage` is written, lost, injected, triaged, resolved, withdrawn or archived.
+
+    `issue_status` and `owner` are those of its active issue, if it has one. `answers` has each tree's last answer.
+    `waiting_for` names the trees that owe one, and "person" if the next move is a person's. `ref` is what to type
+    after `show`. `written` and `author` are None where this clone does not know them.
+    """
+
+    id: str
+    title: str
+    impact: str
+    stage: str
+    issue: str | None
+    issue_status: str | None
+    owner: str | None
+    open: bool = False
+    delivered_to: tuple[str, ...] = ()
+    last_event: ThreadEvent | None = None
+    answers: tuple[ThreadEvent, ...] = ()
+    waiting_for: tuple[str, ...] = ()
+    tree: str = ""
+    key: str = ""
+    ref: str = ""
+    written: str | None = None
+    settled_by_hand: bool = False
+    author: str | None = None
+    to: tuple[str, ...] = ()
+    shared: bool = False
+
+    @property
+    def is_finished(self) -> bool:
+        is_settled = self.issue_status in (None, IssueStatus.RESOLVED) and not self.open
+        return self.stage == Stage.ARCHIVED and is_settled and not self.waiting_for
+
+
+def thread_event(ledger: Ledger, event: Event) -> ThreadEvent:
+    return ThreadEvent(
+        name=event.name,
+        kind=event.kind.value,
+        text=event.text,
+        role=event.role.value,
+        author=event.author,
+        tree=ledger.places.name_of(event.address),
+        time=event.time,
+        head=event.head,
+        after=event.after,
+        evidence=event.evidence,
+        impact=event.impact and event.impact.value,
+        merged=is_merged(ledger, event),
+    )
+
+
+def thread_events(ledger: Ledger, events: Iterable[Event]) -> tuple[ThreadEvent, ...]:
+    return tuple(thread_event(ledger, event) for event in events)
+
+
+def is_merged(ledger: Ledger, event: Event) -> bool:
+    """Whether home has a shared event's file. For a private one, whether it has the work of the event's branch."""
+    places, home = ledger.places, ledger.places.home
+    feedback = ledger.by_key.get(event.key)
+    if feedback is None or event.name not in feedback.holders or feedback.is_question:
+        return False
+    if feedback.is_shared and home.refs:
+        return feedback.is_held(event, HOME) or (home.files is not None and feedback.is_held(event, home.files.id))
+    if event.tree == home.branch or not home.refs:
+        return True
+    if event.kind is not Kind.RESOLVE or BRANCHES + event.tree in places.unmerged_refs:
+        return False
+    if any(tree.branch == event.tree for tree in places.trees):
+        return True
+    git = places.project.require_repository().git
+    return (event.head or "").isalnum() and any(git.is_ancestor(event.head or "", ref) for ref in home.refs)
+
+
+def entry_row(ledger: Ledger, verdict: Overall) -> EntryStatus:
+    places, found = ledger.places, verdict.nearest
+    feedback = found.feedback
+    waiting_for = [tree.name for tree in verdict.waiting]
+    if verdict.waits_for_person:
+        waiting_for.append(PERSON)
+    stage = _stage(verdict)
+    row = EntryStatus(
+        id=found.id,
+        title=one_line(found.title),
+        impact=found.impact.value,
+        stage=stage.value,
+        issue=None,
+        issue_status=None,
+        owner=None,
+        open=verdict.is_open,
+        delivered_to=tuple(dict.fromkeys(receipt.tree for receipt in places.receipts.of(feedback))),
+        answers=thread_events(ledger, verdict.answers),
+        waiting_for=tuple(waiting_for),
+        tree=_source_name(ledger, verdict),
+        key=feedback.key,
+        ref=ledger.ref(found),
+        settled_by_hand=stage is Stage.RESOLVED and found.reason is Reason.BY_HAND,
+        to=tuple(map(places.name_of, found.terms.to)),
+        shared=feedback.is_shared,
+    )
+    origin = feedback.first_event or feedback.kept
+    if origin:
+        row = row._replace(written=origin.time or None, author=origin.author or None)
+    if feedback.events:
+        row = row._replace(last_event=thread_event(ledger, feedback.events[-1]))
+    copy = found.copy or feedback.copies.get(found.terms.source)
+    if copy and copy.issue and (found.copy or found.terms.source != LEDGER):
+        return row._replace(issue=copy.issue_id, issue_status=copy.issue.status.value, owner=copy.issue.owner)
+    if copy:
+        return row._replace(issue=copy.issue_id or None)
+    return row
+
+
+def _source_name(ledger: Ledger, verdict: Overall) -> str:
+    """Where a said entry was said. For a typed one, the nearest tree that holds it."""
+    feedback = verdict.nearest.feedback
+    holder = next((found.tree for found in verdict.standings if found.copy), None)
+    if holder:
+        return holder.name
+    if HOME in feedback.copies:
+        return ledger.places.home.branch
+    if feedback.kept:
+        return ledger.places.name_of(feedback.kept.tree)
+    return ledger.places.name_of(next((event.address for event in feedback.events), verdict.nearest.tree.address))
+
+
+def _stage(verdict: Overall) -> Stage:
+    found = verdict.nearest
+    copy = found.copy or found.feedback.copies.get(found.terms.source)
+    if verdict.is_lost:
+        return Stage.LOST
+    if copy and copy.form is Form.RECORD:
+        return Stage.ARCHIVED
+    if verdict.is_open:
+        if copy and not copy.issue_id:
+            return Stage.WRITTEN
+        if found.is_answered or (verdict.answers and not verdict.standings[0].is_for_tree):
+            return Stage.TRIAGED
+        return Stage.INJECTED
+    if found.reason is Reason.TICKED:
+        return Stage.WITHDRAWN
+    if found.settled_by is None or (copy and found.settled_by.kind is Kind.ACCEPT):  # This tree has not archived it.
+        return Stage.RESOLVED
+    return STAGE_AFTER[found.settled_by.kind]
