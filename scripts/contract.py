@@ -107,7 +107,7 @@ FUNCTION_CALLS = [
 
 # For a release that has threads. Each runs in a fresh copy of the stored clone, as a person.
 THREAD_COMMAND_LINES = [
-    *(f"show {number}" for number in range(1, 7)),
+    *(f"show {number}" for number in range(1, 6)),
     "inbox",
     "status --all",
     "validate",

@@ -2,16 +2,15 @@
 
 import re
 
-from support import FEEDBACK, SETTINGS, STATE, THREADS, entry
+from support import FEEDBACK, STATE, THREADS, entry
 
 GUARD_CODES = ("feedback-removed", "feedback-changed", "thread-changed", "no-evidence")
 
 
 def set_up_guarded(repo):
-    """FEEDBACK-001 was said, and has a person's reply. FEEDBACK-002 was typed and injected. FEEDBACK-003 waits."""
-    repo.write(SETTINGS, "guard = true\n")
+    """FEEDBACK-001 was added, and has a person's reply. FEEDBACK-002 was typed and injected. FEEDBACK-003 waits."""
     repo.write(FEEDBACK, "# FEEDBACK\n\n## Notes\n\nKeep the audit table.\n\n## Entries\n")
-    repo.ok("say", "Do not touch the billing tables", "--impact", "blocker")
+    repo.add_injected("Do not touch the billing tables", "blocker")
     repo.ok("reply", "1", "Not even to read them.")
     repo.append(FEEDBACK, entry(2))
     repo.ok("inject")

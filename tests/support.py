@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import pytest
 
+from feedback_hooks.channel.new_entry import remark_values
 from feedback_hooks.cli import main
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -21,6 +22,7 @@ FEEDBACK = ".vibe/FEEDBACK.md"
 STATE = ".vibe/STATE.md"
 HISTORY = ".vibe/HISTORY.md"
 THREADS = ".vibe/threads"
+LEDGER = ".git/feedback-hooks/ledger"
 LOOP_RESULT = ".vibe/LOOP_RESULT.json"
 GATES = ".vibe/plan/user_feedback"
 RECORD = ".vibe/plan/user_input.md"
@@ -236,6 +238,16 @@ class Repo:
         text = f"--description={description or f'About {title}.'}"
         flags = ["--impact", impact, "--type", "bug", text, "--expected", "It works.", "--action", "Mend it."]
         return self.ok("--format", "json", "add", *flags, *more, "--", title).data["id"]
+
+    def add_injected(self, text, impact=None, to=None):
+        """Add a remark as a typed entry, inject it, and return its ID."""
+        values = remark_values(text, impact)
+        flags = [f"--{name}={values[name]}" for name in ("impact", "type", "description", "expected")]
+        entry_id = self.data("add", *flags, f"--action={values['proposed_action']}", "--", values["title"])["id"]
+        if to:
+            self.append(FEEDBACK, f"  - Deliver to: {to}\n")
+        self.ok("inject")
+        return entry_id
 
     # Other processes
 

@@ -201,7 +201,7 @@ def test_the_gitlab_job_writes_its_report(topic):
 @pytest.mark.slow
 def test_a_blocker_said_on_the_base_fails_until_the_branch_answers(topic):
     topic.git("checkout", "-q", "main")
-    topic.ok("say", "Leave billing alone", "--impact", "blocker")
+    topic.add_injected("Leave billing alone", "blocker")
     topic.commit()
     checkout = open_pull_request(topic)
     assert run_action(checkout).code == 0
@@ -219,7 +219,7 @@ def test_a_blocker_said_on_the_base_fails_until_the_branch_answers(topic):
 def guarded(repo):
     """A branch of a `main` that has the guard on and an open entry, and whose agent has replied since."""
     repo.write(SETTINGS, "guard = true\n")
-    repo.ok("say", "Mend the export")
+    repo.add_injected("Mend the export")
     repo.ok("reply", "1", "It is urgent")
     repo.commit()
     repo.git("branch", "topic")

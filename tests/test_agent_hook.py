@@ -29,7 +29,7 @@ def say_blocker(repo, text="Leave the billing tables alone"):
 
 
 def session_files(repo):
-    return list(repo.root.glob(".git/feedback-hooks/store/sessions/*.json"))
+    return list(repo.root.glob(".git/feedback-hooks/ledger/sessions/*.json"))
 
 
 @every_client
@@ -84,7 +84,7 @@ def test_codex_is_given_a_command_that_works_without_path(repo):
     repo.ok("say", "Use tabs")
     command = re.search("`([^`]*) reply ID", Agent(repo, "codex").start())[1]
     repo.as_agent().shell("/bin/sh", "-c", f"{command} reply 1 Noted", env={"PATH": "/usr/bin:/bin"})
-    assert repo.data("show", "1")["events"][0]["text"] == "Noted"
+    assert repo.data("show", "1")["events"][-1]["text"] == "Noted"
 
 
 def test_each_session_is_given_an_entry_and_show_lists_them(repo, agent):
@@ -181,6 +181,7 @@ def test_a_reply_on_a_blocker_denies_nothing(repo, agent):
 
 def test_a_reply_after_the_agents_resolve_still_reaches_it(repo, agent):
     repo.ok("say", "Use tabs")
+    agent.after_tool()
     agent.runs("resolve", "1", "Done")
     repo.ok("reply", "1", "Did you do the tests too?")
     assert "the tests too" in agent.after_tool()
@@ -465,7 +466,7 @@ def _without_git(repo):
 
 
 def _with_unwritable_store(repo):
-    repo.write(".git/feedback-hooks/store/sessions", "A file, where a folder should be.")
+    repo.write(".git/feedback-hooks/ledger/sessions", "A file, where a folder should be.")
     return Agent(repo)
 
 
@@ -501,11 +502,14 @@ def test_the_longest_idle_sessions_are_dropped(repo, agent, monkeypatch):
 
 def test_a_record_forgets_all_but_the_latest_of_what_is_out_of_force(repo, agent, monkeypatch):
     monkeypatch.setattr(session, "MOST_PAST_SUBJECTS", 2)
-    for number in range(1, 6):
-        repo.write(FEEDBACK, entry(number))
-        agent.after_tool()
-    repo.write(FEEDBACK, entry(1) + entry(4))
-    assert re.findall(r"FEEDBACK-\d+", agent.after_tool()) == ["FEEDBACK-001"]
+    sizes = []
+    for number in range(1, 7):
+        repo.ok("say", "Use tabs")
+        assert "Use tabs" in agent.after_tool()
+        repo.ok("withdraw", number)
+        assert "withdrew" in agent.after_tool()
+        sizes.append(session_files(repo)[0].stat().st_size)
+    assert sizes[-1] == sizes[2]
 
 
 # When it says nothing
@@ -608,26 +612,11 @@ def test_a_tree_of_an_ignored_channel_answers_for_itself(folder, monkeypatch):
 # With no --client
 
 
-def _clientless(repo, event, **fields):
-    return repo.ok("agent-hook", stdin={"hook_event_name": event, "session_id": "one", **fields}).out
-
-
-def test_with_no_client_a_continuing_stop_is_blocked_only_for_what_is_new(repo):
+def test_with_no_client_it_speaks_to_claude_code(repo):
     say_blocker(repo)
-    assert _clientless(repo, "SessionStart") == repo.ok("brief").out
-    assert "billing tables" in json.loads(_clientless(repo, "Stop"))["reason"]
-    assert _clientless(repo, "Stop", stop_hook_active=True) == ""
-    repo.ok("say", "Use tabs")
-    assert _clientless(repo, "PreToolUse") == ""
-    assert "Use tabs" in json.loads(_clientless(repo, "Stop", stop_hook_active=True))["reason"]
-    assert _clientless(repo, "Stop", stop_hook_active=True) == ""
-    assert "billing tables" in _clientless(repo, "Stop")
-
-
-def test_with_no_client_what_copilot_drops_is_not_recorded(repo):
-    say_blocker(repo)
-    _clientless(repo, "SessionStart", timestamp="2026-01-01T00:00:00Z")
-    assert repo.data("show", "1")["deliveries"] == []
+    reply = repo.ok("agent-hook", stdin=Agent(repo).event(BEFORE_TOOL)).data
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+    assert [found["client"] for found in repo.data("show", "1")["deliveries"]] == ["claude"]
 
 
 # The fast path

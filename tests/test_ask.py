@@ -2,11 +2,12 @@
 
 import json
 import re
-import shutil
 
 import pytest
+from dialects import Agent
 from fault_support import KILL, at_every_step
 from support import THREADS, eventually
+from thread_support import sandbox
 
 import feedback_hooks
 
@@ -46,8 +47,8 @@ def test_the_same_text_resumes_until_its_answer_has_been_returned(repo, agent):
     assert again["answer"] is None
 
 
-def test_a_question_is_staged_valid_and_in_the_inbox(repo, agent):
-    question_id = ask(agent, "--option", "Postgres", "--option", "SQLite")["id"]
+def test_a_shared_question_is_staged_valid_and_in_the_inbox(repo, agent):
+    question_id = ask(agent, "--share", "--option", "Postgres", "--option", "SQLite")["id"]
     (staged,) = agent.status()
     assert staged.startswith(f"A  {THREADS}/{question_id}/")
     assert agent.problems() == []
@@ -111,27 +112,15 @@ def test_agents_that_ask_at_once_share_one_question_and_get_its_answer(repo, age
 
 
 def test_it_works_where_gits_folder_cannot_be_written(repo, agent):
-    store = repo.root / ".git/feedback-hooks"
-
-    def ask_in_a_sandbox():
-        # Permissions do not bind root, so a file in the way stands in for them.
-        index_lock = repo.write(".git/worktrees/agent-1/index.lock", "")
-        repo.write(".git/feedback-hooks/store/.lock/in-the-way", "")
-        result = ask(agent)
-        index_lock.unlink()
-        shutil.rmtree(store / "store/.lock")
-        return result
-
-    repo.write(".git/feedback-hooks/store/threads", "")
-    first = ask_in_a_sandbox()
-    assert first["commit"].startswith("git add ")
-    assert ask_in_a_sandbox()["id"] == first["id"]
-    (store / "store/threads").unlink()
-
+    Agent(agent).start()
+    with sandbox(repo):
+        first = ask(agent)
+        assert ask(agent)["id"] == first["id"]
+    assert agent.status() == []
     repo.ok("reply", open_questions(repo)[0]["id"], "SQLite")
-    (store / "store/.lock").unlink()
-    assert ask_in_a_sandbox()["answer"] == "SQLite"
-    assert ask_in_a_sandbox()["id"] != first["id"]
+    with sandbox(repo):
+        assert ask(agent)["answer"] == "SQLite"
+        assert ask(agent)["id"] != first["id"]
 
 
 def test_the_api_works_with_no_git_and_no_channel(folder):

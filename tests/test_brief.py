@@ -24,7 +24,7 @@ def test_a_remark_is_there_once_and_without_its_defaults(repo):
     text = "Rename the module " + "and the next one " * 8 + "too"
     repo.ok("say", f"{text}\nBLOCKER on a line of its own")
     lines = lines_of_brief(repo)
-    assert lines[0].endswith(f"FEEDBACK-001 - {text}")
+    assert lines[0].endswith(f"): {text}")
     assert lines[1:] == ["    BLOCKER on a line of its own"]
 
 

@@ -15,7 +15,7 @@ ISSUE = """\
   - Status: OPEN
   - Owner: agent
   - Unblock Condition: It works.
-  - Evidence Needed: Output that shows the expected behaviour.
+  - Evidence Needed: Output that shows the expected behaviour. (Key 0e03533c)
   - Notes: Bug: About Title 1.
   - Proposed action: Mend it.
 """
@@ -248,12 +248,12 @@ def test_ack_moves_whole_entries_and_keeps_the_rest(channel):
     assert channel.ok("ack").out == "Archived 2 feedback entries to HISTORY.md.\n"
     assert channel.read(FEEDBACK) == f"# F\n\n## Later\n\n{entry(3)}"
     rest = "  - Expected: It works.\n  - Proposed action: Mend it.\n"
-    assert re.sub(r"\d{4}-\d\d-\d\d", "DATE", channel.read(HISTORY)) == (
+    assert re.sub("key: [0-9a-f]+", "KEY", re.sub(r"\d{4}-\d\d-\d\d", "DATE", channel.read(HISTORY))) == (
         "# H\n\n## Feedback archive\n\n- DATE FEEDBACK-001 -> ISSUE-001: Title 1 (Type: bug, Impact: MAJOR)\n"
-        f"  - Description: One\n    > two\n{rest}  - Owner: human\n  - Files: a.py\n"
+        f"  - Description: One\n    > two\n{rest}  - Owner: human <!-- KEY -->\n  - Files: a.py\n"
         "  - When archived: unsettled\n"
         "- DATE FEEDBACK-002 -> withdrawn: Title 2 (Type: bug, Impact: MAJOR)\n"
-        f"  - Description: About Title 2.\n{rest}\n## Notes\n"
+        f"  - Description: About Title 2.\n{rest}  - Owner: agent <!-- KEY -->\n\n## Notes\n"
     )
     assert channel.ok("ack").out == "Nothing to archive.\n"
 

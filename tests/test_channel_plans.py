@@ -43,11 +43,11 @@ def injected(channel):
 
 def test_plans_chain_and_write_feedback_md_last(channel):
     planned = append_entry(Channel(Source(open_project(channel.root))), NewEntry(VALUES, "0123abcd"), number_floor=6)
-    planned = inject_entries(planned, ["0123abcd"], issue_floor=8)
-    planned = archive_entries(planned, ["0123abcd"], unsettled=["0123abcd"])
+    planned = inject_entries(planned, ["0123abcd"])
+    planned = archive_entries(planned, ["0123abcd"])
     link = planned.link("0123abcd")
-    assert (link.record.id, link.issue.id) == ("FEEDBACK-007", "ISSUE-009")
-    assert [file.path for file in planned.planned_files()] == [STATE, HISTORY]
+    assert (link.record.id, link.issue.id) == ("FEEDBACK-007", "ISSUE-001")
+    assert [file.path for file in planned.planned_files()] == [HISTORY, STATE]
     assert not channel.exists(HISTORY)
 
 
@@ -120,10 +120,10 @@ def test_opening_an_issue_mends_whatever_says_otherwise(injected, old, new):
     assert injected.read(STATE) == before
 
 
-def test_a_remark_after_a_status_stays(injected):
+def test_a_remark_that_would_qualify_the_new_status_goes(injected):
     injected.replace(STATE, "Status: OPEN", "**Status:** BLOCKED (on review)")
     apply(injected, lambda planned, key: set_statuses(planned, {key: IssueStatus.RESOLVED}))
-    assert "  - **Status:** RESOLVED (on review)\n" in injected.read(STATE)
+    assert "  - **Status:** RESOLVED\n" in injected.read(STATE)
 
 
 def test_an_issue_without_a_status_gets_one(injected):

@@ -135,9 +135,7 @@ def test_ci_fails_without_the_channel(sparse):
     assert feedback_hooks.ci(sparse.root).exit_code == 2
 
 
-def test_a_new_warning_fails_strict_only_with_guard(sparse):
-    assert sparse.run("validate", "--strict").code == 0
-    sparse.write(SETTINGS, "guard = true\n")
+def test_a_channel_that_is_not_checked_out_fails_strict(sparse):
     assert sparse.run("validate", "--strict").code == 2
 
 
@@ -159,18 +157,17 @@ def test_a_damaged_event_is_an_error_once(repo, command):
     assert repo.run(*command).code == 2
 
 
-def test_an_event_of_a_later_release_fails_strict_only_with_guard(repo):
+def test_an_event_of_a_later_release_fails_only_strict(repo):
     repo.write(EVENT, event(version=2))
     assert repo.problems("validate") == [("unknown-event", 1)]
-    assert repo.run("validate", "--strict").code == 0
-    repo.write(SETTINGS, "guard = true\n")
+    assert repo.run("validate").code == 0
     assert repo.run("validate", "--strict").code == 2
 
 
 @pytest.mark.parametrize("variable", ["GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"])
 def test_deliver_to_is_matched_against_the_pull_requests_branch(repo, variable):
     repo.add_tree("topic")
-    repo.ok("say", "Mind the export", "--to", "topic")
+    repo.add_injected("Mind the export", to="topic")
     repo.commit()
     checkout = repo.clone("checkout")
     checkout.git("checkout", "-q", "--detach", "origin/topic")

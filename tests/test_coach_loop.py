@@ -88,7 +88,7 @@ def test_a_stall_is_known_by_its_issue_alone(repo):
 
 def test_a_report_takes_no_number_that_is_in_force_from_another_tree(repo):
     tree = repo.add_tree("agent-1").as_agent()
-    repo.ok("say", "Keep off billing", "--impact", "blocker")
+    repo.add_injected("Keep off billing", "blocker")
     assert import_turn(tree, 1)["id"] == "FEEDBACK-002"
 
 

@@ -49,6 +49,7 @@ def is_kept(old, new):
 def upgraded(release, folder):
     """A repository that the release filled, with its hooks installed."""
     contract.restore_repository(folder.root, recorded(release, "files"))
+    folder.as_agent().ok("brief")  # Only a tree that has had an agent is waited for.
     return folder
 
 
@@ -137,6 +138,7 @@ def test_a_command_on_stored_threads_keeps_its_exit_code_and_its_json(clone, lin
         ("show 2", ["It is amended", "Only in the store"]),
         ("show 3", ["3 passed"]),
         ("show 5", ["An uncommitted remark"]),
+        ("show 6", ["Never mind"]),
         ("inbox", ["Which port?", "It is understood", "Mended in a1", "An uncommitted remark"]),
     ],
 )

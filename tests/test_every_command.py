@@ -47,6 +47,7 @@ COMMANDS = {
     "schema list": ("list_schemas", ""),
     "schema show": ("read_schema", "settings"),
     "setup": ("setup", "--dry-run"),
+    "share": ("share", "1"),
     "show": ("show", "1"),
     "status": ("status", ""),
     "uninstall": ("uninstall", ""),

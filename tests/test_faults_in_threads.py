@@ -23,7 +23,7 @@ def texts(repo):
 def test_a_kill_at_every_step_of_say_then_a_rerun(repo):
     for copy in at_every_step(repo, KILL, "say", "Said\nAbout Said."):
         if copy.read(FEEDBACK).count("processed") == 0:
-            copy.ok("say", "Said\nAbout Said.")
+            copy.add_injected("Said\nAbout Said.")
         assert_sound(copy, ["Said"])
         assert rows(copy)["Said"].issue_status == "OPEN"
 
@@ -72,7 +72,7 @@ def test_fix_finishes_a_thread_command_that_was_killed(repo, command):
 
 
 def test_a_kill_at_every_step_of_putting_an_entry_back(repo):
-    repo.ok("say", "Said\nAbout Said.")
+    repo.add_injected("Said\nAbout Said.")
     repo.git("stash")
     deliver(repo, "Other")
     for copy in at_every_step(repo, KILL, "fix"):

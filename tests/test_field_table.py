@@ -9,14 +9,15 @@ from support import CHECKOUT, FEEDBACK, HISTORY, STATE, entry
 SCRIPT = """
 import feedback_hooks
 from feedback_hooks.channel.files import Channel
-from feedback_hooks.channel.new_entry import NewEntry
-from feedback_hooks.conversation.adding import add_entry
+from feedback_hooks.channel.new_entry import NewEntry, append_entry
 from feedback_hooks.repo.root import open_project
 from feedback_hooks.repo.sources import Source
 
 project = open_project(".")
 texts = dict.fromkeys(["title", "description", "expected", "proposed_action"], "Words")
-add_entry(project, NewEntry({**texts, "impact": "MINOR", "type": "bug", "due_date": "Friday\\nat noon"}, "0123abcd"))
+entry = NewEntry({**texts, "impact": "MINOR", "type": "bug", "due_date": "Friday\\nat noon"}, "0123abcd")
+(file,) = append_entry(Channel(Source(project)), entry).planned_files()
+project.absolute(file.path).write_bytes(file.data)
 assert feedback_hooks.inject(".").ok
 assert feedback_hooks.ack(".").ok
 (link,) = Channel(Source(project)).links.current

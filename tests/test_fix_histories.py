@@ -133,7 +133,7 @@ class Team:
 
     def say(self):
         title = self._new_title()
-        self.repo.ok("say", f"{title}\nAbout {title}.")
+        self.repo.add_injected(f"{title}\nAbout {title}.")
         self._commit_entry(title)
 
     def inject(self):

@@ -120,7 +120,7 @@ def test_a_lost_issue_is_not_put_back_during_a_merge(repo):
 
 @pytest.mark.parametrize("how", [("stash",), ("reset", "--hard"), ("checkout", "--", FEEDBACK)])
 def test_an_entry_that_git_took_away_is_put_back(repo, how):
-    repo.ok("say", "Keep me")
+    repo.add_injected("Keep me")
     as_said = repo.snapshot()
     repo.git(*how)
     assert repairs(repo) == [("entry-restored", "FEEDBACK-001")]
@@ -130,14 +130,14 @@ def test_an_entry_that_git_took_away_is_put_back(repo, how):
 def test_an_entry_is_put_back_with_the_whole_channel(folder):
     folder.git("init", "-q")
     folder.commit()
-    folder.ok("say", "Keep me")
+    folder.add_injected("Keep me")
     folder.git("stash", "--include-untracked")
     folder.ok("fix")
     assert rows(folder)["Keep me"].stage == "injected"
 
 
 def test_an_entry_that_is_put_back_gives_way_to_one_that_took_its_ids(repo):
-    repo.ok("say", "Stashed")
+    repo.add_injected("Stashed")
     repo.git("stash")
     deliver(repo, "Published")
     repo.ok("fix")
@@ -145,12 +145,12 @@ def test_an_entry_that_is_put_back_gives_way_to_one_that_took_its_ids(repo):
 
 
 @pytest.mark.parametrize("since", ["nothing", "ack", "accept", "another entry", "its ID was taken"])
-@pytest.mark.parametrize("command", ["add", "say"])
+@pytest.mark.parametrize("command", ["add", "inject"])
 def test_a_stash_that_is_popped_after_fix_makes_no_duplicate(repo, command, since):
     if command == "add":
         repo.add("Stashed")
     else:
-        repo.ok("say", "Stashed")
+        repo.add_injected("Stashed")
     repo.git("stash")
     if since == "its ID was taken":
         write_entry(repo, "Other")
@@ -161,7 +161,7 @@ def test_a_stash_that_is_popped_after_fix_makes_no_duplicate(repo, command, sinc
     elif since == "accept":
         repo.ok("accept", "1")
     elif since == "another entry":
-        repo.ok("say", "Other")
+        repo.add_injected("Other")
     repo.commit()
 
     repo.git("stash", "pop", check=False)
@@ -169,7 +169,7 @@ def test_a_stash_that_is_popped_after_fix_makes_no_duplicate(repo, command, sinc
     repo.ok("inject")
     assert conflicted_paths(repo) == []
     assert [row["title"] for row in repo.data("status")["entries"]].count("Stashed") == 1
-    assert repo.read(STATE).count(" - Stashed\n") == 1
+    assert (repo.read(STATE) + repo.read(HISTORY)).count(" - Stashed\n") == 1
 
 
 def test_the_status_follows_a_withdrawal_from_another_tree(repo):

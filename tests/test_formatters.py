@@ -39,11 +39,11 @@ def keys_and_stages(repo):
 def test_what_the_package_writes_is_left_as_it_is(folder, use_tool, command):
     folder.ok("init")
     folder.add("One", "MAJOR", "Two\nlines")
-    folder.ok("say", "Is it so?")
+    folder.add_injected("Is it so?")
     folder.ok("inject")
     folder.ok("ack")
-    folder.ok("say", "Use Postgres", "--impact", "blocker")
-    folder.as_agent().ok("say", "The tests are slow")
+    folder.add_injected("Use Postgres", "blocker")
+    folder.as_agent().add_injected("The tests are slow")
     folder.ok("amend", "3", "Version 16")
     folder.ok("resolve", "3", "Done")
     folder.add("Waiting")
@@ -53,7 +53,7 @@ def test_what_the_package_writes_is_left_as_it_is(folder, use_tool, command):
 
 
 def test_prettier_leaves_events_as_they_are(folder, use_tool):
-    folder.ok("say", "Use Postgres")
+    folder.add_injected("Use Postgres")
     for number in range(4):
         folder.ok("reply", "1", f"Remark {number}")
     for length in range(55, 70):
@@ -70,7 +70,7 @@ def test_a_formatters_rewriting_changes_nothing_that_counts(repo, use_tool, comm
     )
     for number in (1, 11):
         for text in AWKWARD_TEXTS:
-            repo.ok("say", text)
+            repo.add_injected(text)
             typed = entry(number * 100 + len(text), "A List<String> with a title that is long enough to wrap", "MINOR")
             indented = text.replace("\n", "\n    ").replace("\n    \n", "\n\n")
             repo.append(FEEDBACK, typed.replace("Mend it.", f"Mend it.\n\n    {indented}"))

@@ -20,7 +20,7 @@ from support import FEEDBACK, HISTORY, SETTINGS, STATE, STATE_TEXT, entry
 REMOVED = ("feedback-removed", "error")
 CHANGED = ("feedback-changed", "error")
 THREAD_CHANGED = ("thread-changed", "error")
-NO_EVIDENCE = ("no-evidence", "error")
+NO_EVIDENCE = ("no-evidence", "warning")
 
 
 @pytest.fixture
@@ -82,8 +82,8 @@ CARELESS = {
     "remove both": (remove_both, [REMOVED]),
     "overwrite STATE.md": (lambda repo: repo.write(STATE, STATE_TEXT), [REMOVED, REMOVED]),
     "remove STATE.md": (lambda repo: repo.git("rm", "-q", STATE), [REMOVED, REMOVED]),
-    "remove FEEDBACK.md": (lambda repo: repo.git("rm", "-q", FEEDBACK), [REMOVED]),
-    "remove the folder": (lambda repo: repo.git("rm", "-qr", ".vibe"), [REMOVED, THREAD_CHANGED]),
+    "remove FEEDBACK.md": (lambda repo: repo.git("rm", "-q", FEEDBACK), [CHANGED, REMOVED]),
+    "remove the folder": (lambda repo: repo.git("rm", "-qr", ".vibe"), [CHANGED, REMOVED, THREAD_CHANGED]),
     "comment an entry out": (lambda repo: repo.replace(FEEDBACK, entry(3), f"\n<!--\n{entry(3)}-->\n"), [REMOVED]),
     "tick": (tick, [REMOVED]),
     "tick and ack": (tick_and_ack, [REMOVED]),
@@ -94,13 +94,13 @@ CARELESS = {
     "drop a word": (lambda repo: repo.replace(FEEDBACK, "Description: Do not", "Description: Do"), [CHANGED]),
     "retitle": (lambda repo: repo.replace(FEEDBACK, "002: Title 2", "002: Other"), [CHANGED]),
     "hand it to a person": (lambda repo: repo.replace(FEEDBACK, "Owner: agent", "Owner: human"), [CHANGED]),
-    "untick and reword": (untick_and_reword, [CHANGED]),
+    "untick and reword": (untick_and_reword, [REMOVED]),
     "ack and reword the record": (ack_and_reword_record, [CHANGED]),
     "lower an entry": (lambda repo: repo.replace(FEEDBACK, "BLOCKER", "MINOR"), [CHANGED]),
     "lower an issue": (lambda repo: repo.replace(STATE, "BLOCKER", "MAJOR"), [CHANGED]),
     "resolve by hand": (lambda repo: set_status(repo, "ISSUE-001", "RESOLVED"), [NO_EVIDENCE]),
     "say DONE": (lambda repo: set_status(repo, "ISSUE-002", "done"), [NO_EVIDENCE]),
-    "defer": (lambda repo: set_status(repo, "ISSUE-002", "DEFERRED"), [NO_EVIDENCE]),
+    "edit an unprocessed entry": (lambda repo: repo.replace(FEEDBACK, entry(3), entry(3, "Other")), [CHANGED]),
     "tick an issue": (lambda repo: repo.replace(STATE, "[ ] ISSUE-002", "[x] ISSUE-002"), [NO_EVIDENCE]),
     "move an issue to HISTORY.md": (move_to_history, [NO_EVIDENCE]),
     "change an event": (lambda repo: repo.replace(event_paths(repo)[0], "Not even", "Only"), [THREAD_CHANGED]),
@@ -176,7 +176,7 @@ HONEST = {
     "say": lambda repo: repo.ok("say", "The tests are slow"),
     "renumber": renumber,
     "reformat": reformat,
-    "edit an unprocessed entry": lambda repo: repo.replace(FEEDBACK, entry(3), entry(3, "Other")),
+    "defer": lambda repo: set_status(repo, "ISSUE-002", "DEFERRED"),
     "revert an injection": lambda repo: repo.replace(FEEDBACK, entry(2, issue=2), entry(2)),
     "make an issue unreadable": lambda repo: repo.replace(STATE, "[ ] ISSUE-002", "[~] ISSUE-002"),
     "move the channel": move_channel,
@@ -229,17 +229,23 @@ def test_an_amendment_does_not_cover_a_later_edit(person, agent):
     assert findings(agent) == [CHANGED]
 
 
-def test_a_persons_commit_only_warns(person):
+def test_a_person_may_not_remove_an_open_entry_either(person):
     remove_both(person)
-    assert findings(person) == [("feedback-removed", "warning")]
+    assert findings(person) == [REMOVED]
+
+
+def test_a_persons_rewording_only_warns_and_a_draft_is_theirs_to_drop(person):
+    person.replace(FEEDBACK, "002: Title 2", "002: Other")
+    remove(person, FEEDBACK, "FEEDBACK-003")
+    set_status(person, "ISSUE-001", "RESOLVED")
+    assert findings(person) == [("feedback-changed", "warning")]
     person.ok("hook", "check-feedback")
 
 
-def test_without_the_setting_nothing_is_refused_and_no_evidence_is_asked_for(person, agent):
-    person.git("rm", "-q", SETTINGS)
+def test_turned_off_it_only_warns_even_under_strict(person, agent):
+    person.write(SETTINGS, "guard = false\n")
     person.commit()
     remove(agent, FEEDBACK, "FEEDBACK-003")
-    set_status(agent, "ISSUE-002", "RESOLVED")
     assert findings(agent) == [("feedback-removed", "warning")]
     agent.ok("hook", "check-feedback", "--strict")
 
@@ -268,11 +274,11 @@ def test_only_what_is_staged_is_judged(agent):
     assert staged_findings(agent) == []
 
 
-def test_an_event_that_is_not_staged_is_no_evidence(agent):
+def test_an_event_that_is_not_staged_is_evidence_all_the_same(agent):
     resolve(agent)
     agent.git("reset", "-q")
     agent.git("add", STATE)
-    assert staged_findings(agent) == [NO_EVIDENCE]
+    assert staged_findings(agent) == []
 
 
 def test_an_event_that_git_ignores_is_evidence(agent):
@@ -283,7 +289,7 @@ def test_an_event_that_git_ignores_is_evidence(agent):
 
 def test_a_file_that_leaves_git_but_stays_on_disk_is_removed(agent):
     agent.git("rm", "-q", "--cached", FEEDBACK)
-    assert staged_findings(agent) == [REMOVED]
+    assert staged_findings(agent) == [CHANGED, REMOVED]
 
 
 def test_the_first_ack_stages_the_archive(agent):
@@ -293,7 +299,7 @@ def test_the_first_ack_stages_the_archive(agent):
 
 
 def test_an_entry_that_no_commit_has_yet_is_guarded_too(person, agent):
-    person.ok("say", "Use Postgres")
+    person.add_injected("Use Postgres")
     set_status(agent, "ISSUE-003", "RESOLVED")
     assert findings(agent) == [NO_EVIDENCE]
 
@@ -358,7 +364,7 @@ def test_an_ignored_channel_has_nothing_to_be_compared_with(person, agent):
 
 
 def test_a_branch_from_before_the_guard_is_held_to_its_base(person):
-    person.git("rm", "-q", SETTINGS)
+    person.write(SETTINGS, "guard = false\n")
     person.commit()
     person.git("branch", "topic")
     person.write(SETTINGS, "guard = true\n")
@@ -393,7 +399,7 @@ def test_an_amend_excuses_only_the_words_that_the_person_saw(person, agent):
 
 @pytest.mark.parametrize(("old", "new"), [("Never drop", "Drop"), ("BLOCKER", "MINOR")])
 def test_what_was_said_is_guarded_before_any_commit_has_it(person, agent, old, new):
-    person.ok("say", "Never drop tables", "--impact", "blocker")
+    person.add_injected("Never drop tables", "blocker")
     assert findings(agent) == []
     edit(agent, FEEDBACK, "FEEDBACK-004", old, new)
     assert findings(agent) == [("feedback-changed", "error")]
@@ -411,18 +417,18 @@ def test_an_unsettled_record_may_not_lose_its_mark(person, agent):
     [("http://x.y/a", "<http://x.y/a>"), ("a@b.co", "<a@b.co>"), ("&copy;", "\N{COPYRIGHT SIGN}"), ("&amp;", "&")],
 )
 def test_a_formatters_links_and_entities_change_no_words(person, agent, typed, formatted):
-    person.ok("say", f"Mind this\nSee {typed} now")
+    person.add_injected(f"Mind this\nSee {typed} now")
     person.commit()
     agent.replace(FEEDBACK, f"See {typed} now", f"See {formatted} now")
     assert findings(agent) == []
 
 
 def test_a_finding_about_a_blocker_comes_first_though_its_issue_is_gone(person, agent):
-    person.ok("say", "Keep the audit table", "--impact", "blocker")
+    person.add_injected("Keep the audit table", "blocker")
     person.commit()
     agent.git("switch", "-qc", "topic")
     agent.write(STATE, "# STATE\n")
     agent.commit()
     report = agent.run("ci", "--base", "main", "--format", "gitlab").data
     removed = [found["severity"] for found in report if found["check_name"] == "feedback-removed"]
-    assert removed == ["blocker", "blocker", "major"]
+    assert removed == ["blocker", "blocker", "major", "major"]

@@ -58,7 +58,7 @@ def test_a_persons_edits_on_either_side_pass(person, agent, how, edited_side):
 
 def test_a_careless_edit_during_a_merge_is_refused(person, agent):
     edit_by_hand(person)
-    person.ok("say", "Use Postgres")
+    person.add_injected("Use Postgres")
     person.commit()
     agent.git("switch", "-q", "topic")
     agent.git("merge", "--no-ff", "--no-commit", "main")

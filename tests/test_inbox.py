@@ -1,6 +1,6 @@
 import pytest
 from support import FEEDBACK, GATES, STATE, entry
-from thread_support import codes, inbox, say, say_blocker, set_status
+from thread_support import add_blocker, codes, inbox, say, set_status
 
 DECISION = "- [ ] ISSUE-050: Which queue?\n  - Impact: MINOR\n  - Status: DECISION_REQUIRED\n"
 
@@ -15,12 +15,12 @@ def commands(repo):
 
 
 def test_what_only_awaits_an_agent_is_not_listed(repo):
-    say_blocker(repo)
+    add_blocker(repo)
     assert inbox(repo) == []
 
 
 def test_a_reply_leaves_once_the_person_has_been_shown_it(repo, tree):
-    say_blocker(repo)
+    add_blocker(repo)
     tree.ok("reply", "1", "Noted")
     assert repo.data("inbox")["items"][0]["text"] == "Noted"
     tree.ok("show", "1")
@@ -35,7 +35,7 @@ def test_a_reply_leaves_once_the_person_has_been_shown_it(repo, tree):
 
 @pytest.mark.parametrize("command", [["accept", "1"], ["reopen", "1", "No"], ["withdraw", "1"]])
 def test_a_resolution_stays_until_the_person_deals_with_it(repo, tree, command):
-    say_blocker(repo)
+    add_blocker(repo)
     tree.ok("reply", "1", "On it")
     tree.ok("resolve", "1", "Done")
     repo.ok("show", "1")
@@ -45,7 +45,7 @@ def test_a_resolution_stays_until_the_person_deals_with_it(repo, tree, command):
 
 
 def test_an_issue_that_was_settled_by_hand_is_shown_as_having_no_evidence(repo):
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.commit()
     set_status(repo.add_tree("agent-1"), "RESOLVED")
     assert inbox(repo) == [("resolution", "FEEDBACK-001", "agent-1")]
@@ -53,7 +53,7 @@ def test_an_issue_that_was_settled_by_hand_is_shown_as_having_no_evidence(repo):
 
 
 def test_an_answer_outlasts_archiving(repo):
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.as_agent().ok("resolve", "1", "Done")
     repo.ok("ack")
     repo.write(STATE, "## Active issues\n")
@@ -72,7 +72,7 @@ def test_an_answer_outlasts_its_work_tree_and_its_entry(repo, tree):
 
 
 def test_fetched_branches_count_only_with_remote_and_local_ones_always(repo):
-    say_blocker(repo)
+    add_blocker(repo)
     repo.commit()
     clone = repo.clone("clone")
     clone.git("switch", "-qc", "cloud")
@@ -90,7 +90,7 @@ def test_fetched_branches_count_only_with_remote_and_local_ones_always(repo):
 @pytest.mark.parametrize("command", [["accept", "1"], ["reopen", "1", "No"]])
 def test_a_resolution_on_a_fetched_branch_can_be_dealt_with(repo, command):
     clone = repo.clone("clone")
-    say(clone, "Said there")
+    clone.add_injected("Said there")
     clone.as_agent().ok("resolve", "1", "Done")
     clone.commit()
     repo.git("fetch", "-q", clone.root, "main:refs/remotes/origin/cloud")
@@ -114,7 +114,7 @@ def test_an_entry_that_went_with_its_tree(repo):
 
 
 def test_a_decision_on_an_entry_is_given_with_reply(repo):
-    say(repo, "Use a queue")
+    repo.add_injected("Use a queue")
     set_status(repo, "DECISION_REQUIRED")
     assert commands(repo) == ['reply 1 "..."']
     repo.ok("reply", "1", "Redis")
@@ -144,9 +144,9 @@ def test_gates_of_every_tree(repo, tree):
 
 
 def test_worst_then_oldest_first(repo, tree):
-    say(repo, "Minor", "--impact", "minor", "--to", "all")
-    say_blocker(repo, "First")
-    say_blocker(repo, "Second")
+    repo.add_injected("Minor", "minor", to="all")
+    add_blocker(repo, "First")
+    add_blocker(repo, "Second")
     for number in (1, 3, 2):
         tree.ok("resolve", number, "Done")
     assert commands(repo) == ["accept 3", "accept 2", "accept 1"]

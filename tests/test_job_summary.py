@@ -34,7 +34,7 @@ def tables_in(markdown):
 @pytest.fixture
 def topic(repo):
     """A branch of a `main` that has an entry, with a person's reply."""
-    repo.ok("say", "Leave billing alone", "--impact", "blocker")
+    repo.add_injected("Leave billing alone", "blocker")
     repo.ok("reply", "1", "Said on main")
     repo.commit()
     repo.git("checkout", "-qb", "topic")
@@ -45,7 +45,7 @@ def test_the_summary_has_the_status_table(topic):
     assert tables_in(summary_of(topic)) == [
         [
             ["Entry", "Impact", "Stage", "Issue", "Status", "Waiting for", "Title"],
-            ["FEEDBACK-001", "BLOCKER", "injected", "ISSUE-001", "OPEN", "topic", "Leave billing alone"],
+            ["FEEDBACK-001", "BLOCKER", "injected", "ISSUE-001", "OPEN", "", "Leave billing alone"],
         ]
     ]
 

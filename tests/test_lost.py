@@ -2,7 +2,7 @@
 
 import pytest
 from support import FEEDBACK, HISTORY, SETTINGS, STATE, STATE_TEXT, entry
-from thread_support import codes, inbox, items, open_titles, row, say, say_blocker, set_status
+from thread_support import add_blocker, codes, inbox, items, open_titles, row, set_status, words_of
 
 
 @pytest.fixture
@@ -21,23 +21,21 @@ def test_an_overwritten_issue_is_lost_and_stays_open(injected, is_archived):
     injected.commit()
     assert row(injected)["stage"] == "lost"
     assert row(injected)["open"] is True
-    assert dict(items(injected)["Keep off billing"].words)["Description"] == "About Keep off billing."
+    assert words_of(injected, "Keep off billing")["Description"] == "About Keep off billing."
     assert injected.data("next")["recommended_role"] == "issues_triage"
     assert codes(injected) == ["lost-issue"]
     assert inbox(injected) == [("lost", "FEEDBACK-001", "main")]
 
 
-def test_a_lost_issue_fails_the_check_only_with_the_guard(injected):
+def test_a_lost_issue_fails_the_check(injected):
     injected.write(STATE, STATE_TEXT)
-    assert injected.run("next", "--fail-on", "issues").code == 0
-    injected.write(SETTINGS, "guard = true\n")
     assert injected.run("next", "--fail-on", "issues").code == 1
 
 
-def test_a_mention_in_state_md_settles_nothing_and_fails_nothing_new(injected):
+def test_a_mention_in_state_md_settles_nothing(injected):
     injected.write(STATE, STATE_TEXT + "\nWorking on ISSUE-001 today.\n")
     assert row(injected)["open"] is True
-    assert injected.run("validate", "--strict").code == 0
+    assert codes(injected) == ["lost-issue"]
 
 
 def test_an_issue_that_went_to_history_is_not_lost(injected):
@@ -105,12 +103,12 @@ def test_an_issue_is_listed_where_feedback_md_is_absent(injected):
 
 
 @pytest.mark.parametrize("take_away", [["stash", "-q"], ["reset", "-q", "--hard"], ["checkout", "--", "."]])
-@pytest.mark.parametrize("command", ["say", "add"])
+@pytest.mark.parametrize("command", ["inject", "add"])
 def test_an_entry_that_no_commit_had_is_lost_and_changes_no_exit_code(repo, take_away, command):
     repo.write(SETTINGS, "guard = true\n")
     repo.commit()
-    if command == "say":
-        say(repo, "Use Postgres")
+    if command == "inject":
+        repo.add_injected("Use Postgres")
     else:
         repo.add("Use Postgres")
     repo.git(*take_away)
@@ -122,7 +120,7 @@ def test_an_entry_that_no_commit_had_is_lost_and_changes_no_exit_code(repo, take
 
 
 def test_a_popped_stash_ends_the_loss(repo):
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.git("stash", "-q")
     assert row(repo)["stage"] == "lost"
     repo.git("stash", "pop", "-q")
@@ -131,14 +129,14 @@ def test_a_popped_stash_ends_the_loss(repo):
 
 def test_it_is_lost_only_in_the_tree_where_it_was_written(repo):
     tree = repo.add_tree("agent-1")
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.git("stash", "-q")
     assert items(tree) == {}
     assert inbox(tree) == [("lost", "FEEDBACK-001", "main")]
 
 
 def test_withdraw_is_the_way_out(repo):
-    say_blocker(repo)
+    add_blocker(repo)
     repo.git("reset", "-q", "--hard")
     repo.ok("withdraw", "1")
     assert open_titles(repo) == []
@@ -147,7 +145,7 @@ def test_withdraw_is_the_way_out(repo):
 
 def test_an_entry_that_another_branch_has_is_not_lost(repo):
     repo.git("switch", "-qc", "topic")
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.commit()
     repo.git("switch", "-q", "main")
     assert items(repo) == {}
@@ -156,7 +154,7 @@ def test_an_entry_that_another_branch_has_is_not_lost(repo):
 
 def test_an_entry_that_was_settled_and_then_deleted_is_not_lost(repo):
     repo.git("switch", "-qc", "topic")
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     set_status(repo, "RESOLVED")
     repo.ok("status")
     repo.git("reset", "-q", "--hard")
@@ -166,19 +164,19 @@ def test_an_entry_that_was_settled_and_then_deleted_is_not_lost(repo):
 @pytest.mark.parametrize("impact", ["major", "blocker"])
 def test_an_entry_that_an_agents_revert_takes_away_is_lost(repo, impact):
     repo.ok("install")
-    say(repo, "Use Postgres", "--impact", impact)
+    repo.add_injected("Use Postgres", impact)
     agent = repo.as_agent()
     agent.git("commit", "-qam", "Work")
     agent.git("revert", "--no-edit", "HEAD")
     assert row(repo)["stage"] == "lost"
     assert inbox(repo) == [("lost", "FEEDBACK-001", "main")]
-    repo.ok("fix")
+    repo.ok("reopen", "1", "It is still wanted")
     assert row(repo)["stage"] == "injected"
 
 
 def test_a_person_may_revert_their_own_entry(repo):
     repo.ok("install")
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.git("commit", "-qam", "Add feedback")
     repo.git("revert", "--no-edit", "HEAD")
     repo.as_agent().git("commit", "-q", "--allow-empty", "-m", "Work")
@@ -187,7 +185,7 @@ def test_a_person_may_revert_their_own_entry(repo):
 
 def test_an_agent_may_delete_a_finished_entry(repo):
     repo.ok("install")
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     set_status(repo, "RESOLVED")
     repo.commit()
     repo.write(FEEDBACK, "")
@@ -198,7 +196,7 @@ def test_an_agent_may_delete_a_finished_entry(repo):
 
 def test_fix_puts_back_a_persons_event_with_its_effect(repo):
     repo.write(SETTINGS, "guard = true\n")
-    say(repo, "Use Postgres")
+    repo.add_injected("Use Postgres")
     repo.commit()
     repo.ok("withdraw", "1")
     repo.git("reset", "-q", "--hard")
@@ -223,7 +221,7 @@ def test_a_mention_in_the_history_is_not_a_move_there(injected, history, is_open
     injected.write(STATE, STATE_TEXT)
     injected.write(HISTORY, f"# HISTORY\n\n{history}\n")
     assert row(injected)["open"] is is_open
-    assert injected.run("validate", "--strict").code == 0
+    assert (codes(injected) == ["lost-issue"]) is is_open
 
 
 def test_status_lines_that_disagree_settle_nothing(injected):

@@ -7,9 +7,10 @@ import time
 
 import pexpect
 import pytest
-from feedback_hooks.channel.threads.event import format_time
-from feedback_hooks.output.ages import age, short_age
 from support import COMMAND, STATE
+
+from feedback_hooks.ledger.events import format_time
+from feedback_hooks.output.phrases import age, short_age
 
 NOT_MARKUP = "[bold]a[/] [/nothing] :smile: \x1b[2J\u202e"
 AS_SHOWN = "[bold]a[/] [/nothing] :smile: [U+001B][2J[U+202E]"

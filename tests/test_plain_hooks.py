@@ -84,7 +84,7 @@ def test_where_no_process_tells_only_this_repositorys_patch_defers(
 
 
 def test_a_new_event_is_checked_as_it_is_staged_and_only_once(repo):
-    repo.ok("say", "Mind the index")
+    repo.add_injected("Mind the index")
     repo.commit()
     repo.ok("reply", "1", "And the view")
     (event,) = (repo.root / THREADS).glob("*/*.json")
@@ -102,9 +102,9 @@ def test_an_agent_that_commits_is_told_of_each_unanswered_blocker(repo):
     tree = repo.add_tree("agent-1")
     agent = tree.as_agent()
     repo.ok("install")
-    repo.ok("say", "Keep the billing tables", "--impact", "blocker")
-    repo.ok("say", "Keep the audit log", "--impact", "blocker")
-    repo.ok("say", "A lesser thing")
+    repo.add_injected("Keep the billing tables", "blocker")
+    repo.add_injected("Keep the audit log", "blocker")
+    repo.add_injected("A lesser thing")
     assert re.findall(r"(?m)^BLOCKER (\S+)", agent.commit().said) == ["FEEDBACK-001", "FEEDBACK-002"]
     assert tree.commit().said == ""
     agent.ok("reply", "1", "Understood")

@@ -140,7 +140,7 @@ def test_a_run_that_wrote_is_not_kept(repo):
 
 def record(repo, look):
     """Record a run that does only `look()`, and return a replayer for the next."""
-    cache = open_cache(str(repo.root), is_writable=True)
+    cache = open_cache(str(repo.root))
     with Recording(cache, is_replayable=True) as recording:
         look()
     Replayer(cache, ["next"], recording).keep(1)
@@ -232,7 +232,7 @@ def test_the_oldest_notes_are_dropped(repo):
 
 
 def test_the_number_of_files_is_bounded(repo):
-    cache = open_cache(str(repo.root), is_writable=True)
+    cache = open_cache(str(repo.root))
     for number in range(100):
         cache.save(f"file-{number}", number)
     assert len(cache_files(repo)) == 64

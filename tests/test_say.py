@@ -4,30 +4,34 @@ import sys
 import pytest
 from dialects import Agent
 from support import COMMAND, FEEDBACK, SETTINGS, STATE, entry
-from thread_support import codes, items, row, say, say_blocker
+from thread_support import codes, events, items, row, say, say_blocker, words_of
 
 import feedback_hooks
 
 
-def words_of(repo, title):
-    return dict(items(repo)[title].words)
-
-
-def test_one_commit_holds_the_entry_and_its_issue(repo):
+def test_it_leaves_the_tree_clean_and_outlasts_whatever_git_does(repo):
     said = say(repo, "Use Postgres")
-    assert said["id"] == "FEEDBACK-001"
-    assert said["issue"] == "ISSUE-001"
-    assert said["reaches"] == ["main"]
-    repo.shell("sh", "-c", said["commit"])
-    assert repo.status() == []
-    assert repo.problems("validate", "--strict") == []
-    assert "ISSUE-001: FEEDBACK-001 - Use Postgres" in repo.read(STATE)
+    assert (said["id"], said["issue"], said["commit"], said["reaches"]) == ("FEEDBACK-001", None, None, ["main"])
+    assert repo.git("status", "--porcelain", "--ignored").out == ""
+    for arguments in (["reset", "--hard"], ["clean", "-fdx"], ["switch", "--orphan", "empty"], ["gc", "--prune=now"]):
+        repo.git(*arguments)
+        assert row(repo)["stage"] == "injected"
 
 
-def test_it_creates_and_stages_the_channel(folder):
+def test_an_unanswered_one_counts_as_an_open_issue_and_never_as_unprocessed(repo):
+    say(repo, "Use Postgres")
+    assert repo.json("next")[0] == 0
+    assert repo.run("next", "--fail-on", "issues").code == 1
+    assert repo.run("ci", "--fail-on", "issues").code == 0
+    repo.as_agent().ok("reply", "1", "Noted")
+    assert repo.run("next", "--fail-on", "issues").code == 0
+
+
+def test_it_needs_no_channel_and_makes_none(folder):
     folder.git("init", "-q")
     say(folder, "First")
-    assert folder.status() == [f"A  {FEEDBACK}", f"A  {STATE}"]
+    assert "First" in Agent(folder).start()
+    assert not folder.exists(".vibe")
 
 
 def test_it_works_outside_git_and_names_no_commit(folder):
@@ -45,7 +49,7 @@ def test_an_ignored_channel_is_not_staged(folder):
 
 def test_the_printed_commit_follows_the_setting(repo):
     repo.write(SETTINGS, 'commit_message = "chore: feedback {ids}"\n')
-    assert '"chore: feedback FEEDBACK-001"' in say(repo, "First")["commit"]
+    assert '"chore: feedback FEEDBACK-001"' in say(repo, "First", "--share")["commit"]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +62,8 @@ def test_the_printed_commit_follows_the_setting(repo):
 )
 def test_the_defaults(channel, text, flags, impact, kind):
     say(channel, text, *flags)
-    assert f"  - Impact: {impact}\n  - Type: {kind}\n" in channel.read(FEEDBACK)
+    (event,) = events(channel)
+    assert (event["impact"], event["type"]) == (impact, kind)
 
 
 def test_the_title_is_the_first_line_shortened_and_the_description_is_all_of_it(channel):
@@ -66,7 +71,6 @@ def test_the_title_is_the_first_line_shortened_and_the_description_is_all_of_it(
     said = channel.data("say", "-", stdin=text)
     assert said["title"] == "word " * 13 + "word..."
     assert "not an entry" in words_of(channel, said["title"])["Description"]
-    assert "  - Description: word word" in channel.read(FEEDBACK)
     assert channel.problems("validate", "--strict") == []
     assert say(channel, "Next")["id"] == "FEEDBACK-002"
 
@@ -99,14 +103,14 @@ def test_the_same_words_twice_are_two_entries(channel):
 def test_bad_input_writes_nothing(repo, arguments, code):
     assert repo.run("say", *arguments).code == 2
     assert codes(repo, "say", *arguments) == [code]
-    assert repo.status() == []
+    assert items(repo) == {}
 
 
 def test_a_state_file_in_conflict_does_not_cost_the_words(repo):
     repo.append(STATE, "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
     said = say(repo, "Keep this")
     assert said["issue"] is None
-    assert items(repo)["Keep this"].unprocessed
+    assert items(repo)["Keep this"].is_open
 
 
 @pytest.mark.parametrize(("place", "quoted"), [("a.py:2", "two"), ("a.py:2-3", "two\n```"), ("a.py:2:7:", "two")])
@@ -142,7 +146,7 @@ def test_at_refuses_what_it_should_not_quote(repo, place):
     repo.write("../outside", "SECRET=2\n")
     (repo.root / "link").symlink_to(".env")
     assert codes(repo, "say", "Look", "--at", place) == ["bad-place"]
-    assert repo.read(FEEDBACK) == ""
+    assert items(repo) == {}
 
 
 def test_it_says_which_trees_it_reaches(repo):
@@ -150,9 +154,9 @@ def test_it_says_which_trees_it_reaches(repo):
     repo.add_tree("agent-2")
     assert "FEEDBACK-001 (BLOCKER) will reach main, agent-1 and agent-2." in repo.ok("say", "a", "--impact=blocker").out
     assert say(repo, "b")["reaches"] == ["main"]
-    assert say(repo, "c", "--to", "agent-2")["not_reached"] == ["agent-1"]
+    assert say(repo, "c", "--to", "agent-2")["not_reached"] == ["main", "agent-1"]
     assert say(repo, "d", "--to", "all")["reaches"] == ["main", "agent-1", "agent-2"]
-    assert "  - Deliver to: agent-2\n" in repo.read(FEEDBACK)
+    assert row(repo, "FEEDBACK-003")["to"] == ["agent-2"]
 
 
 def test_it_says_where_an_agent_was_seen(repo):
@@ -167,7 +171,7 @@ def test_what_an_agent_says_is_marked_and_stays_in_its_tree(repo):
     tree = repo.add_tree("agent-1")
     assert say_blocker(repo.as_agent(), "Mine")["reaches"] == ["main"]
     repo.commit()
-    assert items(repo)["Mine"].by_agent
+    assert items(repo)["Mine"].terms.by_agent
     assert items(tree) == {}
 
 
@@ -176,7 +180,7 @@ def test_numbers_are_above_every_tree_and_branch(repo):
     other.write(FEEDBACK, entry(7, issue=20))
     other.commit()
     repo.git("fetch", "-q", other.root, "main:refs/remotes/other/main")
-    assert say(repo, "After a fetched branch")["issue"] == "ISSUE-021"
+    assert say(repo, "After a fetched branch")["id"] == "FEEDBACK-008"
     tree = repo.add_tree("agent-1")
     assert tree.add("After an uncommitted entry") == "FEEDBACK-009"
     tree.append(FEEDBACK, entry(30))
@@ -191,7 +195,6 @@ def test_trees_that_say_at_once_take_different_numbers(repo):
     outputs = [process.communicate()[0] for process in running]
     for number in range(1, 6):
         assert sum(f'"FEEDBACK-00{number}"' in output for output in outputs) == 1
-        assert sum(f'"ISSUE-00{number}"' in output for output in outputs) == 1
 
 
 def test_the_api(repo):
@@ -227,7 +230,7 @@ def test_with_no_text_a_terminal_opens_gits_editor(repo, on_terminal, script, fl
     editor = repo.script("../editor", script)
     output = on_terminal("say", *flags, GIT_EDITOR=str(editor)).read().decode()
     assert shown in output
-    assert ("  - Description: # Typed\n\n    More\n" in repo.read(FEEDBACK)) == is_written
+    assert [words_of(repo, title) for title in items(repo)] == [{"Description": "# Typed\n\nMore"}] * is_written
 
 
 @pytest.mark.slow
@@ -235,8 +238,8 @@ def test_a_terminal_asks_which_trees_when_agents_work_in_others(repo, on_termina
     tree = repo.add_tree("agent-1")
     Agent(tree).start()
     child = on_terminal("say", "Use tabs")
-    child.expect("Also agent-1")
+    child.expect("Only agent-1")
     child.send("\x1b[B\x1b[B\r")
-    child.expect("will reach main and agent-1")
+    child.expect("will reach agent-1.")
     child.read()
-    assert items(tree)["Use tabs"].addressed_here
+    assert items(tree)["Use tabs"].is_in_force

@@ -48,9 +48,10 @@ def test_after_setup_and_the_commit_that_it_prints_all_works(empty):
     said = empty.ok("setup", *EVERY_CLIENT).out
     empty.shell("sh", "-ec", "\n".join(re.findall(r"(?m)^  (git .*)", said)))
     assert empty.status() == []
-    assert empty.read(SETTINGS) == "guard = true\n"
+    assert not empty.exists(SETTINGS)
+    assert empty.read(".gitattributes") == "/.vibe/threads/** linguist-generated\n"
     assert "feedback-hooks brief" in empty.read("AGENTS.md")
-    assert "must upgrade" in said
+    assert "must upgrade" not in said
     assert [client.name for client in CLIENTS.values() if client.trust not in said] == []
     assert [name for name, health in clients_by_name(empty).items() if health["configured"]] == list(CLIENTS)
     assert injects(empty)
@@ -90,11 +91,10 @@ def test_clients_are_those_that_the_repository_or_path_shows_but_never_cursor(em
 def test_remove_gives_each_file_back_byte_for_byte_and_leaves_the_channel(repo, config):
     repo.write(CLAUDE, config)
     repo.write("AGENTS.md", "# Ours\r\n\r\nBe kind.\r\n")
-    repo.write("pyproject.toml", '[tool.other]\nguard = true\n\n[tool.feedback-hooks]\npost_commit = "commit"\n')
+    repo.write(".gitattributes", "*.png binary\n")
     repo.script(".git/hooks/pre-commit", "true")
     before = repo.snapshot()
     repo.ok("setup", *EVERY_CLIENT)
-    assert "[tool.feedback-hooks]\nguard = true\n" in repo.read("pyproject.toml")
     assert not re.search(r"(?<!\r)\n", repo.read("AGENTS.md"))
     assert clients_by_name(repo)["claude"]["configured"]
 
@@ -133,7 +133,6 @@ def test_remove_keeps_the_hooks_for_another_root(empty):
         (CLAUDE, "[]", 1),
         (CLAUDE, '{"hooks": {"Stop": "x"}}', 1),
         ("AGENTS.md", "Text.\n<!-- feedback-hooks: begin -->\nMore of theirs.\n", 2),
-        ("pyproject.toml", '[tool]\nfeedback-hooks = {post_commit = "stage"}\n', 1),
     ],
 )
 def test_a_file_that_cannot_be_edited_is_left_alone_and_the_rest_is_done(repo, path, text, line):
@@ -184,13 +183,13 @@ def test_a_guard_that_was_turned_off_stays_off(repo):
 
 def test_a_channel_that_init_made_earlier_is_to_be_committed_too(empty):
     empty.ok("init")
-    assert empty.data("setup")["to_commit"] == [FEEDBACK, STATE, SETTINGS, "AGENTS.md"]
+    assert empty.data("setup")["to_commit"] == [FEEDBACK, STATE, ".gitattributes", "AGENTS.md"]
 
 
 def test_ignored_files_are_not_to_be_committed(empty):
     empty.write(".git/info/exclude", ".vibe\n.claude\n")
     result = empty.data("setup", "--client", "claude")
-    assert result["to_commit"] == [SETTINGS, "AGENTS.md"]
+    assert result["to_commit"] == [".gitattributes", "AGENTS.md"]
     assert any("in each work tree" in note for note in result["notes"])
     assert empty.exists(FEEDBACK)
     assert empty.exists(STATE)

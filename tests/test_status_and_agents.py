@@ -67,10 +67,10 @@ def test_old_finished_entries_are_hidden_unless_asked_for(channel):
 def test_the_brief_has_the_words_of_what_is_new_and_nothing_settled(busy):
     text = feedback_hooks.brief(busy.root)
     heads = [line.split(" (")[0] for line in text.splitlines()[1:] if not line.startswith(" ")]
-    assert heads[:4] == ["BLOCKER FEEDBACK-009", "MAJOR ISSUE-002", "MAJOR ISSUE-005", "MAJOR ISSUE-006"]
+    assert heads[:4] == ["BLOCKER FEEDBACK-009", "MAJOR FEEDBACK-002", "MAJOR FEEDBACK-005", "MAJOR FEEDBACK-006"]
     assert heads[4] == "MAJOR FEEDBACK-007"
     assert "gate close" in heads[5]
-    assert heads[6:] == ["MINOR ISSUE-001"]
+    assert heads[6:] == ["MINOR FEEDBACK-001"]
     assert "About Injected." in text
     assert "About Triaged." not in text
 
@@ -86,6 +86,10 @@ def test_the_brief_keeps_its_bound_and_leads_with_the_blocker(channel, limit):
     assert result["shown"] + result["left_out"] == 10_000
     assert f"Left out: {result['left_out']} more items" in result["text"]
     assert channel.run("brief", "--max-chars", "5").code == 2
+
+
+def added_text(reply):
+    return json.loads(reply)["hookSpecificOutput"]["additionalContext"]
 
 
 def hook(repo, event, *flags, **more):
@@ -107,9 +111,10 @@ def test_a_blocker_holds_the_agent_until_it_is_triaged_and_never_twice(channel):
     assert "About Billing." in json.loads(hook(channel, "Stop"))["reason"]
     assert hook(channel, "Stop", stop_hook_active=True) == ""
     assert hook(channel, "PreToolUse") == ""
-    assert hook(channel, "SessionStart") == channel.ok("brief").out
-    assert hook(channel, "UserPromptSubmit", "--bad") == channel.ok("brief").out
-    assert len(hook(channel, "SessionStart", "--max-chars=300")) <= 300
+    brief = channel.ok("brief").out.strip()
+    assert added_text(hook(channel, "SessionStart")) == brief
+    assert added_text(hook(channel, "UserPromptSubmit", "--bad")) == brief
+    assert len(added_text(hook(channel, "SessionStart", "--max-chars=300"))) <= 300
     channel.write(STATE, channel.read(STATE).replace("OPEN", "IN_PROGRESS"))
     assert hook(channel, "Stop") == ""
 

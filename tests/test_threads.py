@@ -6,16 +6,17 @@ import re
 
 import jsonschema
 import pytest
+from dialects import Agent
 from support import FEEDBACK, HISTORY, LOOP_RESULT, STATE, STATE_TEXT, THREADS, entry
-from thread_support import codes, event_files, events, items, row, say, set_status
+from thread_support import codes, event_files, events, items, row, sandbox, set_status
 
 import feedback_hooks
 
 
 @pytest.fixture
 def person(repo):
-    """With FEEDBACK-001 said and committed."""
-    say(repo, "Use Postgres")
+    """With FEEDBACK-001 added, injected and committed."""
+    repo.add_injected("Use Postgres")
     repo.commit()
     return repo
 
@@ -34,6 +35,10 @@ def by_hand(repo):
     return repo
 
 
+def evidence(repo):
+    return row(repo)["last_event"]["evidence"]
+
+
 def test_an_event_is_a_staged_file_that_matches_the_schema(person, agent):
     agent.ok("reply", "1", "Noted")
     agent.ok("resolve", "1", "Done", "--evidence", "-", stdin="3 passed\n")
@@ -45,8 +50,8 @@ def test_an_event_is_a_staged_file_that_matches_the_schema(person, agent):
     assert second["tree"] == "main"
     assert second["head"] == person.git("rev-parse", "HEAD").out.strip()
     assert second["after"] == [event_files(person)[0].stem]
-    assert second["evidence"] == "3 passed"
-    assert first["evidence"] is None
+    assert second["evidence"] is None
+    assert evidence(person) == "3 passed"
     assert sum(line.startswith(f"A  {THREADS}") for line in person.status()) == 2
 
 
@@ -92,15 +97,14 @@ def test_resolving_an_unprocessed_entry_gives_it_its_issue(repo):
 def test_evidence_is_the_end_of_the_output(person, agent, encoding):
     person.write("log", ("\x1b[32mcafé\x1b[0m\r\n" * 5000 + "9 passed\r\n").encode(encoding))
     agent.ok("resolve", "1", "Done", "--evidence", "log")
-    evidence = events(person)[0]["evidence"]
-    assert evidence.startswith("[...]\ncafé\n")
-    assert evidence.endswith("café\n9 passed")
-    assert len(evidence) < 8100
+    assert evidence(person).startswith("[...]\ncafé\n")
+    assert evidence(person).endswith("café\n9 passed")
+    assert len(evidence(person)) < 8100
 
 
 def test_evidence_of_any_length_is_taken(person, agent):
     agent.ok("resolve", "1", "Done", "--evidence", "-", stdin="é line\n" * 600_000 + "end")
-    assert events(person)[0]["evidence"].endswith("é line\nend")
+    assert evidence(person).endswith("é line\nend")
 
 
 def test_accept_closes_and_archives(person, agent):
@@ -133,7 +137,6 @@ def test_after_a_reopen_only_resolve_settles_it(person, agent):
     assert row(person)["open"] is True
     assert person.run("next", "--fail-on", "issues").code == 1
     assert codes(person) == ["thread-differs"]
-    assert person.run("validate", "--strict").code == 0
     agent.ok("resolve", "1", "Now done")
     assert codes(person) == []
     assert row(person)["open"] is False
@@ -224,10 +227,10 @@ def test_bad_input_writes_nothing(person, command, code):
     assert person.status() == []
 
 
-def test_writing_an_event_stores_the_key_so_a_typo_can_be_mended(by_hand):
+def test_an_issue_stores_the_key_so_a_typo_can_be_mended(by_hand):
     assert "key:" not in by_hand.read(FEEDBACK)
     by_hand.as_agent().ok("reply", "1", "Noted")
-    assert f"- Owner: agent <!-- key: {event_files(by_hand)[0].parent.name} -->" in by_hand.read(FEEDBACK)
+    assert f"(Key {event_files(by_hand)[0].parent.name})" in by_hand.read(STATE)
     by_hand.replace(FEEDBACK, "About Title", "About title number")
     assert row(by_hand)["last_event"]["text"] == "Noted"
 
@@ -304,15 +307,16 @@ def test_an_unknown_event_warns_and_settles_nothing(person, change):
         (lambda text: text.replace('"time": "20', '"time": "2026-02-31T00:00:00Z", "was": "'), "bad-event"),
     ],
 )
-def test_a_damaged_event_is_an_error_and_nothing_is_written_over_it(person, agent, damage, code):
+def test_a_damaged_event_is_an_error_and_hides_nothing(person, agent, damage, code):
     agent.ok("reply", "1", "Noted")
     (path,) = event_files(person)
     path.write_text(damage(path.read_text()))
-    before = person.snapshot()
-    for command in (["validate"], ["status"], ["show", "1"], ["resolve", "1", "Done"]):
+    for command in (["validate"], ["status"], ["show", "1"]):
         assert person.run(*command).code == 2
         assert codes(person, *command) == [code]
-    assert person.snapshot() == before
+    assert row(person)["last_event"]["text"] == "Noted"
+    assert codes(person, "resolve", "1", "Done") == [code]
+    assert row(person)["open"] is False
 
 
 def test_a_reset_loses_none_of_a_persons_words(person, agent):
@@ -331,15 +335,12 @@ def test_a_reset_of_an_agents_resolve_reopens_but_the_person_still_sees_it(perso
     assert [event["text"] for event in person.data("show", "1")["events"]] == ["Done"]
 
 
-def test_where_the_store_cannot_be_written_the_next_hook_keeps_the_event(person):
-    store = person.root / ".git/feedback-hooks/store"
-    store.rename(person.root / ".git/aside")
-    store.write_text("in the way")
-    person.ok("withdraw", "1", "Never mind")
-    store.unlink()
-    (person.root / ".git/aside").rename(store)
-    person.ok("hook", "pre-commit")
+def test_where_the_ledger_cannot_be_written_the_next_hook_keeps_the_event(person):
+    with sandbox(person):
+        person.ok("withdraw", "1", "Never mind")
+    Agent(person).start()
     person.git("reset", "-q", "--hard")
+    person.git("clean", "-qfdx")
     assert row(person)["stage"] == "withdrawn"
 
 
@@ -361,7 +362,7 @@ def test_the_api_runs_the_whole_conversation_outside_git(channel):
     assert not feedback_hooks.withdraw(1, root=root).open
     assert feedback_hooks.accept(1, root=root).commit is None
     kinds = [event.kind for event in feedback_hooks.show(1, root=root).events]
-    assert kinds == ["reply", "resolve", "reopen", "amend", "withdraw", "accept"]
+    assert kinds == ["say", "reply", "resolve", "reopen", "amend", "withdraw", "accept"]
     assert feedback_hooks.inbox(root) == []
 
 

@@ -80,7 +80,7 @@ class Clone:
 def test_two_clones_reach_one_state_and_close_no_word_unseen(repo, seed):
     chance = random.Random(seed)
     deliver(repo, "First")
-    repo.ok("say", "Second")
+    repo.add_injected("Second")
     repo.commit()
     clones = [Clone(repo), Clone(repo.clone("other"))]
 

@@ -44,16 +44,22 @@ def test_an_unreadable_issue_is_open_and_warns(injected, old, new, line):
     assert "About Title 1." in injected.ok("brief").out
 
 
-def test_an_unreadable_issue_fails_only_with_the_guard(injected):
+@pytest.mark.parametrize("settings", ["", "guard = false\n"])
+def test_an_unreadable_issue_fails_the_strict_checks(injected, settings):
     injected.replace(STATE, "[ ] ISSUE", "[~] ISSUE")
-    injected.ok("validate", "--strict")
-    injected.ok("next", "--fail-on", "issues")
-    injected.write(SETTINGS, "guard = true\n")
+    injected.write(SETTINGS, settings)
     assert injected.run("validate", "--strict").code == 2
     assert injected.run("next", "--fail-on", "issues").code == 1
 
 
-@pytest.mark.parametrize("status", ["RESOLVED", "DEFERRED", "DONE", "Fixed.", "**closed** by a1b2c3"])
+@pytest.mark.parametrize("status", ["DEFERRED", "DONE (partly)", "**closed** by a1b2c3"])
+def test_a_status_that_is_put_off_or_qualified_is_a_persons_to_decide(injected, status):
+    injected.replace(STATE, "Status: OPEN", f"Status: {status}")
+    assert is_open(injected)
+    assert [item["kind"] for item in injected.data("inbox")["items"]] == ["decision"]
+
+
+@pytest.mark.parametrize("status", ["RESOLVED", "DONE", "Fixed.", "**closed**"])
 def test_a_status_that_settles(injected, status):
     injected.replace(STATE, "Status: OPEN", f"Status: {status}")
     assert injected.problems() == []
@@ -81,7 +87,6 @@ def test_a_log_that_names_an_issue_is_no_second_issue(injected):
 def test_a_log_that_names_a_deleted_issue_does_not_settle_it(injected):
     injected.write(STATE, f"{STATE_TEXT}- Looked at ISSUE-001.\n")
     assert injected.problems() == [("lost-issue", 14)]
-    injected.ok("validate", "--strict")
 
 
 def test_the_unknown_status_of_an_agents_own_issue_is_its_own_business(injected):

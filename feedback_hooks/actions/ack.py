@@ -129,7 +129,8 @@ def _undated(lines: Sequence[str]) -> str:
 
 def archive_issues(channel: Channel, keys: Iterable[str]) -> Channel:
     """Plan to move these entries' issues, as they are, to HISTORY.md."""
-    issues = sorted((link.issue for link in map(channel.link, keys) if link.issue), key=lambda issue: issue.start)
+    links = map(channel.links.by_key, keys)
+    issues = sorted((link.issue for link in links if link and link.issue), key=lambda issue: issue.start)
     if not issues:
         return channel
     raise_errors(channel.state.problems() + _history_problems(channel))

@@ -74,7 +74,7 @@ def _after_events(channel: Channel, events: Mapping[str, Event]) -> Channel:
         channel = _with_words(channel, key, [event])
         if event.opens or event.closes:
             channel = set_unsettled(channel, key, found.is_open)
-    return archive_entries(archive_issues(channel, accepted), accepted)
+    return archive_issues(archive_entries(channel, accepted), accepted)
 
 
 def _standings(channel: Channel, events: Mapping[str, Event], scope: Scope) -> list[Standing]:

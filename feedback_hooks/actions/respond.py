@@ -395,6 +395,9 @@ def _acceptance_warnings(ledger: Ledger, threads: Sequence[Feedback]) -> list[Di
             found.append(
                 warning("not-resolved", f"nobody had resolved {ledger.label(entry)}, and it is now closed", hint)
             )
+        elif by_hand and not verdict.resolutions:
+            if entry.tree not in by_hand:
+                unmerged |= dict.fromkeys(tree.name for tree in by_hand)
         elif not any(is_merged(ledger, event) for event in verdict.resolutions):
             unmerged |= dict.fromkeys(ledger.places.name_of(event.address) for event in verdict.resolutions)
     if unmerged and ledger.places.home.branch:
@@ -416,7 +419,7 @@ def _result(
     action = event.kind.value.capitalize()
     if event.kind is Kind.REPLY:
         action = "Reply to"
-    if not event.is_persons:
+    if not (event.is_persons or verdict.is_coachs_turn):
         title = (
             f"{ledger.places.here.name} {PAST_TENSE[event.kind].replace('replied', 'replied to').removesuffix(' it')}"
         )

@@ -14,7 +14,7 @@ from feedback_hooks.ledger.load import Ledger, load_for_command
 from feedback_hooks.ledger.places import Places, Scope, is_ignored
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role, shell_session
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import Project, refuse_bare_repository
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.trees import EVERY_TREE, Address
 from feedback_hooks.repo.writing import update
@@ -23,6 +23,8 @@ from feedback_hooks.repo.writing import update
 def load_for_speaking(project: Project, scope: Scope = Scope.WORK_TREES) -> Ledger:
     """Every tree gets its identity first, so that none of them passes for one that came after the event."""
     raise_errors(left_out_by_sparse_checkout(project))
+    if project.repository is None:
+        refuse_bare_repository(project)
     places = Places(project, scope)
     places.give_identities(places.work_trees)
     return load_for_command(places)
@@ -68,13 +70,13 @@ def addresses(places: Places, names: Sequence[str]) -> tuple[Address, ...]:
     return tuple(dict.fromkeys(places.tree_called(name).address for name in names))
 
 
-def record(places: Places, kind: str, event: Event) -> list[str]:
-    """Put an event into the ledger, for good. Outside git the channel's `threads/` is the ledger: that gives its path."""
-    if places.project.repository is None:
-        file = shared_file(places.project.settings.channel_dir, event)
-        return _write(places.project, [TextFile(file.path, event.as_bytes())])
-    places.store.add_event(kind, event)
-    return []
+def record(places: Places, kind: str, event: Event) -> None:
+    """Put an event into the ledger, for good. Outside git, the channel's `threads/` is the ledger."""
+    if places.project.repository:
+        places.store.add_event(kind, event)
+    else:
+        path = shared_file(places.project.settings.channel_dir, event).path
+        _write(places.project, [TextFile(path, event.as_bytes())])
 
 
 def can_share(project: Project) -> bool:

@@ -54,7 +54,7 @@ class CommitWatch:
         for before, subjects in self._accused:
             errors = [text for subject, text in self._errors(str(before), "HEAD").items() if subject in subjects]
             if errors:
-                heading = "A commit made during your last call changes feedback that nobody has answered for. Mend it in a new commit:"
+                heading = "A commit made during your last call changes open feedback. Mend it in a new commit:"
                 subject = f"{STATE_PREFIX}commit after {before}"
                 lines = [heading, *indented("\n".join(errors))]
                 messages.append(

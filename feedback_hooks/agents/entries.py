@@ -124,7 +124,7 @@ class Entry(NamedTuple):
         return self._version != TOLD or is_raised or is_opened_again or self._has_new_wording()
 
     def _is_own(self, session: str | None) -> bool:
-        """Not every client tells its shell which session it is. A coach's report is the coach's, whoever imported it."""
+        """Not every client tells its shell which session it is. A coach's report is never its own."""
         terms, feedback = self.found.terms, self.found.feedback
         origin = feedback.first_event or feedback.kept
         return (

@@ -142,8 +142,8 @@ def project_of(client: Client, call: HookCall, root: StrPath | None) -> Project:
     if root is not None:
         return open_project(root)
     clients_root = root_around(_project_folder(client, call))
-    if call.folder and inputs.is_dir(call.folder):
-        events_root = find_root(call.folder)
+    if call.folder:
+        events_root = root_around(call.folder)
         if events_root != clients_root:
             project = open_project(events_root)
             if _has_channel_in_a_tree(project):

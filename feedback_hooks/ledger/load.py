@@ -204,7 +204,7 @@ def _build(ledger: Ledger, ids_by_match: Mapping[Match, str]) -> list[Feedback]:
 def _feedback_of(ledger: Ledger, match: Match, thread: Thread, entry_id: str) -> Feedback:
     places = ledger.places
     # A stored key comes first, since a merge will keep it. Next is the one under which the thread began.
-    preferred = [link.key for link in match.links.values() if link.key == link.original.stored_key]
+    preferred = [link.original.stored_key for link in match.links.values() if link.original.stored_key in match.keys]
     keys = tuple(dict.fromkeys([*preferred, *(event.key for event in thread.events[:1]), *match.keys]))
     feedback = Feedback(keys, *thread)
     if thread.events:
@@ -394,14 +394,20 @@ def _last_word(ledger: Ledger, found: Standing) -> Event | None:
     """The event after which no tree and no person has anything to do."""
     feedback = found.feedback
     current: Sequence[Event] = current_events(feedback.events)
-    if feedback.is_question:
-        words = [event for event in feedback.events[1:] if event.is_persons and event.text]
-        if words and not any(giving.gave(words[-1]) for giving in ledger.places.receipts.givings(feedback)):
-            return None
-        if words:
-            return words[-1]
+    if feedback.is_question and found.later_words and not found.awaits_reply:
+        return _answer_once_heard(ledger, found)
     is_coachs = found.terms.words.coach_report is not None
     endings = [
         event for event in current if event.closes or (event.kind is Kind.RESOLVE and (event.is_persons or is_coachs))
     ]
     return next(reversed(endings), None)
+
+
+def _answer_once_heard(ledger: Ledger, question: Standing) -> Event | None:
+    """The end of a question, once `ask` has returned it or the session that asked has been given it."""
+    last, asker = question.later_words[-1], question.events[0].session
+    receipts = ledger.places.receipts
+    sessions = [giving.receipt.session for giving in receipts.givings(question.feedback) if giving.gave(last)]
+    if not last.text or (asker and asker in sessions) or receipts.has_returned(question):
+        return last
+    return None

@@ -113,18 +113,22 @@ class Matcher:
         unmatched = []
         for link in place.current_links:
             keys = self._keys_of(link)
-            match = self._with_any_key(keys, place)
-            if match:
-                self._add(match, place, link, keys)
-            else:
+            if not self._join(self._with_any_key(keys, place), place, link, keys):
                 unmatched.append((link, keys))
 
-        has_others = bool(self.matches)
+        # An entry that stores no key may have been renumbered, or edited since the two places parted.
+        for find in (self._renumbered, self._edited):
+            if any(place not in match.links for match in self.matches):
+                unmatched = [
+                    (link, keys) for link, keys in unmatched if not self._join(find(place, link), place, link, keys)
+                ]
         for link, keys in unmatched:
-            match = None
-            if has_others:
-                match = self._without_key(place, link)
-            self._add(match or self._new(), place, link, keys)
+            self._add(self._new(), place, link, keys)
+
+    def _join(self, match: Match | None, place: Place, link: Link, keys: tuple[str, ...]) -> bool:
+        if match:
+            self._add(match, place, link, keys)
+        return match is not None
 
     def _with_any_key(self, keys: tuple[str, ...], place: Place) -> Match | None:
         for key in keys:
@@ -168,13 +172,15 @@ class Matcher:
             return link.keys
         return (derived_key(link.id, link.title, link.value("description")),)
 
-    def _without_key(self, place: Place, link: Link) -> Match | None:
-        """An entry that stores no key may have been renumbered, or edited since the two places parted."""
+    def _renumbered(self, place: Place, link: Link) -> Match | None:
         for match in self._candidates(place, link, self._by_title.get(link.title, [])):
             for other_place, other in match.links.items():
                 is_displaced = place.link_with_id(other.id) or other_place.link_with_id(link.id) or not other.id
                 if is_displaced and _say_the_same(link, other) and not other_place.link(link.key, link.id):
                     return match
+        return None
+
+    def _edited(self, place: Place, link: Link) -> Match | None:
         for match in self._candidates(place, link, self._by_id.get(link.id, [])):
             for other_place, other in match.links.items():
                 if _could_be_one(link, other) and self._both_inherit(link.id, place, other_place):
@@ -228,7 +234,8 @@ class Matcher:
                 continue
             for place, link in match.links.items():
                 is_its_tree = self._places.is_files_of(place, kept.tree)
-                if is_its_tree and not link.original.stored_key and kept.issue_id in ("", link.issue_id):
+                has_its_issue = kept.issue_id == link.issue_id and not link.stored_key
+                if is_its_tree and not link.original.stored_key and (has_its_issue or not kept.issue_id):
                     return match
         return None
 

@@ -194,7 +194,7 @@ def _of_open_entry(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) 
         yield item._replace(kind="decision", command=f'{_PROGRAM} resolve {ref} "..."')
     if verdict.gone:
         names = [ledger.places.name_of(address) for address in verdict.gone]
-        text = f"It is for {listed(names, 'and')}, which has gone. Send it to another tree with `amend --to`, or withdraw it."
+        text = f"It is for {listed(names, 'and')}, which has gone. Pass it on with `amend --to`, or withdraw it."
         yield item._replace(kind="gone", tree=names[0], text=text, command=f"{_PROGRAM} withdraw {ref}")
 
 

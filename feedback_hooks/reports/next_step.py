@@ -12,7 +12,7 @@ from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, er
 from feedback_hooks.formats.wording import listed, one_line, quoted
 from feedback_hooks.gates.listing import gate_summaries
 from feedback_hooks.gates.paths import gates_folder
-from feedback_hooks.ledger.events import threads_folder
+from feedback_hooks.ledger.events import ANSWER_KINDS, current_events, threads_folder
 from feedback_hooks.ledger.feedback import HOME
 from feedback_hooks.ledger.load import Ledger, load
 from feedback_hooks.ledger.places import Places
@@ -206,16 +206,24 @@ def _failing(ledger: Ledger, standings: list[Standing], check: Check) -> list[tu
     """These checks need an agent's event: a Status is no answer to them."""
     if check.base:
         standings = _as_the_base_sees_it(ledger, standings, check)
-    unanswered = [found for found in standings if found.asks_for_answer and found.answer is None]
-    unanswered = [found for found in unanswered if found.is_open or (check.base and _is_open_at_base(found))]
+    asking = [found for found in standings if found.asks_for_answer]
+    asking = [found for found in asking if found.is_open or (check.base and _is_open_at_base(found))]
+    unanswered = [found for found in asking if found.answer is None]
     failing = {}
     if check.is_ci and check.base and not ledger.places.is_on_default_branch:
         failing = {found.feedback.key: ("unanswered-entry", found) for found in unanswered if found.names_branch}
     if "blockers" in check.fail_on:
-        for found in unanswered:
-            if found.impact is Impact.BLOCKER and (not check.base or _is_at_base(found)):
-                failing[found.feedback.key] = ("unanswered-blocker", found)
+        if check.base:
+            unanswered = [found for found in asking if _is_at_base(found) and not _is_answered_in_request(found)]
+        blockers = [found for found in unanswered if found.impact is Impact.BLOCKER]
+        failing |= {found.feedback.key: ("unanswered-blocker", found) for found in blockers}
     return list(failing.values())
+
+
+def _is_answered_in_request(found: Standing) -> bool:
+    """Each pull request answers its base's BLOCKERs itself, and its author may be a person."""
+    answers = [event for event in current_events(found.events) if event.kind in ANSWER_KINDS]
+    return any(not found.feedback.is_held(event, HOME) for event in answers)
 
 
 def _as_the_base_sees_it(ledger: Ledger, standings: list[Standing], check: Check) -> list[Standing]:

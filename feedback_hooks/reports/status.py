@@ -98,7 +98,7 @@ def status_of(ledger: Ledger, hide_old: bool, all_threads: bool = False) -> Stat
         verdict = ledger.overall(feedback)
         row = entry_row(ledger, verdict)
         here = verdict.standings[0]
-        if feedback.first_event or here.copy or here.has_lost_entry:
+        if feedback.first_event or here.copy or here.has_lost_entry or (feedback.is_nowhere and row.open):
             entries.append(row)
         elif row.open or row.waiting_for:
             only_elsewhere.append(row)
