@@ -44,6 +44,7 @@ _MODULE_OF_EXPORT = {
     "ThreadResult": "actions.respond",
     "ValidationResult": "reports.validate",
     "accept": "actions.respond",
+    "accept_resolved": "actions.respond",
     "ack": "actions.ack",
     "add_entry": "actions.add",
     "agent_hook": "agents.hook",

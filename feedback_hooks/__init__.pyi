@@ -16,6 +16,7 @@ from feedback_hooks.actions.inject import InjectResult as InjectResult
 from feedback_hooks.actions.inject import inject as inject
 from feedback_hooks.actions.respond import ThreadResult as ThreadResult
 from feedback_hooks.actions.respond import accept as accept
+from feedback_hooks.actions.respond import accept_resolved as accept_resolved
 from feedback_hooks.actions.respond import amend as amend
 from feedback_hooks.actions.respond import reopen as reopen
 from feedback_hooks.actions.respond import reply as reply

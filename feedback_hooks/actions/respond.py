@@ -53,7 +53,7 @@ class ThreadResult(NamedTuple):
 
     `open` is how the entry now stands, and `reaches` names the trees that it is for. `files` are the paths that were
     written in the work tree, and `commit` is the command that commits them. `unseen` has the words that the caller
-    had not been given or shown. If `accept` found nothing resolved, `id` is empty and `event` is None.
+    had not been given or shown. If `accept_resolved` found nothing resolved, `id` is empty and `event` is None.
     """
 
     id: str
@@ -118,19 +118,18 @@ def withdraw(id: Ids, text: str = "", *, root: StrPath | None = None) -> ThreadR
     return _respond_to_ids(root, id, Response(Kind.WITHDRAW, _clean(text)))
 
 
-def accept(
-    id: Ids = (), *, resolved: bool = False, from_tree: str | None = None, root: StrPath | None = None
-) -> ThreadResult:
-    """Close entries everywhere. With `resolved`, also each that is resolved and waits for no tree. For a person."""
-    if from_tree and not resolved:
-        raise InvalidInputError(error("usage", "--from goes with --resolved", "Give both, or name the entries."))
-    if not resolved:
-        return _respond_to_ids(root, id, Response(Kind.ACCEPT))
+def accept(id: Ids, *, root: StrPath | None = None) -> ThreadResult:
+    """Close entries everywhere. For a person."""
+    return _respond_to_ids(root, id, Response(Kind.ACCEPT))
+
+
+def accept_resolved(*, from_tree: str | None = None, root: StrPath | None = None) -> ThreadResult:
+    """Close each entry that is resolved, by `from_tree` if that is given, and waits for no tree. For a person."""
     ledger = _load_for(open_project(root), Response(Kind.ACCEPT))
-    threads = {feedback.key: feedback for feedback in [*find_each(ledger, as_list(id)), *_resolved(ledger, from_tree)]}
+    threads = _resolved(ledger, from_tree)
     if not threads:
         return ThreadResult("", "", None, open=False, reaches=[], files=[], commit=None)
-    return respond(ledger, list(threads.values()), Response(Kind.ACCEPT))
+    return respond(ledger, threads, Response(Kind.ACCEPT))
 
 
 def _resolved(ledger: Ledger, tree_name: str | None) -> list[Feedback]:

@@ -6,7 +6,17 @@ from itertools import takewhile
 from pathlib import Path
 
 from feedback_hooks.actions.excerpts import read_end
-from feedback_hooks.actions.respond import NOT_GIVEN, ThreadResult, accept, amend, reopen, reply, resolve, withdraw
+from feedback_hooks.actions.respond import (
+    NOT_GIVEN,
+    ThreadResult,
+    accept,
+    accept_resolved,
+    amend,
+    reopen,
+    reply,
+    resolve,
+    withdraw,
+)
 from feedback_hooks.commands.parser import ID_HELP, Parser
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
@@ -123,7 +133,13 @@ def define_accept(parser: Parser) -> None:
 
 
 def run_accept(call: Call, ids: Sequence[str] = (), resolved: bool = False, from_tree: str | None = None) -> Outcome:
-    return _outcome(accept(ids, resolved=resolved, from_tree=from_tree, root=call.repo_root), "Accepted")
+    if (resolved and ids) or (from_tree and not resolved):
+        raise InvalidInputError(
+            error("usage", "give either IDs, or --resolved with any --from", "See `accept --help`.")
+        )
+    if resolved:
+        return _outcome(accept_resolved(from_tree=from_tree, root=call.repo_root), "Accepted")
+    return _outcome(accept(ids, root=call.repo_root), "Accepted")
 
 
 def _text(words: Sequence[str]) -> str:

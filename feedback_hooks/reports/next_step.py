@@ -158,6 +158,8 @@ def _awaiting(ledger: Ledger, unreadable: list[Diagnostic], check: Check) -> _Aw
     channel = ledger.places.own.channel
     floor = impact_rank(check.min_impact)
     standings = [found for found in ledger.standings() if not found.feedback.is_question]
+    if check.revision:  # What the work tree has lost was never in that commit.
+        standings = [found for found in standings if not found.has_lost_entry]
     important = [found for found in standings if impact_rank(found.impact) <= floor]
     unanswered = [found for found in important if found.is_in_force and not (found.is_answered or found.is_unprocessed)]
     # A said entry counts as an issue of every tree that it is for.
