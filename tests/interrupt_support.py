@@ -1,7 +1,7 @@
 """usage: interrupt_support.py STATEMENT ARGUMENT...
 
 Runs the command in copies of the current folder, called step1, step2 and so on. In each, STATEMENT is run just before
-that change to the channel, the local store or the index. It prints how many steps there were. Each run is a fork of
+that change to the channel, the ledger or the index. It prints how many steps there were. Each run is a fork of
 this process, which saves loading the package again.
 """
 
@@ -63,6 +63,6 @@ if __name__ == "__main__":
     for module in pkgutil.walk_packages(feedback_hooks.__path__, "feedback_hooks."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
-    for library in ("filelock", "git", "jsonschema"):
+    for library in ("locket", "git", "jsonschema"):
         importlib.import_module(library)
     print("\n", count_steps(sys.argv[1], sys.argv[2:]))

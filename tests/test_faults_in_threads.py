@@ -20,17 +20,27 @@ def texts(repo):
     return [repo.read(path) for path in (FEEDBACK, STATE, HISTORY)]
 
 
-def test_a_kill_at_every_step_of_say_then_a_rerun(repo):
-    for copy in at_every_step(repo, KILL, "say", "Said\nAbout Said."):
-        if copy.read(FEEDBACK).count("processed") == 0:
-            copy.add_injected("Said\nAbout Said.")
-        assert_sound(copy, ["Said"])
-        assert rows(copy)["Said"].issue_status == "OPEN"
+@pytest.mark.parametrize("flags", [[], ["--share"]])
+def test_a_kill_at_every_step_of_say_leaves_all_or_nothing(repo, flags):
+    outcomes = set()
+    for copy in at_every_step(repo, KILL, "say", "Said", *flags):
+        was_said = "Said" in copy.ok("brief").out
+        outcomes.add(was_said)
+        if not was_said or (flags and not events_on_disk(copy)):
+            copy.ok("say", "Said", *flags)
+        assert [row["title"] for row in copy.data("status")["entries"]] == ["Said"]
+        assert len(events_on_disk(copy)) == len(flags)
+        assert copy.problems() == []
+    assert False in outcomes
 
 
-def test_a_kill_at_every_step_of_say_leaves_nothing_or_a_briefed_entry(repo):
-    for copy in at_every_step(repo, KILL, "say", "Said"):
-        assert ("Said" in copy.ok("brief").out) == ("Said" in "".join(texts(copy)))
+def test_a_kill_at_every_step_of_closing_several_then_a_rerun(repo):
+    for text in ("First", "Second"):
+        repo.ok("say", text)
+    for copy in at_every_step(repo, KILL, "withdraw", "1", "2"):
+        if copy.ok("brief").out:
+            copy.ok("withdraw", "1", "2")
+        assert [len(copy.data("show", number)["events"]) for number in (1, 2)] == [2, 2]
 
 
 @pytest.mark.parametrize(
@@ -80,17 +90,13 @@ def test_a_kill_at_every_step_of_putting_an_entry_back(repo):
         assert_sound(copy, ["Other", "Said"])
 
 
-@pytest.mark.parametrize("command", [("say", "Said\nAbout Said."), ("amend", "1", "Words")], ids=["say", "amend"])
-def test_an_editor_saving_at_every_step(repo, command):
+def test_an_editor_saving_at_every_step(repo):
     deliver(repo, "Shared")
     save = f"open({FEEDBACK!r}, 'a').write({entry(7, 'Typed')!r})"
-    titles = ["Shared", "Typed"]
-    if command[0] == "say":
-        titles.append("Said")
-    for copy in at_every_step(repo, save, *command):
+    for copy in at_every_step(repo, save, "amend", "1", "Words"):
         copy.ok("inject")
-        assert_sound(copy, titles)
-        assert len(events_on_disk(copy)) == command.count("amend")
+        assert_sound(copy, ["Shared", "Typed"])
+        assert len(events_on_disk(copy)) == 1
 
 
 def test_people_in_three_trees_say_things_at_once(repo):
@@ -102,8 +108,7 @@ def test_people_in_three_trees_say_things_at_once(repo):
     with ThreadPoolExecutor(9) as pool:
         said = list(pool.map(say, range(9)))
     assert len({result["id"] for result in said}) == 9
-    assert len({result["issue"] for result in said}) == 9
-    assert [tree.read(STATE).count(" - Said ") for tree in trees] == [3, 3, 3]
+    assert len(repo.data("status")["entries"]) == 9
 
 
 def test_a_person_and_agents_write_in_one_thread_at_once(repo):
