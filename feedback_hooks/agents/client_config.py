@@ -1,17 +1,24 @@
 """Our hooks in a client's config: finding, adding and removing them. All else in the config is kept."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.agents.clients.vocabulary import Client, JsonObject
+from feedback_hooks.agents.clients.vocabulary import Action, Client, HookCall, JsonObject, Moment, Reply
 
 # However it is started: by path, through `uvx` or as `python -m feedback_hooks`, and with or without `--client`.
-_OUR_COMMAND = re.compile(r"feedback[-_]hooks\b.*\sagent-hook\b")
-_IGNORING_FAILURE = re.compile(r"(?:\|\||;) *(?:exit 0|true) *$")
+_OUR_COMMAND = re.compile(r"feedback[-_]hooks\b.*\sagent-(?:hook|wait)\b")
+_WAITER = re.compile(r"\sagent-wait\b")
+# What `setup` puts after the command, or a person in its place.
+_ENDING = re.compile(r"(?: ; set \w+ \w+ ; eval '[^']*')? *(?:\|\||;) *(?:exit 0|true) *$")
 _SECOND_COMMAND = re.compile(r"[;|\n]|(?<![<>])&")
 _COMMAND_KEYS = ("command", "bash", "powershell")
+_NOT_INSTALLED = (
+    "feedback-hooks is not installed here, so no feedback from people will reach you by itself. "
+    "Tell the user, and read the files that AGENTS.md names."
+)
 
 
 class UnknownConfigShape(ValueError):
@@ -28,7 +35,7 @@ def _is_in_use(client: Client, root: Path) -> bool:
 
 
 def our_commands(config: object) -> dict[str, list[str]]:
-    """The commands that run `agent-hook`, by event."""
+    """The commands that run `agent-hook` or `agent-wait`, by event."""
     found = {}
     for event, entries in _hooks_of(config).items():
         if not isinstance(entries, list):
@@ -42,23 +49,65 @@ def our_commands(config: object) -> dict[str, list[str]]:
 def missing_events(client: Client, config: object) -> list[str]:
     """The events for which the config does not run `agent-hook` in this client's dialect."""
     commands = our_commands(config)
-    names_client = re.compile(rf"--client[ =]{client.name}\b")
-    return [
-        event
-        for event in client.config_events
-        if not any(names_client.search(command) for command in commands.get(event, []))
-    ]
+    runs_hook = re.compile(rf"agent-hook\b.*--client[ =]{client.name}\b")
+    return [event for event in client.config_events if not any(map(runs_hook.search, commands.get(event, [])))]
 
 
 def with_our_hooks(client: Client, config: JsonObject) -> JsonObject:
-    """Adds the hooks that are missing, in place of any that lack `--client`. One that a person has adapted stays."""
+    """Adds the hooks that are missing, and brings the others up to date. A command that a person has adapted stays."""
     hooks = dict(_hooks_of(config))
-    for event in missing_events(client, config):
-        entries = hooks.get(event, [])
-        if not isinstance(entries, list):
-            raise UnknownConfigShape(f'"{event}" under "hooks" is not a list')
-        hooks[event] = [*_without_ours(entries), client.config_entry(event)]
+    missing = missing_events(client, config)
+    for event in client.config_events:
+        entries = _entries_at(hooks, event)
+        if event in missing:  # Any that is there lacks `--client`.
+            hooks[event] = [*_without_ours(client, entries), config_entry(client, event)]
+        else:
+            hooks[event] = [_updated(client, event, entry) for entry in entries]
+    for event, further_entry in client.more_config_entries.items():
+        entries = _entries_at(hooks, event)
+        if not any(_WAITER.search(command) for entry in entries for command in _our_commands_in(entry)):
+            hooks[event] = [*entries, further_entry]
     return {**client.config_defaults, **config, "hooks": hooks}
+
+
+def config_entry(client: Client, event: str) -> JsonObject:
+    """The item that `setup` adds to the event's list of hooks."""
+    entry = client.config_entry(event)
+    if "hooks" in entry:
+        return {**entry, "hooks": [_with_endings(client, event, hook) for hook in entry["hooks"]]}
+    return _with_endings(client, event, entry)
+
+
+def _with_endings(client: Client, event: str, hook: JsonObject) -> JsonObject:
+    """Some clients deny a call when its hook fails, so none may. PowerShell 5 has no `||`, and cannot even parse it."""
+    ending = " ; exit 0"
+    if client.moments[event] is Moment.START:
+        reply = client.write_reply(HookCall(event, Moment.START, None, None), Reply(Action.ADD_TEXT, _NOT_INSTALLED))
+        warn = f"command -v feedback-hooks >/dev/null || echo {json.dumps(json.dumps(reply))}"
+        # PowerShell has no `eval`, and this `set` keeps it from saying so. To sh, the `set` is harmless.
+        ending = f" ; set ErrorActionPreference SilentlyContinue ; eval '{warn}'{ending}"
+    return {**hook, **{key: hook[key] + ending for key in _COMMAND_KEYS if key in hook}}
+
+
+def _updated(client: Client, event: str, entry: JsonObject) -> JsonObject:
+    """The entry with today's command where it has our bare one. Its other keys, such as a time-out, stay."""
+    commands = _our_commands_in(entry)
+    if not commands:
+        return entry
+    if "hooks" in entry:
+        return {**entry, "hooks": [_updated(client, event, hook) for hook in entry["hooks"]]}
+    bare_entry = client.config_entry(event)
+    (bare_hook,) = bare_entry.get("hooks", [bare_entry])
+    if [_ENDING.sub("", commands[0])] != _our_commands_in(bare_hook):
+        return entry
+    return {**entry, **_with_endings(client, event, bare_hook)}
+
+
+def _entries_at(hooks: JsonObject, event: str) -> list[JsonObject]:
+    entries = hooks.get(event, [])
+    if not isinstance(entries, list):
+        raise UnknownConfigShape(f'"{event}" under "hooks" is not a list')
+    return entries
 
 
 def without_our_hooks(client: Client, config: JsonObject) -> JsonObject:
@@ -68,7 +117,7 @@ def without_our_hooks(client: Client, config: JsonObject) -> JsonObject:
         return config
     hooks = dict(_hooks_of(config))
     for event in ours:
-        hooks[event] = _without_ours(hooks[event])
+        hooks[event] = _without_ours(client, hooks[event])
         if not hooks[event]:
             del hooks[event]
     if hooks:
@@ -98,15 +147,21 @@ def _our_commands_in(entry: object) -> list[str]:
     return [command for command in commands if isinstance(command, str) and _OUR_COMMAND.search(command)][:1]
 
 
-def _without_ours(entries: list[JsonObject]) -> list[JsonObject]:
-    """A hook that runs another command as well is the person's own."""
+def _without_ours(client: Client, entries: list[JsonObject]) -> list[JsonObject]:
     kept = []
     for entry in entries:
         commands = _our_commands_in(entry)
-        if not commands or ("hooks" not in entry and _SECOND_COMMAND.search(_IGNORING_FAILURE.sub("", commands[0]))):
+        if not commands or ("hooks" not in entry and _runs_another_command(client, commands[0])):
             kept.append(entry)
             continue
-        others_in_group = _without_ours(entry.get("hooks", []))
+        others_in_group = _without_ours(client, entry.get("hooks", []))
         if others_in_group:
             kept.append({**entry, "hooks": others_in_group})
     return kept
+
+
+def _runs_another_command(client: Client, command: str) -> bool:
+    """Such a hook is the person's own."""
+    if any(command in _our_commands_in(entry) for entry in client.more_config_entries.values()):
+        return False
+    return _SECOND_COMMAND.search(_ENDING.sub("", command)) is not None

@@ -57,4 +57,7 @@ CLIENT = Client(
     project_variable="CLAUDE_PROJECT_DIR",
     drops_reply=_is_from_another_client,
     adds_text_before_tool=True,
+    local_config_path=".claude/settings.local.json",
+    off_switch=("disableAllHooks", True),
+    own_instructions="CLAUDE.md",
 )

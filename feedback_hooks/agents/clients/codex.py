@@ -7,7 +7,6 @@ from feedback_hooks.agents.clients.vocabulary import (
     Moment,
     Payload,
     hook_command,
-    nested_config_entry,
     read_nested_call,
     write_nested_reply,
 )
@@ -31,7 +30,8 @@ def _call_time(payload: Payload) -> float | None:
 
 
 def _config_entry(event: str) -> JsonObject:
-    return nested_config_entry(hook_command("codex"))
+    command = hook_command("codex")
+    return {"hooks": [{"type": "command", "command": command, "commandWindows": command}]}
 
 
 CLIENT = Client(
@@ -50,4 +50,5 @@ CLIENT = Client(
     markers=(".codex",),
     trust="Codex runs the hooks only after you trust the project, and then the hooks with /hooks.",
     uses_login_shell=True,
+    own_instructions="AGENTS.override.md",
 )

@@ -49,11 +49,8 @@ def _call_time(payload: Payload) -> float | None:
 
 
 def _config_entry(event: str) -> JsonObject:
-    return {
-        "type": "command",
-        "bash": hook_command("copilot", "--event", event),
-        "powershell": f"feedback-hooks agent-hook --client copilot --event {event} ; exit 0",
-    }
+    command = hook_command("copilot", "--event", event)
+    return {"type": "command", "bash": command, "powershell": command}
 
 
 CLIENT = Client(
@@ -72,4 +69,5 @@ CLIENT = Client(
     markers=(".github/hooks", ".github/copilot-instructions.md"),
     trust="Copilot CLI runs the hooks only in a folder that you trust. Start it there once without -p, and agree.",
     starts_beside_first_prompt=True,
+    off_switch=("disableAllHooks", True),
 )

@@ -10,6 +10,7 @@ from feedback_hooks.agents.clients.vocabulary import (
     Moment,
     Payload,
     Reply,
+    hook_command,
     nested_config_entry,
     read_nested_call,
     text_field,
@@ -23,8 +24,6 @@ _MOMENTS = {
     "AfterTool": Moment.AFTER_TOOL,
     "AfterAgent": Moment.STOP,
 }
-# On Windows it runs hooks in PowerShell, whose version 5 has no `||`.
-_COMMAND = "feedback-hooks agent-hook --client gemini ; exit 0"
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
@@ -47,7 +46,7 @@ def _call_time(payload: Payload) -> float | None:
 
 
 def _config_entry(event: str) -> JsonObject:
-    return nested_config_entry(_COMMAND)
+    return nested_config_entry(hook_command("gemini"))
 
 
 CLIENT = Client(
@@ -66,4 +65,8 @@ CLIENT = Client(
     markers=(".gemini", "GEMINI.md"),
     trust="Gemini CLI runs the hooks only in a folder that you trust.",
     project_variable="GEMINI_PROJECT_DIR",
+    config_has_comments=True,
+    off_switch=("hooksConfig.enabled", False),
+    own_instructions="GEMINI.md",
+    reads_agents_md=False,
 )

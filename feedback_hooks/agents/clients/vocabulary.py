@@ -84,6 +84,17 @@ class Client(NamedTuple):
     starts_beside_first_prompt: bool = False
     """It runs the hooks for a session's start and for its first prompt at the same time."""
 
+    more_config_entries: Mapping[str, JsonObject] = {}
+    """One further item for an event's list of hooks, which runs `agent-wait`."""
+    local_config_path: str | None = None
+    """A config that git ignores. From the main tree's top, it serves every folder and work tree."""
+    config_has_comments: bool = False
+    off_switch: tuple[str, bool] | None = None
+    """The dotted key, and its value, that turn all hooks off."""
+    own_instructions: str | None = None
+    """The file that it reads in place of AGENTS.md, where there is one."""
+    reads_agents_md: bool = True
+
 
 def text_field(payload: Payload, name: str) -> str | None:
     value = payload.get(name)
@@ -93,8 +104,8 @@ def text_field(payload: Payload, name: str) -> str | None:
 
 
 def hook_command(client_name: str, *flags: str) -> str:
-    """The shell command of a hook. Some clients deny the tool call when a hook fails, as a missing command would."""
-    return " ".join(["feedback-hooks agent-hook --client", client_name, *flags, "|| exit 0"])
+    """A hook's command line, before `agents/client_config.py` makes it safe where the command is missing."""
+    return " ".join(["feedback-hooks agent-hook --client", client_name, *flags])
 
 
 def read_nested_call(payload: Payload, event: str, moment: Moment) -> HookCall:
