@@ -13,6 +13,7 @@ COMMANDS = {
     "accept": ("accept", "1"),
     "ack": ("ack", ""),
     "add": ("add_entry", "Title --impact minor --type bug --description a --expected b --action c"),
+    "allow": ("allow", "2 --to main"),
     "amend": ("amend", "1 More"),
     "answer": ("answer", "1_logging --set thoughts=More"),
     "ask": ("ask", "Why?"),
@@ -42,6 +43,9 @@ COMMANDS = {
     "reopen": ("reopen", "1 Again"),
     "reply": ("reply", "1 Noted"),
     "resolve": ("resolve", "1 Done"),
+    "review": ("review", "--from junit.xml"),
+    "rule": ("rule", "Never"),
+    "rules": ("rules", ""),
     "say": ("say", "More"),
     "schema export": ("export_schemas", "out"),
     "schema list": ("list_schemas", ""),
@@ -61,6 +65,7 @@ AWAITING = ("gate ask", "gate close", "gate read", "gate wait", "doctor")
 @pytest.fixture
 def prepared(repo):
     repo.ok("say", "Mend it")
+    repo.ok("rule", "Use tabs")
     repo.write(f"{GATES}/1_logging.yaml", "thoughts: ''\ndone: false\n")
     repo.write("coach_turn_1.json", report())
     repo.write("junit.xml", '<testsuite><testcase name="a"/></testsuite>')
@@ -68,8 +73,8 @@ def prepared(repo):
 
 
 def test_every_command_has_a_function():
-    assert {*COMMANDS, "agent-hook"} == flags_by_command().keys()  # Its JSON is its client's.
-    assert {"agent_hook", *(function for function, _ in COMMANDS.values())} <= set(feedback_hooks.__all__)
+    assert {*COMMANDS, "agent-hook", "agent-wait"} == flags_by_command().keys()  # Those speak to a client.
+    assert {"agent_hook", "agent_wait", *(function for function, _ in COMMANDS.values())} <= set(feedback_hooks.__all__)
 
 
 @pytest.mark.slow

@@ -108,6 +108,19 @@ CARELESS = {
 }
 
 
+ONLY_DRAFTS_AND_NOTES = (
+    "remove an unprocessed entry",
+    "comment an entry out",
+    "tick",
+    "tick and ack",
+    "edit an unprocessed entry",
+)
+ON_A_BRANCH = {
+    "remove FEEDBACK.md": [("feedback-changed", "warning"), REMOVED],
+    "remove the folder": [("feedback-changed", "warning"), REMOVED, THREAD_CHANGED],
+}
+
+
 @pytest.mark.parametrize("name", CARELESS)
 def test_a_careless_commit_is_refused(agent, name):
     act, expected = CARELESS[name]
@@ -122,7 +135,9 @@ def test_a_careless_branch_is_refused(person, name):
     person.git("switch", "-qc", "topic")
     act(person)
     person.commit()
-    assert branch_findings(person) == expected
+    if name in ONLY_DRAFTS_AND_NOTES:  # On a branch, a person may have done it.
+        expected = [(code, "warning") for code, _ in expected]
+    assert branch_findings(person) == ON_A_BRANCH.get(name, expected)
 
 
 def resolve(repo):

@@ -23,6 +23,7 @@ FAST_PATH = {
     "feedback_hooks.repo.probes",
     "feedback_hooks.repo.recording",
     "feedback_hooks.repo.replay",
+    "feedback_hooks.repo.tool_calls",
     "feedback_hooks.schemas",
 }
 SLOW_FOR_A_REPLAY = {"argparse", "pathlib", "subprocess", "typing"}

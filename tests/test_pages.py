@@ -7,6 +7,7 @@ import time
 
 import pexpect
 import pytest
+from dialects import Agent
 from support import COMMAND, STATE
 
 from feedback_hooks.ledger.events import format_time
@@ -20,6 +21,9 @@ AS_SHOWN = "[bold]a[/] [/nothing] :smile: [U+001B][2J[U+202E]"
 def agent(repo):
     """An agent in another work tree, which a BLOCKER said on `main` has reached."""
     tree = repo.add_tree("agent-1").as_agent()
+    for side in (repo.as_agent(), tree):
+        side.ok("brief")
+    tree.commit()
     repo.ok("say", "Leave billing alone", "--impact", "blocker")
     return tree
 
@@ -28,16 +32,47 @@ def lines(repo, *arguments, **options):
     return repo.ok(*arguments, **options).out.splitlines()
 
 
-def test_status_says_who_is_waited_for(repo, agent):
-    assert lines(repo, "status") == [
-        "ENTRY         IMPACT   STAGE     ISSUE      STATUS  AGE  WAITING FOR    TITLE",
-        "FEEDBACK-001  BLOCKER  injected  ISSUE-001  OPEN    now  main, agent-1  Leave billing alone",
+def table(repo, **options):
+    """The lines of `status`, below those on the agents."""
+    return repo.ok("status", **options).out.partition("\n\n")[2].splitlines()
+
+
+def test_status_says_what_each_agent_does_and_owes(repo, agent):
+    session = Agent(agent)
+    session.prompt()
+    assert lines(repo, "status", env={"COLUMNS": "80"}) == [
+        "main     -       without hooks           owes 1",
+        "agent-1  claude  working, seen just now  owes 1",
+        "",
+        "ENTRY         IMPACT   STAGE     AGE  WAITING FOR    TITLE",
+        "FEEDBACK-001  BLOCKER  injected  now  main, agent-1  Leave billing alone",
     ]
+    session.runs("reply", "1", "Noted")
+    session.stop()
+    assert lines(repo, "status", "--tree", "agent-1")[:2] == ["agent-1  claude  idle, seen just now  owes nothing", ""]
+
+
+def test_tree_leaves_out_what_is_for_others(repo, agent):
+    repo.ok("say", "Only here")
+    assert [row["title"] for row in repo.data("status", "--tree", "agent-1")["entries"]] == ["Leave billing alone"]
+
+
+@pytest.mark.slow
+def test_watch_shows_an_answer_as_it_comes(repo, agent):
+    assert repo.run("status", "--watch").code == 2
+    env = os.environ | {"TERM": "xterm"}
+    child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "status", "--watch"], cwd=repo.root, env=env, timeout=60)
+    child.expect("Leave billing alone")
+    agent.ok("reply", "1", "Understood")
+    child.expect("Understood")
+    child.sendintr()
+    child.read()
+    assert child.wait() == 0
 
 
 def test_status_shows_an_answer_under_its_entry(repo, agent):
     agent.ok("resolve", "1", "Used\na view")
-    _, row, answer = lines(repo, "status")
+    _, row, answer = table(repo)
     assert "  main, a person  " in row
     assert answer == "  agent-1 resolved it just now (not merged): Used a view"
 
@@ -47,27 +82,30 @@ def test_a_resolution_at_home_awaits_no_merge(repo, agent):
     assert "  main resolved it just now: Used a view" in lines(repo, "status")
 
 
-def test_status_lists_an_entry_of_another_tree_once(repo, agent):
+def test_status_lists_a_typed_entry_of_another_tree_once(repo):
+    tree = repo.add_tree("agent-1")
+    repo.add_injected("Leave billing alone", "blocker")
     repo.add_tree("agent-2").as_agent().ok("reply", "1", "Noted")
-    shown = lines(agent, "status")
+    shown = table(tree)
     assert shown[:3] == ["No feedback in this tree.", "", "Elsewhere:"]
     assert [line.split()[-4] for line in shown if line.startswith("FEEDBACK-001")] == ["main"]
 
 
 def test_many_trees_are_named_on_a_line_of_their_own(repo, agent):
-    repo.add_tree("a-tree-with-a-long-name")
-    _, row, waiting = lines(repo, "status")
+    repo.add_tree("a-tree-with-a-long-name").as_agent().ok("brief")
+    _, row, waiting = table(repo)
     assert "  3 answers  " in row
     assert re.split(", | and ", waiting.removeprefix("  waiting for ")).count("a-tree-with-a-long-name") == 1
 
 
 def test_a_narrow_status_keeps_who_is_waited_for(repo, agent):
-    heading = lines(repo, "status", env={"COLUMNS": "80"})[0]
+    repo.add_injected("Typed")
+    heading = table(repo, env={"COLUMNS": "80"})[0]
     assert heading.split() == ["ENTRY", "IMPACT", "STAGE", "AGE", "WAITING", "FOR", "TITLE"]
 
 
 def test_an_issue_that_was_settled_by_hand_has_no_evidence(repo):
-    repo.ok("say", "Mend it")
+    repo.add_injected("Mend it")
     repo.replace(STATE, "Status: OPEN", "Status: RESOLVED")
     assert lines(repo, "status")[1].endswith("Mend it (no evidence)")
     assert "no evidence" in lines(repo, "show", "1")[1]

@@ -4,7 +4,7 @@ import sys
 import pytest
 from dialects import Agent
 from support import COMMAND, FEEDBACK, SETTINGS, STATE, entry
-from thread_support import codes, events, items, row, say, say_blocker, words_of
+from thread_support import codes, events, inbox, items, row, say, say_blocker, words_of
 
 import feedback_hooks
 
@@ -150,6 +150,7 @@ def test_at_refuses_what_it_should_not_quote(repo, place):
 
 
 def test_it_says_which_trees_it_reaches(repo):
+    repo.ok("setup", "--client", "claude")
     repo.add_tree("agent-1")
     repo.add_tree("agent-2")
     assert "FEEDBACK-001 (BLOCKER) will reach main, agent-1 and agent-2." in repo.ok("say", "a", "--impact=blocker").out
@@ -159,12 +160,19 @@ def test_it_says_which_trees_it_reaches(repo):
     assert row(repo, "FEEDBACK-003")["to"] == ["agent-2"]
 
 
-def test_it_says_where_an_agent_was_seen(repo):
-    tree = repo.add_tree("agent-1")
-    Agent(tree).start()
-    out = repo.ok("say", "Stop", "--impact", "blocker").out
-    assert "agent-1 just now" in out
-    assert "No agent has been seen in main" in out
+def test_it_promises_no_delivery_that_no_hook_will_make(repo):
+    repo.git("branch", "later")
+    Agent(repo.add_tree("idle"), "codex").start()
+    Agent(repo.add_tree("busy")).prompt()
+    assert repo.ok("say", "Stop", "--impact", "blocker").out.splitlines() == [
+        "FEEDBACK-001 (BLOCKER) will reach busy and idle.",
+        "No client is set up in main, so no agent there gets it. Run `feedback-hooks setup` there.",
+        "In idle, the agent is idle, and gets it at its next prompt.",
+    ]
+    assert inbox(repo) == []
+    for name in ("main", "later"):
+        assert "will reach" not in repo.ok("say", "For you", "--to", name).out
+    assert inbox(repo) == [("gone", "FEEDBACK-002", "main")]
 
 
 def test_what_an_agent_says_is_marked_and_stays_in_its_tree(repo):
@@ -220,7 +228,7 @@ def on_terminal(repo):
 @pytest.mark.parametrize(
     ("script", "flags", "shown", "is_written"),
     [
-        ('printf "# Typed\\n\\nMore\\n" | cat - "$1" > "$1.new" && mv "$1.new" "$1"', [], "will reach main", True),
+        ('printf "# Typed\\n\\nMore\\n" | cat - "$1" > "$1.new" && mv "$1.new" "$1"', [], "is for main", True),
         ("true", [], "nothing to say", False),
         ("exit 3", [], "the editor failed", False),
         ('echo "Typed at length" > "$1"', ["--to", "nobody"], "Typed at length", False),

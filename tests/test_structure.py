@@ -22,7 +22,8 @@ LAYERS = [
     {"agents"},
     {"actions"},
     {"reports"},
-    {"merge"},
+    {"merge", "enforcement"},
+    {"agents/clients"},
     {"ledger"},
     {"runners"},
     {"channel", "gates", "coach"},
@@ -40,13 +41,21 @@ def imports(tree):
             yield node.module
 
 
+def part_of(names):
+    """The clients' modules are only facts about each client, so they have a layer of their own."""
+    if "/".join(names[:2]) == "agents/clients":
+        return "agents/clients"
+    return [*names, "__init__"][0]
+
+
 def test_imports_point_down():
     depth = {part: number for number, layer in enumerate(LAYERS) for part in layer}
     upward = []
     for path, tree in MODULES.items():
-        own = path.parts[0].removesuffix(".py")
+        own = part_of(path.with_suffix("").parts)
         for name in imports(tree):
-            package, part = [*name.split("."), "__init__"][:2]
+            package, *below = name.split(".")
+            part = part_of(below)
             if package == "feedback_hooks" and part != own and depth[part] <= depth[own]:
                 upward.append(f"{path} imports {name}")
     assert upward == []
@@ -58,6 +67,7 @@ def test_imports_point_down():
         ("git", "repo/git.py"),
         ("locket", "repo/writing.py"),
         ("questionary", "commands/prompts.py"),
+        ("pathspec", "enforcement/matcher.py"),
         ("rich", "output/"),
         ("jsonschema", "formats/schema.py"),
         ("yaml", "formats/yaml_"),

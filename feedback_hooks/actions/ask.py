@@ -19,13 +19,13 @@ from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, er
 from feedback_hooks.formats.wording import listed, one_line, shorten
 from feedback_hooks.ledger.events import QUESTION_PREFIX, Event, Kind, is_question_key, title_in_event
 from feedback_hooks.ledger.load import Ledger, load
-from feedback_hooks.ledger.places import Places
+from feedback_hooks.ledger.places import Places, project_with_feedback
 from feedback_hooks.ledger.receipts import BY_ASK
 from feedback_hooks.ledger.standing import Standing
 from feedback_hooks.ledger.store import SAID
 from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.roles import shell_session
-from feedback_hooks.repo.root import StrPath, as_list, open_project
+from feedback_hooks.repo.root import StrPath, as_list
 
 _POLL_SECONDS = 0.5
 _NOTIFIED_CHARACTERS = 700  # It leaves room in the message for the options and the command.
@@ -69,7 +69,7 @@ def ask(
     if not text:
         raise InvalidInputError(error("empty-text", "`ask` needs a question", 'Run: feedback-hooks ask "..."'))
     suggestions = tuple(one_line(option) for option in as_list(options) if option.strip())
-    project = open_project(root)
+    project = project_with_feedback(root)
     is_shared, problems = wants_sharing(project, share)
     with Places(project).store.locked():  # Two shells may ask the same at once.
         ledger = load_for_speaking(project)
@@ -77,7 +77,7 @@ def ask(
         if pending is None:
             key = _unused_id(ledger)
             asked = new_event(ledger.places, key, Kind.ASK, key, text, text, options=suggestions, was_shared=is_shared)
-            record(ledger.places, SAID, asked)
+            record(ledger.places, SAID, [asked])
     if pending:
         asked = pending.events[0]
     commit = None
@@ -98,7 +98,7 @@ def ask(
 
 def wait_for_reply(result: AskResult, seconds: float, root: StrPath | None) -> AskResult:
     """The result once the question is answered or closed. After `seconds`, it is as it was, with a warning."""
-    project = open_project(root)
+    project = project_with_feedback(root)
     deadline = time.monotonic() + seconds
     while result.is_pending:
         remaining = deadline - time.monotonic()

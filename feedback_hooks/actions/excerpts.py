@@ -1,6 +1,7 @@
 """Parts of files that go into an event: the lines that `--at` quotes, and a resolution's evidence."""
 
 import re
+from pathlib import Path
 from typing import BinaryIO, NoReturn
 
 from feedback_hooks.channel.identifiers import with_plain_newlines
@@ -8,18 +9,21 @@ from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_e
 from feedback_hooks.formats.textfile import MIB, decode
 from feedback_hooks.formats.wording import counted, quoted
 from feedback_hooks.ledger.events import Quote
+from feedback_hooks.ledger.places import Places
+from feedback_hooks.ledger.quotes import keep_source, lines_in
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.repository import find_repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
 MOST_LINES = 200
-_LONGEST_LINE = 1000
 # Compilers and editors add a column after the line.
 _PLACE = re.compile(r"(?s)(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]{1,9})?:?")
 
 
-def quote(typed_in: Project, project: Project, place: str) -> Quote:
-    """The lines that `place` names, as `project` has them. Its path is as someone would type it in `typed_in`."""
+def quote(places: Places, project: Project, place: str) -> Quote:
+    """The lines that `place` names, as `project` has them. Its path is as someone would type it in this tree."""
+    typed_in = places.project
     match = _PLACE.fullmatch(place.strip())
     if match is None:
         _refuse(f"{quoted(place)} names no line", "Write --at FILE:LINE, or --at FILE:LINE-LINE.")
@@ -34,7 +38,7 @@ def quote(typed_in: Project, project: Project, place: str) -> Quote:
     lines = _lines_of(project, path)
     if last > len(lines):
         _refuse(f"{path} has only {counted(len(lines), 'line')}", "Check the line's number.")
-    return Quote(path, first, "\n".join(line[:_LONGEST_LINE].rstrip() for line in lines[first - 1 : last]))
+    return Quote(path, first, "\n".join(lines[first - 1 : last]), keep_source(places, lines))
 
 
 def _lines_of(project: Project, path: str) -> list[str]:
@@ -44,12 +48,20 @@ def _lines_of(project: Project, path: str) -> list[str]:
         _refuse(f"{path} is outside the work tree", "Name a file of the project, or paste the lines into the text.")
     if not inputs.is_file(full_path):
         _refuse(f"there is no file {path}", "Check the path.")
-    git_path = project.git_path(path)
-    if git_path and project.require_repository().git.is_ignored(git_path):
+    if is_ignored_file(full_path):
         _refuse(f"git ignores {path}, so its lines are not quoted", "Name the place in the text instead.")
-    file = Source(project).text_file(path)
-    raise_errors(file.problems())
-    return file.bare_lines
+    raise_errors(Source(project).text_file(path).problems())
+    return lines_in(project, path) or []
+
+
+def is_ignored_file(path: Path) -> bool:
+    """By the repository that holds it, which may be a submodule."""
+    path = inputs.real_path(path)
+    repository = find_repository(path.parent)
+    if repository is None:
+        return False
+    is_in_git_folder = ".git" in path.relative_to(repository.top).parts
+    return is_in_git_folder or repository.git.is_ignored(path.relative_to(repository.top).as_posix())
 
 
 def _refuse(message: str, hint: str) -> NoReturn:

@@ -6,11 +6,13 @@ An ID is 3, FEEDBACK-003, ISSUE-004, TREE:3, a key or a question's ID. Where sev
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from feedback_hooks.actions.checking import CHECK_FAILED, run_check
 from feedback_hooks.actions.excerpts import end_of
 from feedback_hooks.actions.say import Ids
 from feedback_hooks.actions.speaking import (
     addresses,
     can_share,
+    checked_command,
     load_for_speaking,
     new_event,
     record,
@@ -33,7 +35,7 @@ from feedback_hooks.ledger.events import (
 from feedback_hooks.ledger.feedback import LEDGER, Feedback
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.lookup import find_each
-from feedback_hooks.ledger.places import Scope
+from feedback_hooks.ledger.places import Scope, outer_project, project_with_feedback
 from feedback_hooks.ledger.receipts import NotGiven
 from feedback_hooks.ledger.remember import vouch_for
 from feedback_hooks.ledger.standing import Reason, Standing, State, unread_by_person
@@ -41,7 +43,8 @@ from feedback_hooks.ledger.store import SAID, TYPED
 from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.roles import Role, current_role, require_person
 from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
-from feedback_hooks.repo.trees import Address
+from feedback_hooks.repo.trees import EVERY_TREE, Address, project_in
+from feedback_hooks.reports.presence import AgentStatus, presence_in
 from feedback_hooks.reports.rows import ThreadEvent, is_merged, thread_event
 
 NOT_GIVEN = "not-given"
@@ -53,7 +56,8 @@ class ThreadResult(NamedTuple):
 
     `open` is how the entry now stands, and `reaches` names the trees that it is for. `files` are the paths that were
     written in the work tree, and `commit` is the command that commits them. `unseen` has the words that the caller
-    had not been given or shown. If `accept_resolved` found nothing resolved, `id` is empty and `event` is None.
+    had not been given or shown. If `accept_resolved` found nothing resolved, `id` is empty and `event` is None. If a
+    check failed, `event` is None and `check_output` has the end of its output. `agents` is as for `say`.
     """
 
     id: str
@@ -66,6 +70,8 @@ class ThreadResult(NamedTuple):
     diagnostics: Sequence[Diagnostic] = ()
     ids: Sequence[str] = ()
     unseen: Sequence[str] = ()
+    check_output: str | None = None
+    agents: Sequence[AgentStatus] = ()
 
 
 class Response(NamedTuple):
@@ -76,6 +82,7 @@ class Response(NamedTuple):
     evidence: str | None = None
     impact: Impact | None = None
     to: tuple[Address, ...] | None = None
+    check: str | None = None
 
 
 def reply(id: Ids, text: str, *, root: StrPath | None = None) -> ThreadResult:
@@ -99,18 +106,29 @@ def amend(
     *,
     impact: str | None = None,
     to: str | Iterable[str] = (),
+    check: str | None = None,
     root: StrPath | None = None,
 ) -> ThreadResult:
-    """Add `text`, or change the impact or whom it is for; with none, send a typed entry as it has been edited."""
+    """Add `text`, or replace the impact, the trees or the check; with none, send a typed entry as it is edited."""
     if text is not None and not _clean(text):
         hint = "Give the text to add. To send a typed entry as you have edited it, give no text at all."
         raise InvalidInputError(error("empty-text", "the text is empty", hint))
-    response = Response(Kind.AMEND, _clean(text or ""))
+    response = Response(Kind.AMEND, _clean(text or ""), check=checked_command(check))
     if impact is not None:
         response = response._replace(impact=checked_impact(impact))
-    ledger = _load_for(open_project(root), response)
+    ledger = _load_for(project_with_feedback(root), response)
     response = response._replace(to=addresses(ledger.places, as_list(to)) or None)
     return respond(ledger, find_each(ledger, as_list(id)), response)
+
+
+def allow(id: str | int, text: str = "", *, to: str | Iterable[str], root: StrPath | None = None) -> ThreadResult:
+    """Lift a rule for some trees, and tell them so. For a person."""
+    response = Response(Kind.ALLOW, _clean(text))
+    ledger = _load_for(open_project(root), response)
+    audience = addresses(ledger.places, as_list(to))
+    if not audience or Address(EVERY_TREE) in audience:
+        raise InvalidInputError(error("usage", "`allow` needs --to TREE", "To end the rule for all, `withdraw` it."))
+    return respond(ledger, find_each(ledger, as_list(id)), response._replace(to=audience))
 
 
 def withdraw(id: Ids, text: str = "", *, root: StrPath | None = None) -> ThreadResult:
@@ -125,7 +143,7 @@ def accept(id: Ids, *, root: StrPath | None = None) -> ThreadResult:
 
 def accept_resolved(*, from_tree: str | None = None, root: StrPath | None = None) -> ThreadResult:
     """Close each entry that is resolved, by `from_tree` if that is given, and waits for no tree. For a person."""
-    ledger = _load_for(open_project(root), Response(Kind.ACCEPT))
+    ledger = _load_for(project_with_feedback(root), Response(Kind.ACCEPT))
     threads = _resolved(ledger, from_tree)
     if not threads:
         return ThreadResult("", "", None, open=False, reaches=[], files=[], commit=None)
@@ -173,8 +191,17 @@ def _respond_to_ids(root: StrPath | None, ids: Ids, response: Response) -> Threa
         raise InvalidInputError(
             error("usage", f"`{response.kind.value}` needs an ID", "`feedback-hooks status` lists them.")
         )
-    ledger = _load_for(open_project(root), response)
-    return respond(ledger, find_each(ledger, as_list(ids)), response)
+    project = project_with_feedback(root)
+    ledger = _load_for(project, response)
+    try:
+        threads = find_each(ledger, as_list(ids))
+    except InvalidInputError:
+        # An agent may have changed into a submodule, which has feedback of its own, since it was given the entry.
+        outer = root is None and current_role() is Role.AGENT and outer_project(project)
+        if not outer:
+            raise
+        return _respond_to_ids(outer.root, ids, response)
+    return respond(ledger, threads, response)
 
 
 class _Answer(NamedTuple):
@@ -190,6 +217,8 @@ def respond(ledger: Ledger, threads: Sequence[Feedback], response: Response) -> 
     """Everything is checked before anything is written. The ledger comes first, so a rerun finishes the files."""
     if response.kind in OPENING_KINDS and len(threads) > 1:
         raise InvalidInputError(error("usage", f"`{response.kind.value}` takes one ID", "Run it for each entry."))
+    for found in map(ledger.here, threads):
+        _refuse_if_unfitting(ledger, found, response)
     if current_role() is Role.AGENT:
         answers = [_agents_answer(ledger, ledger.here(feedback), response) for feedback in threads]
     else:
@@ -198,11 +227,47 @@ def respond(ledger: Ledger, threads: Sequence[Feedback], response: Response) -> 
     if response.kind is Kind.RESOLVE and any(answer.not_given for answer in answers):
         answers = [_as_reply(answer) for answer in answers if answer.not_given]
         diagnostics = [_not_given_error(ledger, answers)]
+    elif response.kind is Kind.RESOLVE:
+        answers, failure = _checked(ledger, answers)
+        if failure:
+            return failure
     answers = _without_repeats(ledger, answers)
     for answer in answers:
         _record(ledger, answer)
     files, problems = _write_files(ledger, answers)
     return _result(ledger, answers, files, problems + diagnostics)
+
+
+def _refuse_if_unfitting(ledger: Ledger, found: Standing, response: Response) -> None:
+    label = ledger.label(found)
+    if response.kind is Kind.RESOLVE and found.is_rule:
+        hint = "Keep to it. It lasts until its time is up, or a person withdraws it."
+        raise InvalidInputError(error("is-a-rule", f"{label} is a rule, so nobody resolves it", hint))
+    if response.kind is Kind.ALLOW and not found.is_rule:
+        hint = "`feedback-hooks rules` lists the rules. `amend --to` changes whom an entry is for."
+        raise InvalidInputError(error("not-a-rule", f"{label} is not a rule", hint))
+
+
+def _checked(ledger: Ledger, answers: list[_Answer]) -> tuple[list[_Answer], ThreadResult | None]:
+    """The answers with their checks' evidence, or else the result for the first check that fails."""
+    checked = []
+    for answer in answers:
+        found, event = answer.found, answer.events[-1]
+        if found.terms.check and event.kind is Kind.RESOLVE:
+            run = run_check(ledger.places, found.terms.check)
+            if run and not run.passed:
+                message = (
+                    f"the check of {ledger.label(found)} failed, so nothing was resolved: {found.terms.check.check}"
+                )
+                fault = error(CHECK_FAILED, message, "Mend that and run this again. If the check is wrong, `reply`.")
+                return [], ThreadResult(
+                    found.id, found.title, None, True, [], [], None, [fault], check_output=run.output
+                )
+            if run:
+                event = event._replace(evidence=run.output or event.evidence)
+            answer = answer._replace(events=[event._replace(checked=run is not None)])
+        checked.append(answer)
+    return checked, None
 
 
 def _event(ledger: Ledger, found: Standing, response: Response, after: Iterable[str]) -> Event:
@@ -219,6 +284,7 @@ def _event(ledger: Ledger, found: Standing, response: Response, after: Iterable[
         evidence=response.evidence,
         impact=response.impact,
         to=response.to,
+        check=response.check,
         was_shared=feedback.is_shared and project.repository is not None and can_share(project),
     )
 
@@ -254,7 +320,9 @@ def _persons_answer(ledger: Ledger, found: Standing, response: Response) -> _Ans
     if response.kind is Kind.AMEND:
         events = _amendments(ledger, found, response, after)
     label = ledger.label(found)
-    unread = unread_by_person(feedback, ledger.places.receipts.shown(feedback))
+    unread = [
+        event for event in unread_by_person(feedback, ledger.places.receipts.shown(feedback)) if not event.is_persons
+    ]
     return _Answer(found, events, [_line_about(label, ledger.places.name_of(event.address), event) for event in unread])
 
 
@@ -279,7 +347,7 @@ def _amendments(ledger: Ledger, found: Standing, response: Response, after: list
         raise InvalidInputError(error("usage", f"{found.id} is a question, and has no entry to amend", hint))
     if not feedback.copies and is_bare:
         raise InvalidInputError(
-            error("empty-text", f"there is nothing to add to {found.id}", "Give TEXT, --impact or --to.")
+            error("empty-text", f"there is nothing to add to {found.id}", "Give TEXT, --impact, --to or --check.")
         )
     if not feedback.copies:
         return [_event(ledger, found, response, after)]
@@ -319,7 +387,19 @@ def _without_repeats(ledger: Ledger, answers: list[_Answer]) -> list[_Answer]:
 def _earlier_run(answer: _Answer) -> list[Event]:
     """The thread's last event, if it says the same and had seen as much."""
     event = answer.events[-1]
-    fields = ("kind", "text", "role", "tree", "tree_id", "evidence", "impact", "to", "not_given", "entry_checksum")
+    fields = (
+        "kind",
+        "text",
+        "role",
+        "tree",
+        "tree_id",
+        "evidence",
+        "impact",
+        "to",
+        "check",
+        "not_given",
+        "entry_checksum",
+    )
     for last in answer.found.feedback.events[-1:]:
         if all(getattr(last, name) == getattr(event, name) for name in fields) and {last.name, *last.after} >= {
             *event.after
@@ -341,17 +421,22 @@ def _record(ledger: Ledger, answer: _Answer) -> None:
         folder = TYPED
     if answer.events[-1].opens:
         vouch_for(ledger, feedback)
-    for event in answer.events:
-        if event.name not in feedback.holders:
-            record(places, folder, event)
+    record(places, folder, [event for event in answer.events if event.name not in feedback.holders])
     if answer.not_given:
         places.receipts.note_given_by_command([answer.found])
+
+
+def _tree_to_write_in(ledger: Ledger, event: Event) -> Project:
+    """An exception to a shared rule must be on the branch that it is for, or CI would not see it."""
+    places = ledger.places
+    trees = [places.work_tree_at(address) for address in event.to or () if event.kind is Kind.ALLOW]
+    return project_in(places.project, next(filter(None, trees), places.here))
 
 
 def _write_files(ledger: Ledger, answers: Sequence[_Answer]) -> tuple[list[str], list[Diagnostic]]:
     project = ledger.places.project
     events = [event for answer in answers for event in answer.events]
-    files = write_into_tree(project, [event for event in events if event.was_shared])
+    files = write_into_tree(_tree_to_write_in(ledger, events[0]), [event for event in events if event.was_shared])
     if project.repository is None:
         files = [shared_file(project.settings.channel_dir, event).path for event in events]
     typed = [answer.events[-1] for answer in answers if answer.found.feedback.copies]
@@ -371,6 +456,8 @@ def _warnings(ledger: Ledger, answers: Sequence[_Answer], response: Response) ->
         entry, label = answer.found, ledger.label(answer.found)
         is_persons = answer.events[-1].is_persons
         if entry.feedback.is_question:
+            continue
+        if entry.is_rule and entry.is_open:
             continue
         if response.kind is Kind.REPLY and is_persons and not ledger.overall(entry.feedback).is_open:
             hint = f'If there is more to do, run `feedback-hooks reopen {ledger.ref(entry)} "..."`.'
@@ -427,14 +514,19 @@ def _result(
     is_open = verdict.is_open
     if first.found.feedback.is_question:
         is_open = verdict.nearest.awaits_reply
+    reaches = verdict.reaches
+    if event.kind is Kind.ALLOW:
+        reaches = [other.tree for other in verdict.standings if event in other.events]
+    commit = stage_events(_tree_to_write_in(ledger, event), files, action, ids)
     return ThreadResult(
         id=ids[0],
         title=event.title,
         event=thread_event(ledger, event),
         open=is_open,
-        reaches=[tree.name for tree in verdict.reaches],
+        reaches=[tree.name for tree in reaches],
         files=files,
-        commit=stage_events(project, files, action, ids),
+        commit=commit,
+        agents=presence_in(ledger.places, reaches if event.is_persons else []),
         diagnostics=diagnostics,
         ids=ids,
         unseen=[line for answer in answers for line in answer.unseen],

@@ -8,6 +8,7 @@ from feedback_hooks.actions.excerpts import quote
 from feedback_hooks.actions.speaking import (
     addresses,
     can_share,
+    checked_command,
     has_remote,
     load_for_speaking,
     new_event,
@@ -23,11 +24,12 @@ from feedback_hooks.ledger.events import Event, Kind, format_time, shared_file
 from feedback_hooks.ledger.feedback import LEDGER, Feedback
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.lookup import find_each
-from feedback_hooks.ledger.places import Places, Scope
+from feedback_hooks.ledger.places import Places, Scope, project_with_feedback
 from feedback_hooks.ledger.store import SAID
-from feedback_hooks.repo.roles import require_person
+from feedback_hooks.repo.roles import is_from_prompt, refuse_in_prompt, require_person
 from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
 from feedback_hooks.repo.trees import Address, project_in
+from feedback_hooks.reports.presence import AgentStatus, presence_in
 from feedback_hooks.reports.rows import ThreadEvent, thread_event
 
 Ids = str | int | Iterable[str | int]
@@ -38,6 +40,7 @@ class SayResult(NamedTuple):
 
     `issue` is always None, since a said entry has none. `commit` is the command that commits a shared entry.
     `only_this_clone` says that it matters beyond this clone, which has a remote, and yet is not shared.
+    `agents` says how each work tree that it is for will get it.
     """
 
     id: str
@@ -54,6 +57,7 @@ class SayResult(NamedTuple):
     shared: bool = False
     only_this_clone: bool = False
     to: Sequence[str] = ()
+    agents: Sequence[AgentStatus] = ()
 
 
 class ShareResult(NamedTuple):
@@ -75,10 +79,14 @@ def say(
     action: str | None = None,
     at: str | Iterable[str] = (),
     to: str | Iterable[str] = (),
+    check: str | None = None,
     share: bool = False,
     root: StrPath | None = None,
 ) -> SayResult:
-    """Say something to agents. `at` is FILE:LINE[-LINE]. `to` names the only trees that get it, or is "all"."""
+    """Say something to agents. `at` is FILE:LINE[-LINE]. `to` names the only trees that get it, or is "all".
+
+    `check` is a shell command that must pass before the entry can be resolved.
+    """
     text = with_plain_newlines(text).strip()
     if not text:
         raise InvalidInputError(
@@ -90,23 +98,25 @@ def say(
         "type": checked_type(values["type"]),
         "expected": (expected or "").strip(),
         "action": (action or "").strip(),
+        "check": checked_command(check) or None,
     }
-    project = open_project(root)
+    project = project_with_feedback(root)
     is_shared, problems = wants_sharing(project, share)
     ledger = load_for_speaking(project)
     places = ledger.places
     audience = addresses(places, as_list(to))
-    quotes = tuple(quote(project, _project_to_quote(places, audience), place) for place in as_list(at))
+    quotes = tuple(quote(places, _project_to_quote(places, audience), place) for place in as_list(at))
     event = new_event(places, new_key(), Kind.SAY, "", values["title"], text, at=quotes, to=audience or None, **fields)
-    event = _left_by_a_killed_run(ledger, event) or begin_thread(ledger, event._replace(was_shared=is_shared))
-    commit = None
-    if is_shared:
-        commit = stage_events(project, write_into_tree(project, [event]), "Share", [event.entry_id])
-    return _result(ledger, event, commit, problems)
+    (event,), commit = begin_threads(ledger, [event], is_shared)
+    return result_of_saying(ledger, event, commit, problems)
 
 
 def wants_sharing(project: Project, is_asked_for: bool) -> tuple[bool, list[Diagnostic]]:
     """Whether a new thread goes into git. The setting gives way where it cannot, but the flag does not."""
+    if is_asked_for:
+        refuse_in_prompt("--share")
+    if is_from_prompt():
+        return False, []
     if not (is_asked_for or project.settings.share) or can_share(project):
         return is_asked_for or project.settings.share, []
     refusal = _cannot_share(project)
@@ -122,14 +132,26 @@ def _cannot_share(project: Project) -> Diagnostic:
     return error("untracked-channel", message, "Take that folder out of .gitignore.")
 
 
-def begin_thread(ledger: Ledger, event: Event) -> Event:
-    """Number a said entry, and record it."""
+def begin_threads(ledger: Ledger, events: Sequence[Event], is_shared: bool) -> tuple[list[Event], str | None]:
+    """Number said entries, record them and perhaps share them. It returns them, and the commit to make."""
     places = ledger.places
-    highest, _ = ledger.highest_numbers()
-    is_at_home = places.here.branch == places.default_branch.name and bool(places.here.branch)
-    event = event._replace(entry_id=feedback_id(places.store.take_number(highest + 1)), on_default_branch=is_at_home)
-    record(places, SAID, event)
-    return event
+    earlier = _left_by_a_killed_run(ledger, events[0])
+    if earlier and is_shared and len(events) == 1:
+        numbered = [earlier]
+    else:
+        number, _ = ledger.highest_numbers()
+        is_at_home = places.here.branch == places.default_branch.name and bool(places.here.branch)
+        numbered = []
+        for event in events:
+            number = places.store.take_number(number + 1)
+            numbered.append(
+                event._replace(entry_id=feedback_id(number), on_default_branch=is_at_home, was_shared=is_shared)
+            )
+        record(places, SAID, numbered)
+    if not is_shared:
+        return numbered, None
+    paths = write_into_tree(places.project, numbered)
+    return numbered, stage_events(places.project, paths, "Share", [event.entry_id for event in numbered])
 
 
 def _left_by_a_killed_run(ledger: Ledger, event: Event) -> Event | None:
@@ -138,7 +160,7 @@ def _left_by_a_killed_run(ledger: Ledger, event: Event) -> Event | None:
     last = max(said, key=lambda feedback: feedback.events[0].time, default=None)
     if last is None or len(last.events) > 1 or last.is_shared or not last.events[0].was_shared:
         return None
-    fields = ("text", "role", "tree_id", "impact", "type", "expected", "action", "at", "to")
+    fields = ("text", "role", "tree_id", "impact", "type", "expected", "action", "at", "to", "rule", "check")
     if all(getattr(last.events[0], name) == getattr(event, name) for name in fields):
         return last.events[0]
     return None
@@ -152,11 +174,13 @@ def _project_to_quote(places: Places, audience: Sequence[Address]) -> Project:
     return project_in(places.project, tree or places.here)
 
 
-def _result(ledger: Ledger, event: Event, commit: str | None, problems: list[Diagnostic]) -> SayResult:
+def result_of_saying(ledger: Ledger, event: Event, commit: str | None, problems: list[Diagnostic]) -> SayResult:
     places = ledger.places
     feedback = Feedback((event.key,), (event,), {event.name: frozenset([LEDGER])})
-    reached = [tree.name for tree in ledger.overall(feedback).reaches]
-    is_persons_blocker = event.impact is Impact.BLOCKER and event.is_persons
+    trees = ledger.overall(feedback).reaches
+    reached = [tree.name for tree in trees]
+    matters_to_all = (event.impact is Impact.BLOCKER or event.rule is not None) and event.is_persons
+    agents = presence_in(places, trees)
     return SayResult(
         id=event.entry_id,
         issue=None,
@@ -169,9 +193,10 @@ def _result(ledger: Ledger, event: Event, commit: str | None, problems: list[Dia
         last_seen=last_seen(places),
         diagnostics=problems,
         key=event.key,
+        agents=agents,
         to=[address.name for address in event.to or ()],
         shared=event.was_shared,
-        only_this_clone=is_persons_blocker and not event.was_shared and has_remote(places.project),
+        only_this_clone=matters_to_all and not event.was_shared and has_remote(places.project),
     )
 
 

@@ -9,11 +9,12 @@ from feedback_hooks.actions.staging import stage_for_commit, subject_for
 from feedback_hooks.channel.files import left_out_by_sparse_checkout
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors
 from feedback_hooks.formats.textfile import EVENT_BYTES, MIB, TextFile
+from feedback_hooks.ledger.checks import vouch_for_check
 from feedback_hooks.ledger.events import Event, Kind, format_time, shared_file, threads_folder, title_in_event
 from feedback_hooks.ledger.load import Ledger, load_for_command
 from feedback_hooks.ledger.places import Places, Scope, is_ignored
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.roles import Role, current_role, shell_session
+from feedback_hooks.repo.roles import Role, current_role, is_from_prompt, refuse_in_prompt, shell_session
 from feedback_hooks.repo.root import Project, refuse_bare_repository
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.trees import EVERY_TREE, Address
@@ -51,6 +52,7 @@ def new_event(places: Places, key: str, kind: Kind, entry_id: str, title: str, t
         time=time,
         head=places.head_commit,
         session=session,
+        from_prompt=is_from_prompt(),
         **fields,
     )
     if len(event.as_bytes()) > EVENT_BYTES - 1000:  # It may yet gain a number, or a flag.
@@ -70,17 +72,28 @@ def addresses(places: Places, names: Sequence[str]) -> tuple[Address, ...]:
     return tuple(dict.fromkeys(places.tree_called(name).address for name in names))
 
 
-def record(places: Places, kind: str, event: Event) -> None:
-    """Put an event into the ledger, for good. Outside git, the channel's `threads/` is the ledger."""
+def record(places: Places, kind: str, events: Sequence[Event]) -> None:
+    """Put events into the ledger, for good. Outside git, the channel's `threads/` is the ledger."""
+    for event in events:
+        vouch_for_check(places, event)
     if places.project.repository:
-        places.store.add_event(kind, event)
+        places.store.add_events(kind, events)
     else:
-        path = shared_file(places.project.settings.channel_dir, event).path
-        _write(places.project, [TextFile(path, event.as_bytes())])
+        folder = places.project.settings.channel_dir
+        _write(places.project, [TextFile(shared_file(folder, event).path, event.as_bytes()) for event in events])
+
+
+def checked_command(check: str | None) -> str | None:
+    if check is None:
+        return None
+    refuse_in_prompt("--check")
+    if "\0" in check:
+        raise InvalidInputError(error("usage", "--check holds a null character", "Give a shell command."))
+    return check.strip()
 
 
 def can_share(project: Project) -> bool:
-    return not is_ignored(project, "threads/key/event.json")
+    return not is_from_prompt() and not is_ignored(project, "threads/key/event.json")
 
 
 def write_into_tree(project: Project, events: Iterable[Event]) -> list[str]:

@@ -3,18 +3,13 @@
 Each tree has a mark: the channel that HEAD had when a hook last looked. Only when that changes is anything else read.
 """
 
-from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 from feedback_hooks.agents.brief import BLOCKER_RANK, STATE_PREFIX, TOLD, Message, indented
 from feedback_hooks.formats.diagnostics import ERROR
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.ledger.store import list_in, read_document
-from feedback_hooks.repo import inputs
-
-_MOST_MOVES = 200
-_ACTIONS_THAT_COMMIT = ("commit", "revert")
+from feedback_hooks.repo.reflog import Move, moves_since
 
 
 class CommitWatch:
@@ -40,12 +35,12 @@ class CommitWatch:
 
     def catch_up(self, was_agent: bool) -> None:
         """Move the mark to HEAD. What came between two calls is a person's."""
-        if was_agent and self._mark:
-            for before, after in self._runs_of_commits():
-                subjects = list(self._errors(before, after))
-                if subjects:
-                    self._accused.append([before, subjects])
-        self._mark = {"channel": self._channel, "commit": self._places.head_commit, "time": int(inputs.now())}
+        moves, reflog_mark = moves_since(self._places.project.require_repository().git, list_in(self._mark, "reflog"))
+        for commits in (list(run) for is_commit, run in groupby(moves, _commits) if is_commit and was_agent):
+            subjects = list(self._errors(commits[0].before, commits[-1].after))
+            if subjects:
+                self._accused.append([commits[0].before, subjects])
+        self._mark = {"channel": self._channel, "reflog": reflog_mark}
         self._save()
 
     def messages(self) -> list[Message]:
@@ -82,30 +77,7 @@ class CommitWatch:
             if error.severity == ERROR
         }
 
-    def _runs_of_commits(self) -> Iterator[tuple[str, str]]:
-        """The commit before and after each unbroken run of commits since the mark, by HEAD's reflog."""
-        moves = self._moves()
-        position = 0
-        for is_commit, run in groupby(moves[:-1], key=lambda move: move[1].startswith(_ACTIONS_THAT_COMMIT)):
-            length = len(list(run))
-            if is_commit:
-                yield moves[position + length][0], moves[position][0]
-            position += length
 
-    def _moves(self) -> list[tuple[str, str]]:
-        """Each commit that HEAD has moved to, and how, the newest first. The last is where it was before."""
-        git = self._places.project.require_repository().git
-        log = git.attempt(
-            "log", "--walk-reflogs", f"-{_MOST_MOVES}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"
-        )
-        moves = []
-        since: Any = self._mark.get("time")
-        for line in (log or "").splitlines():
-            commit, selector, action = [*line.split(" ", 2), ""][:3]
-            moves.append((commit, action))
-            time = selector.partition("{")[2].rstrip("}")
-            if commit == self._mark.get("commit") or (
-                time.isdecimal() and isinstance(since, int) and int(time) < since
-            ):
-                break
-        return moves
+def _commits(move: Move) -> bool:
+    """A merge's commit may have dropped either side's feedback."""
+    return move.is_new_work or move.action.startswith("commit")

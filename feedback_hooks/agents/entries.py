@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from feedback_hooks.agents.brief import TOLD, Given, Message, indented, labelled, rank_of
+from feedback_hooks.agents.brief import NOTES_RANK, TOLD, Given, Message, indented, labelled, rank_of
 from feedback_hooks.channel.fields import Impact, IssueStatus, Owner
 from feedback_hooks.channel.files import FEEDBACK, STATE
 from feedback_hooks.formats.wording import listed, one_line, shorten
+from feedback_hooks.ledger.checks import check_label
 from feedback_hooks.ledger.events import PAST_TENSE, Event, Kind, parse_time, seen_by
 from feedback_hooks.ledger.feedback import HOME, LEDGER, Words
 from feedback_hooks.ledger.load import Ledger
-from feedback_hooks.ledger.standing import Reason, Standing
+from feedback_hooks.ledger.quotes import words_as_placed
+from feedback_hooks.ledger.standing import Reason, Standing, State
 
 # The version of an entry that the session knows to be over, and of an answer that had come before the session began.
 ENDED = "ended"
@@ -31,6 +33,8 @@ class Entry(NamedTuple):
     found: Standing
     given: Given
     command: str
+    # The agent has just touched one of the rule's paths.
+    is_touched: bool = False
 
     # What to tell
 
@@ -41,7 +45,7 @@ class Entry(NamedTuple):
             return self._answer(skipped=(BEFORE_ITS_TIME,))
         if not self.is_in_brief:
             return self._last_word(repeated=self._unanswered_replies())
-        is_known = found.is_answered or (found.keeps_a_line and self._version is not None)
+        is_known = (found.is_answered and not found.is_rule) or (found.keeps_a_line and self._version is not None)
         if not is_known or (self._version and self._has_new_wording()):
             return self._message(self._whole_text())
         title = one_line(found.title)
@@ -77,7 +81,18 @@ class Entry(NamedTuple):
 
     @property
     def is_in_brief(self) -> bool:
+        rule = self.found.terms.rule
+        if rule is not None and rule.waits_for_path and not (self.is_touched or self._version):
+            return False
         return self.found.is_in_force or self.found.keeps_a_line
+
+    def is_worth_a_turn(self, session: str | None) -> bool:
+        """Whether to wake an idle agent, which costs money."""
+        found = self.found
+        if found.is_rule or not found.is_for_tree or self.as_news(session) is None:
+            return False
+        has_later_words = any(event.opens or event.kind is Kind.REPLY for event in self._new_events())
+        return found.feedback.is_question or found.owes_answer or (has_later_words and found.state is not State.CLOSED)
 
     def everything(self) -> dict[str, str]:
         """What a session has been given once it has read the entry and its thread."""
@@ -163,7 +178,7 @@ class Entry(NamedTuple):
         if found.impact is Impact.BLOCKER and self._is_unread():
             new_blocker = self.ledger.label(found)
         return Message(
-            rank_of(found.impact),
+            NOTES_RANK if found.is_rule else rank_of(found.impact),
             lines,
             self._show_command,
             gives=self.everything(),
@@ -189,10 +204,12 @@ class Entry(NamedTuple):
         lines, is_in_mind = _event_lines(events), self._version not in (None, ENDED)
         if any(event.closes or event.kind is Kind.RESOLVE for event in events):
             ending = "closed: it no longer applies, and needs no answer"
-        elif events and found.is_open and is_in_mind:
+        elif events and found.is_open and is_in_mind and not found.is_for_tree:
             ending = "it no longer applies to this tree, and needs no answer"
         elif events and not found.is_open:
             ending = "settled"
+        elif is_in_mind and found.reason is Reason.EXPIRED:
+            ending = "its time is up, so it no longer applies"
         elif is_in_mind and found.reason is Reason.TICKED:
             ending = "withdrawn"
             lines = [
@@ -202,7 +219,7 @@ class Entry(NamedTuple):
             ending = "resolved in another tree, so it needs nothing from you"
         else:
             return None
-        heading = f"{found.impact} {self.ledger.label(found)} ({ending}): {one_line(found.title)}"
+        heading = f"{found.grade} {self.ledger.label(found)} ({ending}): {one_line(found.title)}"
         gives = self.everything() | {self._key: ENDED}
         return Message(rank_of(found.impact), [heading, *lines], self._show_command, gives, self._key)
 
@@ -220,7 +237,9 @@ class Entry(NamedTuple):
 
     def _whole_text(self) -> list[str]:
         found = self.found
-        first_line, *words = _lines_of(found.terms.words)
+        first_line, *words = _lines_of(words_as_placed(self.ledger.places, found))
+        if found.terms.check:
+            words += labelled(check_label(self.ledger.places, found.terms.check), found.terms.check.check or "")
         for place, edited in [*found.terms.edits, *self._earlier_draft()]:
             words += labelled(self.ledger.places.label_of_edit(place), edited.in_short)
         heading = self._heading(first_line)
@@ -239,7 +258,7 @@ class Entry(NamedTuple):
     def _heading(self, text: str) -> str:
         """An entry has this one spelling: its impact and ID, who wrote it, when and for whom, and how it stands."""
         facts = "; ".join([self._origin(), *self._facts()])
-        return f"{self.found.impact} {self.ledger.label(self.found)} ({facts}): {text}".strip()
+        return f"{self.found.grade} {self.ledger.label(self.found)} ({facts}): {text}".strip()
 
     def _origin(self) -> str:
         terms, feedback = self.found.terms, self.found.feedback
@@ -247,6 +266,8 @@ class Entry(NamedTuple):
         parts = [f"from {shorten(one_line((origin and origin.author) or 'a person'), 40)}"]
         if terms.by_agent:
             parts = ["written by an agent"]
+        elif feedback.first_event and feedback.first_event.from_prompt:
+            parts.append("from a prompt")
         time = origin and parse_time(origin.time)
         if time:
             parts.append(f"{time:%Y-%m-%d %H:%M %Z}")
@@ -261,6 +282,8 @@ class Entry(NamedTuple):
         facts = self._facts_of_files()
         if self._former_id():
             facts.append(f"you had it as {self._former_id()}, and it has been renumbered")
+        if found.is_rule:
+            facts.append("keep to it; it needs no answer")
         if found.keeps_a_line:
             facts.append("resolved in another tree; it holds until a person accepts that, and needs no answer")
         if found.is_open and found.terms.owner is Owner.HUMAN:
@@ -271,6 +294,7 @@ class Entry(NamedTuple):
             facts.append("answered")
         elif (
             found.is_open
+            and found.asks_for_answer
             and found.names_branch
             and found.feedback.is_shared
             and not self.ledger.places.is_on_default_branch

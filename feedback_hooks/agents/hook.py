@@ -1,28 +1,29 @@
 """One run of `agent-hook`: from a client's event to its reply, which is sent only once it is on record."""
 
 import json
-import posixpath
+import shlex
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from feedback_hooks.agents.brief import FEWEST_CHARACTERS, Limit, command_within, size_in_bytes
+from feedback_hooks.agents.brief import FEWEST_CHARACTERS, Limit, Message, command_within, size_in_bytes
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.clients.vocabulary import Client, HookCall, Moment, Payload, Reply, text_field
-from feedback_hooks.agents.commits import CommitWatch
-from feedback_hooks.agents.policy import Decision, Hook, decide, decide_without_record, may_be_held
-from feedback_hooks.agents.session import Session, document_name, mark_as_running, read_session, write_session
+from feedback_hooks.agents.policy import Decision, Hook, decide, decide_without_record
+from feedback_hooks.agents.prompts import run_prompt
+from feedback_hooks.agents.session import Session, mark_as_running, read_session, session_name, write_session
 from feedback_hooks.agents.situation import Situation, fault_message
+from feedback_hooks.agents.watching import Watch
 from feedback_hooks.formats.diagnostics import FeedbackHooksError, InvalidInputError, error
 from feedback_hooks.formats.wording import listed, quoted
+from feedback_hooks.ledger.calls import dismiss_waiter
 from feedback_hooks.ledger.load import Ledger, load
-from feedback_hooks.ledger.places import Places
+from feedback_hooks.ledger.places import Places, has_feedback, outer_project
 from feedback_hooks.ledger.receipts import subjects_of
 from feedback_hooks.ledger.remember import keep_given, note_progress
-from feedback_hooks.ledger.store import Store
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
 from feedback_hooks.repo.shell_command import shell_command
-from feedback_hooks.repo.trees import all_trees, project_in
 
 
 def agent_hook(
@@ -38,40 +39,72 @@ def agent_hook(
     Whatever it returns is recorded as given to the payload's session. `client` is `claude` unless it is given, and
     `event` is for clients whose payload names none.
     """
+    replies: list[str] = []
+    answer_event(payload, root, client, event, max_chars, replies.append)
+    return "".join(replies)
+
+
+def answer_event(
+    document: dict[str, Any],
+    root: StrPath | None,
+    client_name: str | None,
+    event: str | None,
+    max_bytes: int | None,
+    send: Callable[[str], None],
+) -> None:
+    """If `send` raises OSError, nothing counts as given."""
     if inputs.variable("FEEDBACK_HOOKS_AGENT") == "0":
-        return ""
-    client = client or "claude"
-    if client not in CLIENTS:
-        raise InvalidInputError(error("usage", f"there is no client {quoted(client)}", f"Use {listed(CLIENTS)}."))
-    return _answer(CLIENTS[client], Payload(payload), event, root, max_chars)
-
-
-def _answer(client: Client, payload: Payload, event: str | None, root: StrPath | None, max_bytes: int | None) -> str:
-    if client.drops_reply and client.drops_reply(payload):
-        return ""
+        return
+    client = CLIENTS.get(client_name or "claude")
+    if client is None:
+        message = f"there is no client {quoted(str(client_name))}"
+        raise InvalidInputError(error("usage", message, f"Use {listed(CLIENTS)}."))
+    payload = Payload(document)
     event = event or text_field(payload, "hook_event_name")
-    if event is None or event not in client.moments:
-        return ""
+    if event is None or event not in client.moments or (client.is_foreign and client.is_foreign(payload)):
+        return
     call = client.read_call(payload, event)
     size = client.budget
     if max_bytes is not None:
         size = min(max(max_bytes, FEWEST_CHARACTERS), size)
     limit = Limit(size, size_in_bytes, rest_follows=call.session is not None)
     command = command_within(limit, shell_command(client.uses_login_shell))
+    hook = Hook(client, payload, call, Situation(command, None), limit)
+
+    def send_reply(reply: Reply | None) -> None:
+        if reply:
+            send(json.dumps(client.write_reply(call, reply)))
+
     try:
-        ledger = _load(project_of(client, call, root), client)
-        watch = _watch_commits(ledger.places, client, call)
-        hook = Hook(client, payload, call, Situation(command, ledger, watch.messages() if watch else ()), limit)
+        *outer, project = projects_of(client, call, root)
+        # The agent's commands would find the inner project, so the outer one's must be named.
+        hooks = [
+            _prepared(hook, other, f"{command} --repo-root {shlex.quote(other.root.as_posix())}") for other in outer
+        ]
+        hooks.append(_prepared(hook, project, command, run_prompt(project, payload, call)))
     except (FeedbackHooksError, OSError) as fault:
         situation = Situation(command, None, [fault_message(str(fault), command)])
-        reply = decide_without_record(Hook(client, payload, call, situation, limit)).reply
-    else:
-        reply = _recorded_reply(ledger, hook)
-        if watch and call.moment is Moment.STOP and may_be_held(call):
-            watch.forget()
-    if reply is None:
-        return ""
-    return json.dumps(client.write_reply(call, reply))
+        send_reply(decide_without_record(hook._replace(situation=situation)).reply)
+        return
+    reply = None
+    for ledger, watch, hook in hooks:
+        reply = reply or _send_on_record(ledger, hook, send_reply)
+        watch.finish(reply)
+
+
+def _prepared(
+    hook: Hook, project: Project, command: str, messages: Sequence[Message] = ()
+) -> tuple[Ledger, Watch, Hook]:
+    client, call = hook.client, hook.call
+    ledger = _load(project, client)
+    store = ledger.places.store
+    if call.moment is Moment.START and hook.payload.field_is("source", "clear"):
+        dismiss_waiter(store)
+    watch = Watch(
+        ledger, client, hook.payload, call, command, read_session(store, session_name(client.name, call)).given
+    )
+    situation = Situation(command, ledger, [*messages, *watch.messages], watch.touched)
+    return ledger, watch, hook._replace(situation=situation, refusal=watch.refusal)
 
 
 def _load(project: Project, client: Client) -> Ledger:
@@ -84,44 +117,32 @@ def _load(project: Project, client: Client) -> Ledger:
     return ledger
 
 
-def _watch_commits(places: Places, client: Client, call: HookCall) -> CommitWatch | None:
-    """A file marks each session's call as open, so that a hook can tell who moved HEAD. A replay keeps it too."""
-    if places.store.folder is None or not places.here.id:
-        return None
-    open_calls = places.store.folder / "calls" / places.here.id
-    watch = CommitWatch(places)
-    if watch.has_moved:
-        watch.catch_up(was_agent=call.moment is Moment.AFTER_TOOL or bool(inputs.list_folder(open_calls)))
-    own_call = open_calls / posixpath.basename(document_name(client.name, call))
-    if call.moment is Moment.BEFORE_TOOL:
-        inputs.touch(own_call)
-    elif call.moment is Moment.PROMPT and call.subagent is None:
-        inputs.remove(open_calls)
-    else:
-        inputs.remove(own_call)
-    return watch
+def _send_on_record(ledger: Ledger, hook: Hook, send: Callable[[Reply | None], None]) -> Reply | None:
+    """The session is recorded before a reply is sent, so that no denial can come twice."""
+    store, name = ledger.places.store, session_name(hook.client.name, hook.call)
+    if store.folder and hook.call.session is not None:
+        session = read_session(store, name)
+        decision = decide(hook, session)
+        if decision.session == session and decision.reply is None:
+            mark_as_running(store, name)
+            return None
+        with store.locked() as is_held:
+            latest = read_session(store, name)
+            if latest != session:  # A hook that runs beside this one has come first.
+                decision = decide(hook, latest)
+            if is_held and write_session(store, name, decision.session):
+                try:
+                    send(decision.reply)
+                except OSError:
+                    write_session(store, name, latest)
+                    raise
+                return _note_given(ledger, hook, decision, latest)
+    decision = decide_without_record(hook)
+    send(decision.reply)
+    return _note_given(ledger, hook, decision, Session())
 
 
-def _recorded_reply(ledger: Ledger, hook: Hook) -> Reply | None:
-    store = ledger.places.store
-    if store.folder is None or hook.call.session is None:
-        return _given(ledger, hook, decide_without_record(hook), Session())
-    name = document_name(hook.client.name, hook.call)
-    session = read_session(store, name)
-    decision = decide(hook, session)
-    if decision.session == session and decision.reply is None:
-        mark_as_running(store, name)
-        return None
-    with store.locked() as is_held:
-        latest = read_session(store, name)
-        if latest != session:  # A hook that runs beside this one has come first.
-            decision = decide(hook, latest)
-        if not (is_held and write_session(store, name, decision.session)):
-            return _given(ledger, hook, decide_without_record(hook), Session())
-        return _given(ledger, hook, decision, latest)
-
-
-def _given(ledger: Ledger, hook: Hook, decision: Decision, before: Session) -> Reply | None:
+def _note_given(ledger: Ledger, hook: Hook, decision: Decision, before: Session) -> Reply | None:
     """Put on record what the reply newly says about entries and questions."""
     news = [message for message in decision.shown if not before.has_had(message)]
     standings = hook.situation.standings_of(news)
@@ -137,18 +158,20 @@ def _given(ledger: Ledger, hook: Hook, decision: Decision, before: Session) -> R
 # Which project a hook speaks for. An agent may have changed into any folder.
 
 
-def project_of(client: Client, call: HookCall, root: StrPath | None) -> Project:
-    """That of the event's folder if it has a channel, or is a tree of one. Otherwise that of the client's project."""
+def projects_of(client: Client, call: HookCall, root: StrPath | None) -> list[Project]:
+    """That of the event's folder if it has feedback, or else the client's. A submodule's comes after the client's."""
     if root is not None:
-        return open_project(root)
-    clients_root = root_around(_project_folder(client, call))
-    if call.folder:
-        events_root = root_around(call.folder)
-        if events_root != clients_root:
-            project = open_project(events_root)
-            if _has_channel_in_a_tree(project):
-                return project
-    return open_project(clients_root)
+        return [open_project(root)]
+    clients = open_project(root_around(_project_folder(client, call)))
+    events_root = root_around(call.folder or clients.root)
+    if events_root == clients.root:
+        return [clients]
+    project = open_project(events_root)
+    if not has_feedback(project):
+        return [clients]
+    if events_root.is_relative_to(clients.root) and outer_project(project) == clients:
+        return [clients, project]
+    return [project]
 
 
 def root_around(named: StrPath) -> Path:
@@ -165,13 +188,3 @@ def _project_folder(client: Client, call: HookCall) -> StrPath:
     if client.project_variable:
         named = inputs.variable(client.project_variable) or named
     return named or inputs.current_folder()
-
-
-def _has_channel_in_a_tree(project: Project) -> bool:
-    if _has_channel(project) or Store(project).exists:
-        return True
-    return any(_has_channel(project_in(project, tree)) for tree in all_trees(project))
-
-
-def _has_channel(project: Project) -> bool:
-    return inputs.is_dir(project.absolute(project.settings.channel_dir))

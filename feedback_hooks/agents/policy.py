@@ -22,6 +22,8 @@ class Hook(NamedTuple):
     call: HookCall
     situation: Situation
     limit: Limit
+    # Why the call may not run, if it would break a rule.
+    refusal: str = ""
 
 
 class Decision(NamedTuple):
@@ -34,7 +36,9 @@ class Decision(NamedTuple):
 
 def decide(hook: Hook, session: Session) -> Decision:
     call = hook.call
-    session = session._replace(given=hook.situation.caught_up(session.given))
+    session = session._replace(given=hook.situation.caught_up(session.given)).without_past_holds()
+    if call.moment is Moment.COMPACTION or (call.moment is Moment.START and not call.is_heard):
+        return Decision(session._replace(lacks_brief=True))
     if call.moment is Moment.BEFORE_TOOL:
         decision = _before_tool(hook, session)
         if call.runs_subagent and decision.reply is None:
@@ -54,8 +58,10 @@ def decide(hook: Hook, session: Session) -> Decision:
 
 
 def decide_without_record(hook: Hook) -> Decision:
-    """With no record, the brief is repeated, no call is denied, and only a turn's first stop is blocked."""
+    """With no record, the brief is repeated, only a rule denies a call, and only a turn's first stop is blocked."""
     call = hook.call
+    if hook.refusal:
+        return Decision(Session(), Reply(Action.DENY_CALL, hook.refusal))
     if call.moment in (Moment.START, Moment.PROMPT):
         return give_whole_brief(hook, Session())
     if call.moment is Moment.STOP and not call.is_continuing and may_be_held(call):
@@ -85,6 +91,8 @@ def _share_opening_brief(hook: Hook, session: Session) -> Decision:
 
 
 def give_whole_brief(hook: Hook, session: Session) -> Decision:
+    if not hook.call.is_heard:
+        return Decision(session)
     if session.was_briefed:  # Its context has been compacted, and may have lost how to answer.
         session = session._replace(given={**session.given, INSTRUCTION: ""})
     session = _being_briefed(hook, session)
@@ -92,6 +100,7 @@ def give_whole_brief(hook: Hook, session: Session) -> Decision:
 
 
 def _being_briefed(hook: Hook, session: Session) -> Session:
+    session = session._replace(lacks_brief=False)
     if session.was_briefed:
         return session
     return session._replace(was_briefed=True, given={**hook.situation.given_at_first(), **session.given})
@@ -99,7 +108,7 @@ def _being_briefed(hook: Hook, session: Session) -> Session:
 
 def _needs_whole_brief(call: HookCall, session: Session) -> bool:
     is_subagent = call.subagent is not None or session.parent is not None
-    return call.moment is Moment.START or (is_subagent and not session.was_briefed)
+    return call.moment is Moment.START or session.lacks_brief or (is_subagent and not session.was_briefed)
 
 
 def _before_tool(hook: Hook, session: Session) -> Decision:
@@ -109,6 +118,8 @@ def _before_tool(hook: Hook, session: Session) -> Decision:
     if session.denial and _is_in_batch(hook, session.denial):
         return _deny_sibling(session, session.denial)
     session = session._replace(denial=None)
+    if hook.refusal:
+        return Decision(session, Reply(Action.DENY_CALL, hook.refusal))
     if hook.client.adds_text_before_tool and _needs_whole_brief(hook.call, session):
         return give_whole_brief(hook, session)
     return Decision(session)
@@ -165,6 +176,10 @@ def may_be_held(call: HookCall) -> bool:
 
 
 def give(hook: Hook, session: Session, messages: list[Message], occasion: Opening, action: Action) -> Decision:
+    if not hook.call.is_heard:
+        return Decision(session)
+    if hook.client.alters_angle_brackets:
+        messages = list(map(_with_pointer_to_source, messages))
     instructs = session.given.get(INSTRUCTION) != TOLD and any(message.key for message in messages)
     brief = compose(messages, occasion, hook.situation.command, hook.limit, instructs)
     if not brief.text:
@@ -175,3 +190,10 @@ def give(hook: Hook, session: Session, messages: list[Message], occasion: Openin
     if occasion is Opening.BRIEF:
         session = session.forgetting(brief.left_out)
     return Decision(session.pruned({INSTRUCTION, *hook.situation.subjects()}), Reply(action, brief.text), brief.shown)
+
+
+def _with_pointer_to_source(message: Message) -> Message:
+    if not any("<" in line or ">" in line for line in message.lines):
+        return message
+    pointer = f"  - Your client escapes angle brackets. {message.source} has this as it was written."
+    return message._replace(lines=[*message.lines, pointer])

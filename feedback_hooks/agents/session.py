@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from feedback_hooks.agents.brief import NOTHING, Given, Message
+from feedback_hooks.agents.brief import NOTHING, STATE_PREFIX, Given, Message
 from feedback_hooks.agents.clients.vocabulary import HookCall
 from feedback_hooks.ledger.store import Document, Store
 from feedback_hooks.repo import inputs
@@ -35,6 +35,8 @@ class Session(NamedTuple):
     parent: "Session | None" = None
     """Where a client's events do not name the subagent: the session that waits for this one."""
     running_subagents: int = 0
+    lacks_brief: bool = False
+    """It has lost its context, or has started, at a moment when it could not be told anything."""
 
     def having(self, messages: Iterable[Message]) -> "Session":
         given = dict(self.given)
@@ -56,6 +58,12 @@ class Session(NamedTuple):
     def held_for(self, messages: Iterable[Message]) -> "Session":
         holds = [message.holds for message in messages if message.holds and message.holds not in self.held]
         return self._replace(held=(*self.held, *holds))
+
+    def without_past_holds(self) -> "Session":
+        """A state that has gone, such as a breach, blocks a stop again if it comes back."""
+        return self._replace(
+            held=tuple(hold for hold in self.held if hold in self.given or not hold.startswith(STATE_PREFIX))
+        )
 
     def pruned(self, current_subjects: Collection[str]) -> "Session":
         past = [subject for subject in self.given if subject not in current_subjects]
@@ -82,31 +90,35 @@ _FOLDER = "sessions"
 MOST_SESSIONS = 200
 
 
-def document_name(client: str, call: HookCall) -> str:
+def session_name(client: str, call: HookCall) -> str:
     """A client chooses its IDs, so they are never used as paths."""
     identity = ascii((call.session, call.subagent))
-    return f"{_FOLDER}/{client}-{sha256(identity.encode()).hexdigest()[:24]}.json"
+    return f"{client}-{sha256(identity.encode()).hexdigest()[:24]}"
+
+
+def _document(name: str) -> str:
+    return f"{_FOLDER}/{name}.json"
 
 
 def read_session(store: Store, name: str) -> Session:
     """A session that is unknown, or whose document is damaged, has been given nothing."""
     try:
-        return _from_json(store.documents(name)[0])
+        return _from_json(store.documents(_document(name))[0])
     except (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError):
         return Session()
 
 
 def write_session(store: Store, name: str, session: Session) -> bool:
     """Call this under the store's lock. It says whether the session was recorded."""
-    if store.folder and not inputs.exists(store.folder / name):
+    if store.folder and not inputs.exists(store.folder / _document(name)):
         _drop_idle_sessions(store.folder / _FOLDER)
-    return store.save(name, _as_json(session))
+    return store.save(_document(name), _as_json(session))
 
 
 def mark_as_running(store: Store, name: str) -> None:
     """The document's time decides which sessions are dropped first."""
-    if store.folder and inputs.exists(store.folder / name):
-        inputs.touch(store.folder / name)
+    if store.folder and inputs.exists(store.folder / _document(name)):
+        inputs.touch(store.folder / _document(name))
 
 
 def _drop_idle_sessions(folder: Path) -> None:
@@ -132,6 +144,7 @@ def _from_json(document: Document) -> Session:
         held=tuple(map(str, document["held"])),
         was_briefed=bool(document["was_briefed"]),
         running_subagents=int(document["running_subagents"]),
+        lacks_brief=bool(document.get("lacks_brief")),
     )
     if document["denial"]:
         time, blockers, siblings = document["denial"]

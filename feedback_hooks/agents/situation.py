@@ -1,7 +1,7 @@
 """All that an agent in this tree may be told, and the selections of it that the policy asks for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
 
 from feedback_hooks.agents.brief import (
@@ -30,11 +30,11 @@ from feedback_hooks.formats.wording import one_line, printable, shorten
 from feedback_hooks.gates.listing import gate_summaries
 from feedback_hooks.ledger.load import Ledger, load, load_for_command
 from feedback_hooks.ledger.notes import notes_in_force
-from feedback_hooks.ledger.places import Places
+from feedback_hooks.ledger.places import Places, project_with_feedback
 from feedback_hooks.ledger.remember import keep_given, note_progress
 from feedback_hooks.ledger.standing import Standing, State
 from feedback_hooks.repo.roles import Role, current_role
-from feedback_hooks.repo.root import Project, StrPath, open_project
+from feedback_hooks.repo.root import Project, StrPath
 from feedback_hooks.repo.shell_command import shell_command
 from feedback_hooks.runners.frameworks import is_run_by_framework
 
@@ -51,9 +51,13 @@ class Situation:
     """`command` is how the agent's shell starts this package. With no ledger, nothing could be read.
 
     `states` are gates, faults, and issues that are not from feedback. Those that give a subject can be news.
+    `touched` has the keys of the rules whose paths the agent has just touched.
     """
 
-    def __init__(self, command: str, ledger: Ledger | None, states: Sequence[Message] = ()) -> None:
+    def __init__(
+        self, command: str, ledger: Ledger | None, states: Sequence[Message] = (), touched: Collection[str] = ()
+    ) -> None:
+        self._touched = touched
         self.command = command
         self.ledger = ledger
         self.states = list(states)
@@ -75,7 +79,9 @@ class Situation:
         for feedback in self.ledger.feedback[len(self._standings) :]:
             self._standings[feedback.key] = self.ledger.here(feedback)
         standings = sorted(self._standings.values(), key=lambda found: (not found.is_unprocessed, _order_of(found)))
-        return [Entry(self.ledger, found, given, self.command) for found in standings]
+        return [
+            Entry(self.ledger, found, given, self.command, found.feedback.key in self._touched) for found in standings
+        ]
 
     def caught_up(self, given: Given) -> Given:
         """Read the finished threads that a session has in mind, and drop from its record what no longer matters."""
@@ -120,6 +126,9 @@ class Situation:
     def news(self, given: Given, session: str | None) -> list[Message]:
         entries = [entry.as_news(session) for entry in self._entries(given)]
         return _present([*entries, self._notes_news(given), *(state for state in self.states if _is_new(state, given))])
+
+    def is_worth_a_turn(self, given: Given, session: str | None) -> bool:
+        return any(entry.is_worth_a_turn(session) for entry in self._entries(given))
 
     def reminders(self, passed: Iterable[str]) -> list[Message]:
         """For all that a stop is to be blocked for, but for those `holds` that have `passed`."""
@@ -178,7 +187,7 @@ def whole_brief(root: StrPath | None, max_chars: int) -> Brief:
         message = f"a brief takes at least {FEWEST_CHARACTERS} characters"
         raise InvalidInputError(error("usage", message, f"Give --max-chars {FEWEST_CHARACTERS} or more."))
     limit = Limit(max_chars)
-    ledger = load_for_command(Places(open_project(root)))
+    ledger = load_for_command(Places(project_with_feedback(root)))
     note_progress(ledger)
     situation = Situation(command_within(limit, shell_command()), ledger)
     composed = compose(situation.printed_brief(), Opening.BRIEF, situation.command, limit)
@@ -210,12 +219,12 @@ def fault_message(cause: str, command: str) -> Message:
     return Message(BLOCKER_RANK, [line], f"`{command} validate`", {_FAULT: TOLD}, blocks_stop=False)
 
 
-def _order_of(found: Standing) -> tuple[int, str]:
+def _order_of(found: Standing) -> tuple[str, int, str]:
     """Typed entries stay in the order of the files. Said ones follow, as they were said."""
     first = found.feedback.first_event
     if first is None:
-        return 0, ""
-    return 1, first.time
+        return "", 0, ""
+    return first.time, len(first.entry_id), first.entry_id
 
 
 def _present(messages: Iterable[Message | None]) -> list[Message]:

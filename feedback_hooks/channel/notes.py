@@ -171,7 +171,10 @@ def _filled_in_example(outline: Outline) -> list[Diagnostic]:
             if outline.lines[row].strip() not in TEMPLATE_LINES:
                 message = "this is inside the example's comment, so it reaches nobody"
                 hint = "Move the entry below the `-->`, or use `feedback-hooks add`."
-                return [outline.file.warning("stray-text", row, indent_of(outline.lines[row]), message, hint)]
+                line, report = classify(outline.lines[row]), outline.file.warning
+                if line.shows_header or line.is_core_field:
+                    report = outline.file.error
+                return [report("stray-text", row, indent_of(outline.lines[row]), message, hint)]
     return []
 
 

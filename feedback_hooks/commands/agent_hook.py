@@ -1,11 +1,14 @@
-"""agent-hook. It always exits 0: to a client, 2 erases the user's prompt, denies a call or holds the agent."""
+"""agent-hook and agent-wait. Neither exits 2, which to a client erases a prompt, denies a call or holds the agent."""
+
+from typing import Any
 
 from feedback_hooks.agents.clients import CLIENTS
-from feedback_hooks.agents.hook import agent_hook
+from feedback_hooks.agents.clients.claude import WAKE
+from feedback_hooks.agents.hook import answer_event
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.output.printing import Call, Outcome, tell
+from feedback_hooks.output.printing import Call, Outcome, send_verbatim, tell
 from feedback_hooks.repo import inputs
 
 _USAGE = "usage: feedback-hooks agent-hook [--client NAME] [--event NAME], with a hook's JSON on stdin"
@@ -24,14 +27,31 @@ def run_agent_hook(
 ) -> Outcome:
     if inputs.stdin_is_terminal():
         return Outcome(lines=[_USAGE])
+    answer_event(_read_event(), call.repo_root, client, event, _as_number(max_chars), send_verbatim)
+    return Outcome()
+
+
+def define_agent_wait(parser: Parser) -> None:
+    parser.set_handler(run_agent_wait)
+
+
+def run_agent_wait(call: Call) -> Outcome:
+    from feedback_hooks.agents.waiter import agent_wait  # The hook of a tool call need not load it.
+
+    inputs.not_replayable()
+    if inputs.stdin_is_terminal() or not agent_wait(_read_event(), call.repo_root):
+        return Outcome()
+    tell("A person has given feedback through feedback-hooks. It follows. If it does not, run `feedback-hooks brief`.")
+    return Outcome(WAKE)
+
+
+def _read_event() -> dict[str, Any]:
     try:
-        payload = inputs.read_payload().document
+        return inputs.read_payload().document
     except ValueError as fault:
         raise InvalidInputError(
             error("usage", f"nothing was checked: {fault}", "Send a hook's JSON on stdin.")
         ) from None
-    reply = agent_hook(payload, call.repo_root, client=client, event=event, max_chars=_as_number(max_chars))
-    return Outcome(verbatim=reply)
 
 
 def _as_number(max_chars: str | None) -> int | None:

@@ -11,6 +11,7 @@ from feedback_hooks.channel.files import left_out_by_sparse_checkout
 from feedback_hooks.commands.parser import (
     COMMANDS,
     COMMANDS_BY_NAME,
+    EVERY_DAY,
     GROUPS,
     Command,
     Handler,
@@ -21,7 +22,13 @@ from feedback_hooks.formats.diagnostics import Diagnostic, FeedbackHooksError, I
 from feedback_hooks.formats.wording import nearest, quoted
 from feedback_hooks.output.printing import CLEAR, FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome, show, tell
 from feedback_hooks.repo import inputs, replay
+from feedback_hooks.repo.roles import refuse_in_prompt
 
+_EXAMPLE = """\
+for example:
+  feedback-hooks say "The export drops the last row" --check "pytest -q"
+  feedback-hooks rule "Leave billing alone" --protect /billing/ --until 7d
+  feedback-hooks accept --resolved"""
 _EXIT_CODES = "Exit codes: 0 all clear, 1 something awaits, 2 invalid input, 3 the environment\nor a bug."
 
 
@@ -30,8 +37,8 @@ def run(arguments: Sequence[str]) -> int:
     options, words = read_common_options(arguments)
     command = _find_command(words)
     call = Call(options.repo_root, debug="--debug" in words)
-    always_exits_0 = command is not None and command.always_exits_0
-    if options.format in FORMATS and not always_exits_0:  # Even a usage error comes in the right format.
+    never_fails = command is not None and command.never_fails
+    if options.format in FORMATS and not never_fails:  # Even a usage error comes in the right format.
         call.format = options.format
 
     if command is None or command.name not in replay.COMMANDS:
@@ -49,7 +56,7 @@ def run(arguments: Sequence[str]) -> int:
     except (Exception, KeyboardInterrupt) as fault:
         outcome = _failure(fault, call.debug)
     code = _print(call, outcome)
-    if always_exits_0:
+    if never_fails and code in (INVALID, FAULT, INTERRUPTED):
         return CLEAR
     return code
 
@@ -72,11 +79,13 @@ def build_parser(commands: Iterable[Command]) -> Parser:
 
 
 def _list_commands() -> str:
-    lines = ["Carry people's feedback to coding agents."]
+    """The few that a person needs, and then the names of the rest."""
+    lines = ["Steer coding agents: say it once, and see it answered.", ""]
+    lines += [f"  {command.name:<9}{command.summary}" for command in COMMANDS if command.group == EVERY_DAY]
+    lines += ["", _EXAMPLE, ""]
     for group in GROUPS:
-        lines += ["", f"{group}:"]
-        lines += [f"  {command.name:<12}{command.summary}" for command in COMMANDS if command.group == group]
-    return "\n".join(lines)
+        lines += [f"{group}:", f"  {' '.join(command.name for command in COMMANDS if command.group == group)}"]
+    return "\n".join([*lines, "", "Each has its own --help."])
 
 
 def _find_command(words: Sequence[str]) -> Command | None:
@@ -105,6 +114,8 @@ def _run_command(call: Call, command: Command, arguments: Sequence[str]) -> Outc
     handler: Handler = options.pop("handler")
     for common in ("repo_root", "format", "debug"):
         options.pop(common, None)
+    if call.repo_root:
+        refuse_in_prompt("--repo-root")
     outcome = handler(call, **options)
     if command.is_hook or any(diagnostic.code == "sparse-checkout" for diagnostic in outcome.diagnostics):
         return outcome
@@ -121,7 +132,7 @@ def _checkout_warnings(call: Call) -> list[Diagnostic]:
 
 def _parse(command: Command, arguments: Sequence[str]) -> argparse.Namespace:
     parser = build_parser([command])
-    if not command.always_exits_0:
+    if not command.never_fails:
         options, unknown = parser.parse_known_args(arguments)
         if unknown:
             hint = f"See `feedback-hooks {command.name} --help`. Text that starts with a dash goes after `--`."

@@ -73,6 +73,10 @@ def add_dry_run(parser: Parser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="say what would be done, and write nothing")
 
 
+def add_check(parser: Parser) -> None:
+    parser.add_argument("--check", metavar="COMMAND", help="a shell command that must pass before it can be resolved")
+
+
 def add_share(parser: Parser) -> None:
     parser.add_argument("--share", action="store_true", help="also put it into git, for teammates and CI")
 
@@ -98,10 +102,11 @@ def _split_list(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-PEOPLE = "for people"
+EVERY_DAY = "every day"
+PEOPLE = "more for people"
 AGENTS = "for agents"
 SET_UP = "set-up"
-OTHER = "other commands"
+OTHER = "files, hooks and CI"
 GROUPS = (PEOPLE, AGENTS, SET_UP, OTHER)
 
 
@@ -113,20 +118,26 @@ class Command(NamedTuple):
     summary: str
     module: str
     # A client takes any other exit code for a verdict on the agent, so not even a usage error may fail the command.
-    always_exits_0: bool = False
+    never_fails: bool = False
     # Run by git or by a client, many times a day. It says nothing that it was not asked.
     is_hook: bool = False
 
 
 COMMANDS = (
-    Command("say", PEOPLE, "say something to the agents", "say"),
-    Command("inbox", PEOPLE, "list what awaits you, each with the command to type", "views"),
+    Command("setup", EVERY_DAY, "set up this repository and its agents' clients, once", "setup"),
+    Command("say", EVERY_DAY, "say something to the agents", "say"),
+    Command("rule", EVERY_DAY, "make a rule, and have it enforced", "rules"),
+    Command("review", EVERY_DAY, "comment on an agent's diff", "review"),
+    Command("status", EVERY_DAY, "see what the agents are doing, and what is open", "views"),
+    Command("inbox", EVERY_DAY, "see what awaits you, each with the command to type", "views"),
+    Command("accept", EVERY_DAY, "close entries that are done", "threads"),
+    #
     Command("show", PEOPLE, "show an entry, who was given it, and its thread", "views"),
-    Command("status", PEOPLE, "show what became of each entry", "views"),
-    Command("accept", PEOPLE, "close entries that are done", "threads"),
     Command("reopen", PEOPLE, "open an entry again, and say why", "threads"),
     Command("amend", PEOPLE, "add to an entry, or change its impact or whom it is for", "threads"),
     Command("withdraw", PEOPLE, "take an entry back", "threads"),
+    Command("rules", PEOPLE, "list the rules in force, and where each is broken", "rules"),
+    Command("allow", PEOPLE, "lift a rule for one work tree", "threads"),
     Command("share", PEOPLE, "put threads into git, for teammates and CI", "say"),
     Command("add", PEOPLE, "append an entry to FEEDBACK.md; asks for what is missing", "add"),
     Command("answer", PEOPLE, "answer a gate, in any work tree", "answer"),
@@ -139,7 +150,6 @@ COMMANDS = (
     Command("gate", AGENTS, "ask a person to fill in a form: a review, a test or a choice", "gate"),
     Command("coach", AGENTS, "work with a reviewing agent's reports", "coach"),
     #
-    Command("setup", SET_UP, "set up the channel, the git hooks and the agents' clients", "setup"),
     Command("init", SET_UP, "create FEEDBACK.md and STATE.md", "channel"),
     Command("install", SET_UP, "install the plain git hooks", "installing"),
     Command("uninstall", SET_UP, "remove the git hooks, and restore those that were there", "installing"),
@@ -151,7 +161,8 @@ COMMANDS = (
     Command("fix", OTHER, "mend merges, IDs and bare checkboxes; put back what was lost", "fix"),
     Command("ci", OTHER, "run the checks of a CI job: validate, the guard and next", "ci"),
     Command("hook", OTHER, "run a hook, as git or a hook runner does", "hook", is_hook=True),
-    Command("agent-hook", OTHER, "answer an agent client's hook", "agent_hook", always_exits_0=True, is_hook=True),
+    Command("agent-hook", OTHER, "answer an agent client's hook", "agent_hook", never_fails=True, is_hook=True),
+    Command("agent-wait", OTHER, "wake an idle Claude Code", "agent_hook", never_fails=True, is_hook=True),
     Command("schema", OTHER, "the JSON Schemas, for editors and other validators", "schema"),
     Command("feedback", OTHER, "agentctl's spelling of validate, inject and ack", "agentctl"),
 )

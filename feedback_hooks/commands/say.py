@@ -7,16 +7,16 @@ from feedback_hooks.actions import say as saying
 from feedback_hooks.actions.say import SayResult
 from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.identifiers import feedback_number
-from feedback_hooks.commands.parser import ID_HELP, Parser, add_share
+from feedback_hooks.commands.parser import ID_HELP, Parser, add_check, add_share
 from feedback_hooks.commands.typed_text import read_piped_text, text_from_editor
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
 from feedback_hooks.formats.textfile import EVENT_BYTES
 from feedback_hooks.formats.wording import listed, one_line, printable, shorten
 from feedback_hooks.ledger.places import Places, Scope
-from feedback_hooks.output.phrases import age
+from feedback_hooks.output.phrases import age, delivery_lines, sharing_lines
 from feedback_hooks.output.printing import Call, Outcome, as_json
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.roles import Role, current_role
+from feedback_hooks.repo.roles import Role, current_role, refuse_in_prompt
 from feedback_hooks.repo.trees import EVERY_TREE
 
 _ONLY_HERE = "Only this work tree"
@@ -31,6 +31,7 @@ def define_say(parser: Parser) -> None:
     parser.add_argument("--action", metavar="TEXT", help="what the agent should do first")
     parser.add_argument("--at", metavar="FILE:LINE[-LINE]", action="append", help="quote these lines")
     parser.add_argument("--to", metavar="TREE", action="append", help="only this work tree or branch gets it; or all")
+    add_check(parser)
     add_share(parser)
     parser.set_handler(run_say)
 
@@ -44,11 +45,13 @@ def run_say(
     action: str | None = None,
     at: Sequence[str] = (),
     to: Sequence[str] = (),
+    check: str | None = None,
     share: bool = False,
 ) -> Outcome:
     is_on_terminal = inputs.stdin_is_terminal() and sys.stderr.isatty()
     text = " ".join(words)
     if text == "-":
+        refuse_in_prompt("stdin")
         text = read_piped_text(EVENT_BYTES)
     elif not words and inputs.stdin_is_terminal():
         text = text_from_editor()
@@ -64,6 +67,7 @@ def run_say(
             action=action,
             at=at,
             to=to,
+            check=check,
             share=share,
             root=call.repo_root,
         )
@@ -88,35 +92,18 @@ def _ask_where(call: Call) -> list[str]:
 
 
 def _report(result: SayResult) -> list[str]:
-    lines = [f"{result.id} ({result.impact}) will reach {listed(result.reaches, 'and')}."]
+    lines = delivery_lines(f"{result.id} ({result.impact})", result.reaches, result.agents)
     if result.by_agent:
-        lines.append("This is an agent's shell, so the entry is marked as an agent's, and no other work tree gets it.")
-        lines.append("A person who means it for other trees says it in a terminal of their own.")
-    else:
-        lines += _agents_seen(result)
+        lines = [
+            f"{result.id} ({result.impact}) is marked as an agent's, since this is an agent's shell.",
+            "No other work tree gets it. A person says it in a terminal of their own, or as a prompt, with no `!`.",
+        ]
     if result.not_reached and not (result.by_agent or result.to):
         number = feedback_number(result.id)
         lines.append(
             f"It does not reach {listed(result.not_reached)}. If it should: feedback-hooks amend {number} --to TREE"
         )
-    if result.only_this_clone:
-        lines.append(
-            f"Only this clone knows it. For teammates and CI: feedback-hooks share {feedback_number(result.id)}"
-        )
-    if result.commit:
-        lines.append(f"Commit it with: {result.commit}")
-    return lines
-
-
-def _agents_seen(result: SayResult) -> list[str]:
-    seen = [f"{name} {age(result.last_seen[name])}" for name in result.reaches if name in result.last_seen]
-    unseen = [name for name in result.reaches if name not in result.last_seen]
-    if not seen:
-        return ["No agent has been seen there yet. One gets it when it starts."]
-    lines = [f"Agents were last seen: {', '.join(seen)}."]
-    if unseen:
-        lines.append(f"No agent has been seen in {listed(unseen)} yet.")
-    return lines
+    return lines + sharing_lines(result.id, result.only_this_clone, result.commit)
 
 
 def define_share(parser: Parser) -> None:

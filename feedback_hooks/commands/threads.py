@@ -1,31 +1,34 @@
-"""reply, resolve, reopen, amend, withdraw and accept."""
+"""reply, resolve, reopen, amend, allow, withdraw and accept."""
 
 import sys
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from feedback_hooks.actions.checking import CHECK_FAILED
 from feedback_hooks.actions.excerpts import read_end
 from feedback_hooks.actions.respond import (
     NOT_GIVEN,
     ThreadResult,
     accept,
     accept_resolved,
+    allow,
     amend,
     reopen,
     reply,
     resolve,
     withdraw,
 )
-from feedback_hooks.commands.parser import ID_HELP, Parser
+from feedback_hooks.commands.parser import ID_HELP, Parser, add_check
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import EVENT_BYTES
 from feedback_hooks.formats.wording import listed, shorten
 from feedback_hooks.ledger.events import Kind, is_question_key
 from feedback_hooks.ledger.lookup import looks_like_id
+from feedback_hooks.output.phrases import delivery_lines
 from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome, as_json
-from feedback_hooks.repo.roles import Role, current_role
+from feedback_hooks.repo.roles import Role, current_role, refuse_in_prompt
 
 _STDIN = "-"
 
@@ -100,16 +103,33 @@ def define_amend(parser: Parser) -> None:
     _add_text(parser, "what to add; with nothing at all, a typed entry is sent as you have edited it")
     parser.add_argument("--impact", metavar="IMPACT", help="its new impact: BLOCKER, MAJOR, MINOR or QUESTION")
     parser.add_argument("--to", metavar="TREE", action="append", help="whom it is for from now on: a tree, or all")
+    add_check(parser)
     parser.set_handler(run_amend)
 
 
 def run_amend(
-    call: Call, id: str, words: Sequence[str] = (), impact: str | None = None, to: Sequence[str] = ()
+    call: Call,
+    id: str,
+    words: Sequence[str] = (),
+    impact: str | None = None,
+    to: Sequence[str] = (),
+    check: str | None = None,
 ) -> Outcome:
     text = None
     if words:
         text = _text(words)
-    return _outcome(amend(id, text, impact=impact, to=to, root=call.repo_root), "Amended")
+    return _outcome(amend(id, text, impact=impact, to=to, check=check, root=call.repo_root), "Amended")
+
+
+def define_allow(parser: Parser) -> None:
+    _add_id(parser)
+    _add_text(parser, "on what terms, if you care to say")
+    parser.add_argument("--to", metavar="TREE", action="append", help="the work tree or branch that may break the rule")
+    parser.set_handler(run_allow)
+
+
+def run_allow(call: Call, id: str, words: Sequence[str] = (), to: Sequence[str] = ()) -> Outcome:
+    return _outcome(allow(id, _text(words), to=to, root=call.repo_root), "Lifted")
 
 
 def define_withdraw(parser: Parser) -> None:
@@ -144,6 +164,7 @@ def run_accept(call: Call, ids: Sequence[str] = (), resolved: bool = False, from
 
 def _text(words: Sequence[str]) -> str:
     if list(words) == [_STDIN]:
+        refuse_in_prompt("stdin")
         return read_piped_text(EVENT_BYTES)
     return " ".join(words)
 
@@ -166,17 +187,19 @@ def _evidence(name: str | None) -> str | None:
 
 
 def _outcome(result: ThreadResult, verb: str) -> Outcome:
-    lines = [*result.unseen, _heading(result, verb), _next_move(result)]
+    lines = [*result.unseen, _heading(result, verb), *_next_move(result)]
     if result.commit:
         lines.append(f"Commit it with: {result.commit}")
     code = CLEAR
-    if any(diagnostic.code == NOT_GIVEN for diagnostic in result.diagnostics):
+    if any(diagnostic.code in (NOT_GIVEN, CHECK_FAILED) for diagnostic in result.diagnostics):
         code = AWAITS
     return Outcome(code, list(filter(None, lines)), as_json(result, "diagnostics"), result.diagnostics)
 
 
 def _heading(result: ThreadResult, verb: str) -> str:
     """An agent's context has the person's words already, and should have them once."""
+    if result.check_output is not None:
+        return result.check_output
     if result.event is None:
         return "Nothing is resolved and ready to accept."
     if len(result.ids) > 1 or result.event.role == Role.AGENT:
@@ -184,16 +207,21 @@ def _heading(result: ThreadResult, verb: str) -> str:
     return f"{verb} {result.id}: {shorten(result.title, 80)}"
 
 
-def _next_move(result: ThreadResult) -> str:
+def _next_move(result: ThreadResult) -> list[str]:
     event = result.event
     if event is None:
-        return ""
-    if event.role == Role.AGENT:
-        if result.open and not is_question_key(result.id):
-            return "It stays open until it is resolved."
-        return ""
+        return []
+    if event.checked is not None:
+        return [
+            {True: "Its check passed.", False: "Not checked: no person gave its check in this clone."}[event.checked]
+        ]
     if event.kind == Kind.WITHDRAW:
-        return "The agents that had it will be told."
-    if result.reaches and len(result.ids) == 1 and (result.open or event.kind == Kind.REPLY):
-        return f"This will reach {listed(result.reaches, 'and')}."
-    return ""
+        return ["The agents that had it will be told."]
+    if (
+        event.role == Role.PERSON
+        and result.reaches
+        and len(result.ids) == 1
+        and (result.open or event.kind == Kind.REPLY)
+    ):
+        return delivery_lines("This", result.reaches, result.agents)
+    return []

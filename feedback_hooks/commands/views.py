@@ -1,10 +1,12 @@
 """status, inbox and show."""
 
+import sys
 from functools import partial
 
 from feedback_hooks.commands.parser import ID_HELP, Parser
-from feedback_hooks.formats.diagnostics import errors_in
+from feedback_hooks.formats.diagnostics import InvalidInputError, error, errors_in
 from feedback_hooks.output.inbox_page import inbox_page
+from feedback_hooks.output.page import keep_showing
 from feedback_hooks.output.printing import Call, Outcome, as_json, exit_code_for
 from feedback_hooks.output.show_page import show_page
 from feedback_hooks.output.status_page import status_page
@@ -14,16 +16,25 @@ from feedback_hooks.reports.status import show, status
 
 def define_status(parser: Parser) -> None:
     parser.add_argument("--all", action="store_true", help="hide no old entry")
+    parser.add_argument("--tree", metavar="TREE", help="only what is for this work tree")
+    parser.add_argument("--watch", action="store_true", help="keep it up to date, until you press Ctrl-C")
     parser.set_handler(run_status)
 
 
-def run_status(call: Call, all: bool = False) -> Outcome:
+def run_status(call: Call, all: bool = False, tree: str | None = None, watch: bool = False) -> Outcome:
     is_json = call.format == "json"
-    result = status(call.repo_root, hide_old=not (all or is_json), all_threads=all)
+    look = partial(status, call.repo_root, hide_old=not (all or is_json), all_threads=all, tree=tree)
+    if watch and (is_json or not sys.stdout.isatty()):
+        raise InvalidInputError(error("usage", "--watch needs a terminal", "Leave it out, or use --format json."))
+    if watch:
+        keep_showing(lambda: status_page(look()))
+        return Outcome()
+    result = look()
     outcome = Outcome(exit_code_for(not errors_in(result.diagnostics)), diagnostics=result.diagnostics)
     if not is_json:
         return outcome._replace(page=partial(status_page, result))
     data = {
+        "agents": as_json(result.agents),
         "entries": as_json(result.entries),
         "gates": [as_json(gate, "tree", "question") for gate in result.gates],
         "elsewhere": as_json(result.elsewhere),

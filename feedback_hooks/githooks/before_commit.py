@@ -5,12 +5,17 @@ from collections.abc import Callable, Collection
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, Channel, channel_path, channel_paths, guarded_paths
+from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.ledger.events import event_key, threads_folder
-from feedback_hooks.ledger.places import Scope
+from feedback_hooks.ledger.load import load_rules
+from feedback_hooks.ledger.places import Places, Scope
+from feedback_hooks.ledger.store import rules_record
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.repository import Repository
+from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, literal_pathspecs, staged
 from feedback_hooks.reports.channel_checks import STATUS_BEHIND
@@ -56,8 +61,28 @@ def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
     if CHECK_REPORTS in jobs:
         _check_reports(result, source, tracked)
     if CHECK_FEEDBACK in jobs:
+        result.diagnostics += _rule_breaches(project)
         _check_changes(result, project)
     return result
+
+
+def _rule_breaches(project: Project) -> list[Diagnostic]:
+    """Most repositories have no rule on files, and load none of the enforcement."""
+    if project.repository is None:
+        return []
+    places = Places(project)
+    if current_role() is Role.PERSON:
+        if not (places.store.folder and inputs.exists(places.store.folder / rules_record(places.here))):
+            return []
+        from feedback_hooks.enforcement.commits import check_persons_commit
+
+        return check_persons_commit(places)
+    ledger = load_rules(places)
+    if not ledger.feedback:
+        return []
+    from feedback_hooks.enforcement.commits import check_agents_commit
+
+    return check_agents_commit(ledger)
 
 
 def _channel_paths_as_staged(project: Project) -> list[str]:

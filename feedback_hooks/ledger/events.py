@@ -40,6 +40,7 @@ class Kind(str, Enum):
     AMEND = "amend"
     WITHDRAW = "withdraw"
     ACCEPT = "accept"
+    ALLOW = "allow"
 
 
 PAST_TENSE = {
@@ -51,6 +52,7 @@ PAST_TENSE = {
     Kind.AMEND: "amended it",
     Kind.WITHDRAW: "withdrew it",
     Kind.ACCEPT: "accepted it",
+    Kind.ALLOW: "lifted it",
 }
 FIRST_KINDS = (Kind.SAY, Kind.ASK)
 ANSWER_KINDS = (Kind.REPLY, Kind.RESOLVE)
@@ -59,11 +61,31 @@ CLOSING_KINDS = (Kind.WITHDRAW, Kind.ACCEPT)
 
 
 class Quote(NamedTuple):
-    """Lines of a file, from `line` on, as they were when someone pointed at them."""
+    """Lines of a file, from `line` on, as they were when someone pointed at them. Line 0 stands for the whole file.
+
+    `source` names the ledger's copy of the file. Lines that are `removed` had stood just above `line`.
+    """
 
     path: str
     line: int
     text: str
+    source: str = ""
+    removed: bool = False
+
+
+class Rule(NamedTuple):
+    """What a rule enforces, by the names of its flags. `until` is a time, or empty."""
+
+    protect: tuple[str, ...] = ()
+    forbid_command: tuple[str, ...] = ()
+    forbid_text: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    until: str = ""
+
+    @property
+    def waits_for_path(self) -> bool:
+        """Whether an agent is told of it only once it touches one of `paths`."""
+        return bool(self.paths) and not (self.protect or self.forbid_command or self.forbid_text)
 
 
 class Event(NamedTuple):
@@ -94,6 +116,10 @@ class Event(NamedTuple):
     restates_entry: bool = False
     entry_checksum: str = ""
     not_given: bool = False
+    rule: Rule | None = None
+    check: str | None = None
+    checked: bool | None = None
+    from_prompt: bool = False
     # Only the ledger's copy has these: the agent's session, and whether a file was written into its tree too.
     session: str = ""
     was_shared: bool = False
@@ -118,7 +144,8 @@ class Event(NamedTuple):
 
     def shared_copy(self) -> "Event":
         """What goes into git. Logs hold secrets, so the evidence stays behind."""
-        return self._replace(evidence=None, session="", was_shared=False)
+        quotes = tuple(quote._replace(source="") for quote in self.at)
+        return self._replace(at=quotes, evidence=None, session="", was_shared=False)
 
     def as_json(self) -> dict[str, Any]:
         document: dict[str, Any] = {
@@ -134,13 +161,15 @@ class Event(NamedTuple):
             "after": list(self.after),
             "evidence": self.evidence,
         }
-        document |= {name: getattr(self, name) for name in _PLAIN_OPTIONAL_FIELDS if getattr(self, name)}
+        document |= {name: value for name, value in _unlike_defaults(self).items() if name in _PLAIN_OPTIONAL_FIELDS}
+        if self.rule is not None:
+            document["rule"] = _unlike_defaults(self.rule)
         if self.impact:
             document["impact"] = self.impact.value
         if self.options:
             document["options"] = list(self.options)
         if self.at:
-            document["at"] = [quote._asdict() for quote in self.at]
+            document["at"] = list(map(_unlike_defaults, self.at))
         if self.to is not None:
             document["to"] = [address._asdict() for address in self.to]
         return document
@@ -161,9 +190,17 @@ _PLAIN_OPTIONAL_FIELDS = {
     "restates_entry": bool,
     "entry_checksum": str,
     "not_given": bool,
+    "check": str,
+    "checked": bool,
+    "from_prompt": bool,
     "session": str,
     "was_shared": bool,
 }
+
+
+def _unlike_defaults(value: Event | Quote | Rule) -> dict[str, Any]:
+    defaults = value._field_defaults
+    return {name: field for name, field in value._asdict().items() if name not in defaults or field != defaults[name]}
 
 
 def _member(name: str, value: object, comma: str) -> str:
@@ -244,7 +281,8 @@ def _event_from(key: str, name: str, document: Any) -> Event | None:
         optional["impact"] = Impact(document["impact"])
     if "to" in document:
         optional["to"] = tuple(Address(_typed(str, to["name"]), _typed(str, to["id"])) for to in document["to"])
-    quotes = document.get("at", ())
+    if "rule" in document:
+        optional["rule"] = _rule_from(document["rule"])
     return Event(
         name=name,
         key=key,
@@ -260,9 +298,22 @@ def _event_from(key: str, name: str, document: Any) -> Event | None:
         after=tuple(seen.removesuffix(SUFFIX) for seen in _texts(document["after"])),
         evidence=_text_or_none(document["evidence"]),
         options=_texts(document.get("options", [])),
-        at=tuple(Quote(_typed(str, at["path"]), _typed(int, at["line"]), _typed(str, at["text"])) for at in quotes),
+        at=tuple(map(_quote_from, document.get("at", ()))),
         **optional,
     )
+
+
+def _quote_from(fields: Any) -> Quote:
+    source, removed = _typed(str, fields.get("source", "")), _typed(bool, fields.get("removed", False))
+    return Quote(_typed(str, fields["path"]), _typed(int, fields["line"]), _typed(str, fields["text"]), source, removed)
+
+
+def _rule_from(fields: Any) -> Rule:
+    protect, commands, texts, paths = (_texts(fields.get(name, [])) for name in Rule._fields[:4])
+    until = fields.get("until", "")
+    if until != "" and parse_time(until) is None:
+        raise ValueError(until)
+    return Rule(protect, commands, texts, paths, until)
 
 
 def _typed(kind: type[Value], value: object) -> Value:

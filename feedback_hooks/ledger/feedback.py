@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
@@ -21,6 +21,7 @@ HOME = "home's commit"  # With a channel that git ignores, the main tree's files
 HOME_FILES = "home's files"
 
 DESCRIPTION = FIELDS["description"].label
+_RULE_LABELS = ("Protected files", "Forbidden commands", "Forbidden text", "Only in")
 _ANY_ID = re.compile(id_pattern("(?i:FEEDBACK|ISSUE)"))
 
 
@@ -70,8 +71,8 @@ class Words(NamedTuple):
         return parse_origin(text)
 
 
-def words_of_event(event: Event) -> Words:
-    """What a `say`, an `ask` or an `amend` that restates its entry has to say."""
+def words_of_event(event: Event, changed: Collection[Quote] = ()) -> Words:
+    """What a `say`, an `ask` or an `amend` that restates its entry has to say. Some quotes may have `changed` since."""
     if event.restates_entry:
         title, _, fields = event.text.partition("\n")
         return Words(title, (("", fields),))
@@ -79,21 +80,31 @@ def words_of_event(event: Event) -> Words:
         labelled = {"Question": event.text, "Options": "\n".join(event.options)}
     else:
         labelled = {
-            DESCRIPTION: "\n\n".join([event.text, *map(_quoted_in_a_fence, event.at)]),
+            DESCRIPTION: "\n\n".join([event.text, *(_quoted(quote, quote in changed) for quote in event.at)]),
             FIELDS["expected"].label: event.expected,
             FIELDS["proposed_action"].label: event.action,
         }
+    if event.rule is not None:
+        labelled |= {label: ", ".join(values) for label, values in zip(_RULE_LABELS, event.rule[:4], strict=True)}
+        labelled["Until"] = event.rule.until
     return Words(event.title, tuple((label, text) for label, text in labelled.items() if text))
 
 
-def _quoted_in_a_fence(quote: Quote) -> str:
-    span = str(quote.line)
-    last_line = quote.line + quote.text.count("\n")
-    if last_line > quote.line:
-        span += f"-{last_line}"
+def _quoted(quote: Quote, has_changed: bool) -> str:
+    place = quote.path
+    if quote.line and not has_changed:
+        place += f":{quote.line}"
+        if "\n" in quote.text and not quote.removed:
+            place += f"-{quote.line + quote.text.count(chr(10))}"
+    if has_changed:
+        place += ", where those lines have changed since"
+    elif quote.removed:
+        place += ", where this was removed"
+    if not quote.text.strip():
+        return f"At {place}."
     longest_run = max(map(len, re.findall("`+", quote.text)), default=0)
     fence = "`" * max(3, longest_run + 1)
-    return f"At {quote.path}:{span}:\n\n{fence}text\n{quote.text}\n{fence}"
+    return f"At {place}:\n\n{fence}text\n{quote.text}\n{fence}"
 
 
 class Form(Enum):
@@ -187,6 +198,8 @@ class Feedback(NamedTuple):
     is_nowhere: bool = False
     # For a typed entry: its events go into git.
     is_in_tracked_channel: bool = False
+    # For a rule: its time is up.
+    has_expired: bool = False
 
     @property
     def key(self) -> str:

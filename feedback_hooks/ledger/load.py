@@ -7,7 +7,7 @@ from functools import cached_property
 from feedback_hooks.channel.identifiers import highest_number
 from feedback_hooks.channel.links import Link
 from feedback_hooks.formats.diagnostics import Diagnostic
-from feedback_hooks.ledger.events import CLOSING_KINDS, SUFFIX, Event, Kind, current_events, event_name
+from feedback_hooks.ledger.events import CLOSING_KINDS, SUFFIX, Event, Kind, current_events, event_name, parse_time
 from feedback_hooks.ledger.feedback import HOME, HOME_FILES, LEDGER, Copy, Feedback, Form, Progress
 from feedback_hooks.ledger.kept import KeptEntries, settled_in_history, since, some_commit_had
 from feedback_hooks.ledger.matching import Match, Matcher, copy_in
@@ -28,12 +28,20 @@ class Ledger:
     def __init__(self, places: Places) -> None:
         self.places = places
         self.threads = Threads(places)
-        self.kept = KeptEntries(places.store, places.here)
-        self.matcher = Matcher(places, self.threads, self.kept)
         self.feedback: list[Feedback] = []
         self.by_key: dict[str, Feedback] = {}
         # What is wrong with the files that were read: those of threads, and the ledger's own.
-        self.problems: list[Diagnostic] = list(self.kept.problems)
+        self.problems: list[Diagnostic] = []
+
+    @cached_property
+    def kept(self) -> KeptEntries:
+        kept = KeptEntries(self.places.store, self.places.here)
+        self.problems += kept.problems
+        return kept
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.places, self.threads, self.kept)
 
     def here(self, feedback: Feedback) -> Standing:
         return standing(feedback, self.places.here)
@@ -168,6 +176,22 @@ def load(places: Places, only: Callable[[Ledger, Match], bool] | None = None) ->
     return ledger
 
 
+def load_rules(places: Places) -> Ledger:
+    """The rules alone. Unlike `load`, it reads none of the Markdown."""
+    ledger = Ledger(places)
+    for key in ledger.threads.unfinished_keys(skips_archived=False):
+        thread = ledger.threads.thread((key,))
+        if any(event.rule is not None for event in thread.events):
+            ledger.add([_with_expiry(Feedback((key,), *thread))])
+    return ledger
+
+
+def _with_expiry(feedback: Feedback) -> Feedback:
+    first = feedback.first_event
+    end = first and first.rule and parse_time(first.rule.until)
+    return feedback._replace(has_expired=bool(end and inputs.is_past(end.timestamp())))
+
+
 def _is_over(ledger: Ledger, key: str) -> bool:
     """Whether a kept entry that no place lists any more needs no thought."""
     if key in ledger.threads.finished:
@@ -212,7 +236,7 @@ def _feedback_of(ledger: Ledger, match: Match, thread: Thread, entry_id: str) ->
     if places.base:
         feedback = feedback._replace(events=tuple(_as_requests_own(places, feedback)))
     if feedback.first_event:
-        return feedback
+        return _with_expiry(feedback)
     ids = [link.id for link in match.links.values()] + [event.entry_id for event in thread.events]
     if match.kept:
         ids.append(match.kept.id)

@@ -17,8 +17,9 @@ from feedback_hooks.ledger.receipts import Receipts
 from feedback_hooks.ledger.store import Store
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.base import Base
-from feedback_hooks.repo.roles import author_name
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.repository import find_repository
+from feedback_hooks.repo.roles import Role, author_name, current_role
+from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
 from feedback_hooks.repo.sources import Source, StoredFolder
 from feedback_hooks.repo.trees import (
     BRANCHES,
@@ -303,7 +304,9 @@ class Places:
 
     @property
     def is_on_default_branch(self) -> bool:
-        name = self.default_branch.name or inputs.variable("CI_DEFAULT_BRANCH")
+        name = inputs.variable("CI_DEFAULT_BRANCH") or self.default_branch.name
+        if self.base and self.default_branch.is_guess:  # A CI job may have checked out nothing but the request.
+            name = inputs.variable("CI_DEFAULT_BRANCH") or self.base.name.removeprefix("origin/")
         return bool(name) and self.here.branch == name
 
     def files_of(self, tree: Tree) -> Place:
@@ -405,6 +408,8 @@ class Places:
         if main_tree:
             return Home(main_tree.name, tuple(refs), (main_tree,), files=main_tree)
         tree = tree_at(self.project, branch.top)
+        if branch.top and tree is None:  # For a submodule's main tree, git names its git folder.
+            tree = next((other for other in all_trees(self.project) if other.branch == branch.name), None)
         if branch.local and self._this_tree.branch == branch.name:
             tree = self._this_tree
         return Home(branch.name, tuple(refs), tuple(commits), tips.get(branch.local), tree and self.files_of(tree))
@@ -441,6 +446,33 @@ class Places:
         """Whether git has this tree's channel, or would take it."""
         is_committed = any(commit.revision and commit.has_feedback_file for commit in self.home.commits)
         return is_committed or not is_ignored(self.project, FEEDBACK)
+
+
+def has_feedback(project: Project) -> bool:
+    """Whether anyone uses this package there, in any work tree."""
+    if Store(project).exists or inputs.is_dir(project.absolute(project.settings.channel_dir)):
+        return True
+    others = (project_in(project, tree) for tree in all_trees(project))
+    return any(inputs.is_dir(other.absolute(other.settings.channel_dir)) for other in others)
+
+
+def outer_project(project: Project) -> Project | None:
+    """For a submodule or a nested repository, the nearest project around it that has feedback."""
+    while project.repository and find_repository(project.repository.top.parent):
+        inner, project = project.repository, open_project(find_root(project.repository.top.parent))
+        if project.repository and project.repository.common_dir == inner.common_dir:  # It is only a linked tree.
+            return None
+        if has_feedback(project):
+            return project
+    return None
+
+
+def project_with_feedback(root: StrPath | None) -> Project:
+    """An agent that has changed into a submodule with no feedback still speaks to the project around it."""
+    project = open_project(root)
+    if root is None and current_role() is Role.AGENT and not has_feedback(project):
+        return outer_project(project) or project
+    return project
 
 
 def is_ignored(project: Project, name: str) -> bool:

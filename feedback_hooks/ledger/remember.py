@@ -80,7 +80,7 @@ def vouch_for(ledger: Ledger, feedback: Feedback) -> None:
     """What a person reopens or amends is their word in this clone, whichever branch it came from."""
     first = feedback.first_event
     if first and not feedback.is_held(first, LEDGER) and ledger.places.store.folder:
-        ledger.places.store.add_event(SAID, first)
+        ledger.places.store.add_events(SAID, [first])
     elif feedback.kept and feedback.kept.came_in_commit:
         ledger.kept.record(Change([feedback.kept._replace(came_in_commit=False)]))
     elif feedback.copies and not feedback.kept:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import Impact, IssueStatus, Owner, impact_rank
-from feedback_hooks.ledger.events import ANSWER_KINDS, Event, Kind, current_events, seen_by
+from feedback_hooks.ledger.events import ANSWER_KINDS, Event, Kind, Rule, current_events, seen_by
 from feedback_hooks.ledger.feedback import (
     HOME,
     HOME_FILES,
@@ -33,6 +33,7 @@ class Reason(Enum):
 
     NOTHING_SETTLES_IT = auto()
     CLOSED_BY_A_PERSON = auto()
+    EXPIRED = auto()
     TICKED = auto()
     FORGOTTEN = auto()
     RESOLVED_HERE = auto()  # By a person, by this tree, or by the addressee that it is.
@@ -43,6 +44,7 @@ class Reason(Enum):
 _STATE_FOR_REASON = {
     Reason.NOTHING_SETTLES_IT: State.OPEN,
     Reason.CLOSED_BY_A_PERSON: State.CLOSED,
+    Reason.EXPIRED: State.CLOSED,
     Reason.TICKED: State.CLOSED,
     Reason.FORGOTTEN: State.CLOSED,
     Reason.RESOLVED_HERE: State.RESOLVED,
@@ -63,6 +65,9 @@ class Terms(NamedTuple):
     owner: Owner = Owner.AGENT
     by_agent: bool = False
     is_for_every_tree: bool = False
+    rule: Rule | None = None
+    # The event that names the command which a `resolve` must pass.
+    check: Event | None = None
 
 
 class Standing(NamedTuple):
@@ -106,6 +111,21 @@ class Standing(NamedTuple):
         return self.is_for_tree and self.is_open
 
     @property
+    def is_rule(self) -> bool:
+        return self.terms.rule is not None
+
+    @property
+    def is_lifted(self) -> bool:
+        return _is_lifted(self.events)
+
+    @property
+    def grade(self) -> str:
+        """Its impact, or RULE."""
+        if self.is_rule:
+            return "RULE"
+        return self.impact.value
+
+    @property
     def keeps_a_line(self) -> bool:
         """A BLOCKER that another tree has resolved still holds, until a person accepts that."""
         return self.is_for_tree and self.impact is Impact.BLOCKER and self.reason is Reason.RESOLVED_ELSEWHERE
@@ -137,7 +157,7 @@ class Standing(NamedTuple):
     @property
     def asks_for_answer(self) -> bool:
         """Whether a person wants an answer from this tree's agent in particular."""
-        if not self.is_for_tree or self.terms.by_agent or self.terms.owner is Owner.HUMAN:
+        if not self.is_for_tree or self.is_rule or self.terms.by_agent or self.terms.owner is Owner.HUMAN:
             return False
         first = self.feedback.first_event
         was_said_here = first is not None and self.tree.is_at(first.address)
@@ -183,6 +203,8 @@ def standing(feedback: Feedback, tree: Tree) -> Standing:
 
 def _counts_in(tree: Tree, feedback: Feedback, event: Event) -> bool:
     """What only another tree's files hold does not, so that a stranger's branch speaks to nobody else."""
+    if event.kind is Kind.ALLOW and not (event.is_persons and any(map(tree.is_at, event.to or ()))):
+        return False
     if feedback.is_held(event, tree.place, HOME):
         return True
     return feedback.is_held(event, LEDGER) and event.name not in feedback.undone
@@ -203,9 +225,12 @@ def _terms(feedback: Feedback, tree: Tree, events: Sequence[Event]) -> Terms:
         terms = _terms_of_typed(feedback, tree, amendments)
     else:
         terms = _terms_of_said(feedback, amendments)
+    check = _last([event for event in (feedback.first_event, *amendments) if event and event.check is not None])
+    if check and check.check:
+        terms = terms._replace(check=check)
     to = next((event.to for event in reversed(amendments) if event.to is not None), terms.to)
     if terms.by_agent:  # Nothing that an agent says is for another tree.
-        return terms._replace(to=(), is_for_every_tree=False)
+        return terms._replace(to=(), is_for_every_tree=False, rule=None)
     if to:
         return terms._replace(to=to, is_for_every_tree=Address(EVERY_TREE) in to)
     return terms._replace(to=())
@@ -221,7 +246,8 @@ def _terms_of_said(feedback: Feedback, amendments: list[Event]) -> Terms:
         impacts[-1],
         to=first.to or (),
         by_agent=not first.is_persons,
-        is_for_every_tree=impacts[-1] is Impact.BLOCKER,
+        is_for_every_tree=impacts[-1] is Impact.BLOCKER or first.rule is not None,
+        rule=first.rule,
     )
 
 
@@ -292,7 +318,7 @@ def _distinct_wordings(words: Words, by_place: dict[str, Words]) -> tuple[tuple[
 
 
 def _is_for(feedback: Feedback, tree: Tree, terms: Terms, events: Sequence[Event]) -> bool:
-    if not _reaches(feedback, tree, events):
+    if not _reaches(feedback, tree, events) or _is_lifted(events):
         return False
     if terms.is_for_every_tree or terms.to:
         return terms.is_for_every_tree or any(map(tree.is_at, terms.to))
@@ -303,6 +329,12 @@ def _is_for(feedback: Feedback, tree: Tree, terms: Terms, events: Sequence[Event
         return True
     is_inherited = feedback.is_held(first, tree.place) or _is_first_seen_after(tree, first)
     return first.on_default_branch and first.is_persons and is_inherited
+
+
+def _is_lifted(events: Sequence[Event]) -> bool:
+    """A person's `reopen` takes an exception to a rule back."""
+    last = _last([event for event in events if event.is_persons and event.kind in (Kind.ALLOW, Kind.REOPEN)])
+    return last is not None and last.kind is Kind.ALLOW
 
 
 def _reaches(feedback: Feedback, tree: Tree, events: Sequence[Event]) -> bool:
@@ -335,6 +367,8 @@ def _verdict(
     closing = _last([event for event in current if event.closes])
     if closing:
         return Reason.CLOSED_BY_A_PERSON, closing
+    if feedback.has_expired:
+        return Reason.EXPIRED, None
     was_opened_again = any(event.opens for event in events)
     places = [place for place in (tree.place, HOME) if not was_opened_again]
     progress = {place: feedback.copies[place].progress for place in places if place in feedback.copies}
@@ -355,8 +389,8 @@ def _verdict(
 
 
 def _is_resolve(terms: Terms, event: Event) -> bool:
-    """An agent's `resolve` of what is a person's to settle is only a reply."""
-    return event.kind is Kind.RESOLVE and (event.is_persons or terms.owner is Owner.AGENT)
+    """Nothing resolves a rule. An agent's `resolve` of what is a person's to settle is only a reply."""
+    return event.kind is Kind.RESOLVE and terms.rule is None and (event.is_persons or terms.owner is Owner.AGENT)
 
 
 def _is_answer_of(tree: Tree, terms: Terms, event: Event) -> bool:
@@ -515,7 +549,7 @@ def _is_waited_for(found: Standing, answers: list[Event], resolves: list[Event])
     is_named = any(map(found.tree.is_at, found.terms.to))
     if not found.is_in_force or not (is_named or found.tree.has_had_agent):
         return False
-    if found.is_persons_to_settle or found.is_lost:
+    if found.is_rule or found.is_persons_to_settle or found.is_lost:
         return False
     if found.tree.top is None:  # A branch answers wherever its events lie.
         return not any(_is_answer_of(found.tree, found.terms, event) for event in resolves or answers)
@@ -535,9 +569,14 @@ def _gone(nearest: Standing, trees: Sequence[Tree]) -> tuple[Address, ...]:
 
 
 def unread_by_person(feedback: Feedback, shown: Iterable[str]) -> list[Event]:
-    """The agents' replies and resolves that were not `shown`, and that no person has written after."""
+    """What a person must see, unless it was `shown` or they have written after it.
+
+    That is what agents have answered, and what a prompt has loosened, since an agent can write prompts too.
+    """
     words = [event for event in feedback.events if event.kind in ANSWER_KINDS and not event.is_persons]
+    words += [event for event in feedback.events if event.from_prompt and (event.closes or event.kind is Kind.ALLOW)]
     if not words:
         return []
-    read = seen_by((event for event in feedback.events if event.is_persons), feedback.events).union(shown)
+    own = (event for event in feedback.events if event.is_persons and not event.from_prompt)
+    read = seen_by(own, feedback.events).union(shown)
     return [event for event in words if event.name not in read]

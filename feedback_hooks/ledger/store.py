@@ -4,7 +4,11 @@
     typed/KEY.NAME.json   an event of a typed entry; apart, so that the commit hook need not read the others
     kept/NAME.json        copies of typed entries, and what became of them
     numbers/N             a number that has been taken
-    deliveries/, shown/, seen/, calls/, sessions/, heads/    who has had what, and when
+    sources/NAME.json     a file as it was when someone pointed at its lines
+    checks/, failures/    the checks that may run, and how each last failed
+    reviews/              drafts
+    deliveries/, shown/, seen/, calls/, sessions/, waiters/    who has had what, and when
+    heads/, rules/        what each tree was like when a hook last looked
     index/                only saves time
 
 A sandbox often makes git's folder read-only. A file then waits in the tree, under the same name, until a hook or a
@@ -44,6 +48,7 @@ TYPED = "typed"
 KEPT = "kept"
 DELIVERIES = "deliveries"
 SHOWN = "shown"
+FAILURES = "failures"
 _NUMBERS = "numbers"
 _INDEX_FORMAT = 1
 _LOCK_SECONDS = 5  # A hook would rather do without its record than hold up an agent.
@@ -75,7 +80,7 @@ class Store:
 
     @property
     def exists(self) -> bool:
-        return self.folder is not None and inputs.is_dir(self.folder / SAID)
+        return self.folder is not None and any(inputs.is_dir(self.folder / name) for name in (SAID, "seen"))
 
     @cached_property
     def has_earlier(self) -> bool:
@@ -102,13 +107,14 @@ class Store:
             return self.earlier / THREADS
         return None
 
-    def add_event(self, kind: str, event: Event) -> str:
-        """Write it durably, and return its path."""
-        return str(self.add(f"{kind}/{event.key}.{event.name}{SUFFIX}", event.as_bytes()))
+    def add_events(self, kind: str, events: Iterable[Event]) -> None:
+        for event in events:
+            self.add(f"{kind}/{event.key}.{event.name}{SUFFIX}", event.as_bytes())
 
-    def add(self, name: str, data: bytes) -> Path:
+    def add(self, name: str, data: bytes) -> None:
+        """It has reached the disk on return."""
         try:
-            return self._in_ledger_or_tree(name, partial(replace_whole, data=data, is_durable=True, mode=self._mode))
+            self._in_ledger_or_tree(name, partial(replace_whole, data=data, is_durable=True, mode=self._mode))
         except OSError as fault:
             message = f"the ledger could not be written ({fault.strerror}), so nothing was said"
             raise EnvironmentFaultError(error("cannot-write", message, "Mend that and try again.")) from fault
@@ -142,12 +148,12 @@ class Store:
     def names_of_documents(self, kind: str) -> set[str]:
         return {name for folder in self._folders(with_earlier=True) for name in inputs.list_folder(folder / kind)}
 
-    def save(self, name: str, document: Document) -> bool:
+    def save(self, name: str, document: Document, is_durable: bool = False) -> bool:
         """Replace a document in the ledger itself, and say whether that worked."""
         if self.folder is None:
             return False
         try:
-            replace_whole(self.folder / name, json.dumps(document).encode(), is_durable=False)
+            replace_whole(self.folder / name, json.dumps(document).encode(), is_durable, self._mode)
         except OSError:
             return False
         return True
@@ -209,7 +215,9 @@ class Store:
         """Move what waits in the trees into the ledger, if that can be written."""
         for waiting in self.waiting:
             names = [
-                f"{kind}/{name}" for kind in (SAID, TYPED, KEPT, DELIVERIES, SHOWN) for name in _json_in(waiting / kind)
+                f"{kind}/{name}"
+                for kind in (SAID, TYPED, KEPT, DELIVERIES, SHOWN, FAILURES)
+                for name in _json_in(waiting / kind)
             ]
             if self.folder and names:
                 with self.locked() as is_held, suppress(OSError, FeedbackHooksError):
@@ -221,7 +229,7 @@ class Store:
             path = waiting / name
             if path.resolve() != path or not path.is_file():  # A symlink would lead the deletion elsewhere.
                 continue
-            if name.startswith((DELIVERIES, SHOWN)):
+            if name.startswith((DELIVERIES, SHOWN, FAILURES)):
                 for field, items in read_document(path).items():
                     self.append(name, field, list_in({field: items}, field))
             elif not (ledger / name).exists():
@@ -292,6 +300,11 @@ def list_in(document: Document, field: str) -> list[Any]:
     if not isinstance(items, list):
         return []
     return items
+
+
+def rules_record(tree: Tree) -> str:
+    """The name of the document on who has changed what the rules protect in a tree."""
+    return f"rules/{tree.id}.json"
 
 
 def earlier_id(tree: Tree) -> str:

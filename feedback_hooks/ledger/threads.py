@@ -106,12 +106,12 @@ class Threads:
             self._summaries.pop(key, None)
         return self._summaries
 
-    def unfinished_keys(self) -> list[str]:
+    def unfinished_keys(self, skips_archived: bool = True) -> list[str]:
         """Those of all other threads, except where only the files of a place that has archived the entry have one."""
         keys = self._changed_keys.union(self._earlier_keys).difference(self.finished)
         for place in self._all:
             unknown = place.thread_keys.difference(self.finished, keys)
-            if unknown and place.links:
+            if unknown and skips_archived and place.links:
                 unknown = unknown.difference(place.channel.archive.stored_keys())
             keys |= unknown
         return sorted(key for key in keys if not key.startswith("."))

@@ -3,7 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from rich.text import Text
 
@@ -78,6 +80,12 @@ def event_heading(event: ThreadEvent) -> Text:
         fitted(speaker, _WIDEST_NAME), " ", (PAST_TENSE[Kind(event.kind)], _KIND_STYLES.get(event.kind, ""))
     )
     heading.append(f" {age(event.time)}", style="dim")
+    if event.to:
+        heading.append(words(f", for {', '.join(event.to)}"))
+    if event.from_prompt:
+        heading.append(" (from a prompt)", style="yellow")
+    if event.checked is not None:
+        heading.append(*{True: (" (checked)", "green"), False: (" (not checked)", "yellow")}[event.checked])
     if event.kind == Kind.RESOLVE and not event.merged:
         heading.append(" (not merged)", style="yellow")
     return heading
@@ -88,3 +96,13 @@ def print_in_colour(lines: Iterable[Text]) -> None:
     from rich.console import Console  # It is slow to load, and a pipe does not need it.
 
     Console(file=sys.stdout, soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+
+
+def keep_showing(page: Callable[[], Sequence[Text]]) -> None:
+    """Show a page anew every second, until Ctrl-C."""
+    from rich.live import Live
+
+    with suppress(KeyboardInterrupt), Live(auto_refresh=False) as live:
+        while True:
+            live.update(Text("\n").join(page()), refresh=True)
+            time.sleep(1)

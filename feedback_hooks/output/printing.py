@@ -121,6 +121,11 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     _write(sys.stderr, lines)
 
 
+def send_verbatim(text: str) -> None:
+    """For another program, at once."""
+    print(text, flush=True)
+
+
 def tell(line: str) -> None:
     """Progress, kept out of stdout."""
     _write(sys.stderr, _as_plain_text([line]))

@@ -29,9 +29,22 @@ def show_page(shown: ShowResult) -> list[Text]:
     lines = [words(f"{entry_label(entry)}: {entry.title}", "bold"), _facts(entry, shown.by_agent)]
     if entry.waiting_for:
         lines.append(words(f"Waiting for {listed(waited_for(entry.waiting_for), 'and')}."))
+    if shown.events and shown.events[0].kind in FIRST_KINDS and shown.events[0].from_prompt:
+        lines[1].append(", from a prompt", style="yellow")
     lines.append(Text())
     for label, text in shown.fields.items():
         lines += [words(f"{label}:", "bold"), *paragraphs(text, "  ")]
+    if entry.check:
+        lines += [words("Check:", "bold"), *paragraphs(entry.check, "  ")]
+    for place in shown.places:
+        if place.change:
+            lines += [words(f"The change in {place.path}:", "bold"), *paragraphs(place.change, "  ")]
+    if shown.check_failure:
+        tree, time, output = shown.check_failure
+        lines += [
+            words(f"The check last failed in {tree}, {age(time)}:", "bold red"),
+            *paragraphs(output, "  | ", "dim"),
+        ]
     if shown.deliveries or not is_question_key(entry.id):
         lines += [Text(), *_deliveries(shown.deliveries)]
     # What was first said or asked is among the fields.
@@ -89,6 +102,6 @@ def _thread(events: Sequence[ThreadEvent]) -> list[Text]:
             lines += paragraphs(event.text, "  ")
         if event.evidence:
             lines += [Text("  Evidence:", style="bold"), *paragraphs(event.evidence, "  | ", "dim")]
-        elif event.kind == Kind.RESOLVE and event.role == Role.AGENT:
+        elif event.kind == Kind.RESOLVE and event.role == Role.AGENT and not event.checked:
             lines.append(Text("  No evidence was given.", style="yellow"))
     return lines

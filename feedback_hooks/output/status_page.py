@@ -1,10 +1,12 @@
 """The text of `status`: a line for each entry, and under it what was last said."""
 
+import re
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from feedback_hooks.formats.wording import counted, listed
+from feedback_hooks.ledger.calls import AT_WORK
 from feedback_hooks.ledger.events import Kind
 from feedback_hooks.output.page import (
     IMPACT_STYLES,
@@ -16,7 +18,8 @@ from feedback_hooks.output.page import (
     page_width,
     words,
 )
-from feedback_hooks.output.phrases import short_age, waited_for
+from feedback_hooks.output.phrases import age, short_age, waited_for
+from feedback_hooks.reports.presence import AgentStatus
 from feedback_hooks.reports.rows import PERSON, EntryStatus, ThreadEvent
 from feedback_hooks.reports.status import GateStatus, Status
 
@@ -37,8 +40,10 @@ def status_page(status: Status) -> list[Text]:
         lines = [Text("No feedback in this tree.")]
     else:
         lines = [Text("No feedback.")]
+    if status.agents:
+        lines = [*aligned(list(map(_agent_cells, status.agents))), Text(), *lines]
     if status.hidden:
-        lines.append(Text(f"{counted(status.hidden, 'older archived entry', 'older archived entries')}: see --all."))
+        lines.append(Text(f"{counted(status.hidden, 'older finished entry', 'older finished entries')}: see --all."))
     lines += [_gate_line(gate, gate.path) for gate in status.gates]
 
     if elsewhere or status.gates_elsewhere:
@@ -47,6 +52,16 @@ def status_page(status: Status) -> list[Text]:
         lines += _table(elsewhere, width, with_tree=True)
     lines += [_gate_line(gate, f"{gate.tree}:{gate.path}") for gate in status.gates_elsewhere]
     return [fitted(line, width) for line in lines]
+
+
+def _agent_cells(agent: AgentStatus) -> list[Text]:
+    state = words(agent.state, {AT_WORK: "green"}.get(agent.state, ""))
+    if agent.last_seen:
+        state.append(f", seen {age(agent.last_seen)}", style="dim")
+    owes = words("owes nothing", "dim")
+    if agent.owes:
+        owes = words(f"owes {', '.join(re.sub('^FEEDBACK-0*', '', ref) for ref in agent.owes)}", "yellow")
+    return [_cell(agent.tree, "bold"), _cell(agent.client), state, owes]
 
 
 def _table(entries: Sequence[EntryStatus], width: int, with_tree: bool) -> list[Text]:

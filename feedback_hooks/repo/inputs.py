@@ -9,13 +9,13 @@ import fnmatch
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, TypeVar, cast
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import MARKDOWN_BYTES, MIB
-from feedback_hooks.repo import git_process, probes
+from feedback_hooks.repo import git_process, probes, tool_calls
 from feedback_hooks.repo.git_process import Arguments, Locations
 from feedback_hooks.repo.recording import Recording
 
@@ -91,6 +91,16 @@ def is_file(path: StrPath) -> bool:
 
 def is_dir(path: StrPath) -> bool:
     return _look(probes.kind, os.fspath(path)) == probes.FOLDER
+
+
+def stamps(paths: Iterable[StrPath]) -> list[object]:
+    """Values that change whenever one of these files does, or a name in one of these folders."""
+    return _look(probes.stamps, tuple(map(str, paths)))
+
+
+def is_past(seconds: float) -> bool:
+    """Whether this time has come. Unlike `now`, it leaves the run replayable."""
+    return _look(probes.is_past, seconds)
 
 
 def is_symlink(path: StrPath) -> bool:
@@ -188,6 +198,10 @@ def stdin_is_terminal() -> bool:
     return sys.stdin.isatty()
 
 
+def has_terminal() -> bool:
+    return any(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+
+
 def read_stdin() -> bytes:
     not_replayable()
     return sys.stdin.buffer.read()
@@ -202,13 +216,23 @@ class Payload(NamedTuple):
         """The value that `keys` lead to, or None."""
         return self._look(probes.event_field, *keys)
 
-    def has(self, key: str) -> bool:
+    def has(self, *keys: str) -> bool:
         """Whether the field is there and not null. Its value is not noted."""
-        return self._look(probes.event_has, key)
+        return self._look(probes.event_has, *keys)
 
     def field_is(self, key: str, value: str | bool) -> bool:
         """Whether the field has this value. No other value is told apart in the notes."""
         return self._look(probes.event_field_is, key, value)
+
+    def field_has(self, key: str, words: str) -> bool:
+        """Whether the field is a text with these words in it."""
+        return self._look(probes.event_field_has, key, words)
+
+    def summary(
+        self, dialect: tool_calls.Dialect, folder: str, root: str, clues: tool_calls.Clues
+    ) -> tuple[bool, bool]:
+        """Whether its tool call can write, and whether that has any of the clues."""
+        return self._look(tool_calls.event_summary, dialect, folder, root, clues)
 
     def _look(self, probe: Callable[..., Answer], *arguments: object) -> Answer:
         answer = probe(self.document, *arguments)
@@ -218,10 +242,8 @@ class Payload(NamedTuple):
 
 def read_payload() -> Payload:
     """Raises ValueError unless stdin holds a JSON object."""
-    import json
-
     try:
-        document = json.loads(sys.stdin.buffer.read())
+        document = probes.event_from(sys.stdin.buffer.read())
     except (ValueError, RecursionError) as fault:
         not_replayable()
         raise ValueError(f"stdin is not JSON ({fault})") from None
@@ -252,14 +274,19 @@ def touch(path: StrPath) -> None:
 
 
 def remove(path: StrPath) -> None:
-    """Delete a file that `touch` made, or a folder's worth. A replay does so too."""
+    """Delete a file that `touch` or `log_time` made. A replay does so too."""
     _act(probes.remove, os.fspath(path))
 
 
-def _act(action: Callable[[str], None], path: str) -> None:
-    action(path)
+def log_time(path: StrPath, words: str) -> None:
+    """Add a line to a file: the time, and then `words`. A replay does so too."""
+    _act(probes.log_time, os.fspath(path), words)
+
+
+def _act(action: Callable[..., None], *arguments: str) -> None:
+    action(*arguments)
     if Recording.current:
-        Recording.current.actions.append((action.__name__, path))
+        Recording.current.actions.append((action.__name__, *arguments))
 
 
 def passes_if_git_says_nothing(top: str, locations: Locations, arguments: Arguments) -> None:

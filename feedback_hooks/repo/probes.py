@@ -12,6 +12,8 @@ FOLDER = "folder"
 SPECIAL = "special"
 
 _LONGEST_HEAD_FILE = 4096
+_LONGEST_NUMBER = 100
+_DEEPEST = 50
 _COARSEST_CLOCK_SECONDS = 2  # That of FAT.
 
 
@@ -70,6 +72,22 @@ def folder_stamp(path: str) -> tuple[int, int] | None:
     return status.st_ino, status.st_mtime_ns
 
 
+def stamps(paths: tuple[str, ...]) -> list[object]:
+    """Values that change whenever one of these files does, or a name in one of these folders."""
+    found: list[object] = []
+    for path in paths:
+        try:
+            status = os.lstat(path)
+            found.append((status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        except OSError:
+            found.append(None)
+    return found
+
+
+def is_past(seconds: float) -> bool:
+    return time.time() >= seconds
+
+
 def is_symlink(path: str) -> bool:
     return os.path.islink(path)
 
@@ -100,16 +118,43 @@ def touch(path: str) -> None:
         return
 
 
-def remove(path: str) -> None:
-    """Delete a file, or every file in a folder, if that is allowed."""
+def log_time(path: str, words: str) -> None:
+    """Add a line to a file: the time, and then `words`."""
     try:
-        if os.path.isdir(path):
-            for name in os.listdir(path):
-                os.unlink(os.path.join(path, name))
-        else:
-            os.unlink(path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "ab") as file:
+            file.write(f"{time.time():.6f} {words}\n".encode())
     except OSError:
         return
+
+
+def remove(path: str) -> None:
+    """Delete a file, if that is allowed."""
+    try:
+        os.unlink(path)
+    except OSError:
+        return
+
+
+def event_from(data: bytes) -> object:
+    """A client's JSON. A model wrote part of it, and nothing in that part may keep the rest from being read."""
+    import json
+    import re
+
+    text = data.decode("utf-8-sig", errors="replace")
+    decoder = json.JSONDecoder(parse_int=lambda digits: int(digits[:_LONGEST_NUMBER]), strict=False)
+    try:
+        return decoder.decode(text)
+    except RecursionError:
+        depth, shallow = 0, []
+        for token in re.findall(r'"(?:[^"\\]|\\.)*"?|[][{}]|[^][{}"]+', text):
+            depth += token in ("[", "{")
+            if depth < _DEEPEST:
+                shallow.append(token)
+            elif depth == _DEEPEST and token in ("[", "{"):
+                shallow.append("null")
+            depth -= token in ("]", "}")
+        return decoder.decode("".join(shallow))
 
 
 def event_is_object(event: object) -> bool:
@@ -125,9 +170,14 @@ def event_field(event: object, *keys: str) -> object:
     return value
 
 
-def event_has(event: object, key: str) -> bool:
-    return event_field(event, key) is not None
+def event_has(event: object, *keys: str) -> bool:
+    return event_field(event, *keys) is not None
 
 
 def event_field_is(event: object, key: str, value: object) -> bool:
     return event_field(event, key) == value
+
+
+def event_field_has(event: object, key: str, words: str) -> bool:
+    value = event_field(event, key)
+    return isinstance(value, str) and words in value

@@ -56,7 +56,7 @@ class Recording:
         self.early_queries = EarlyQueries()
         self.answers: dict[Question, object] = {}
         self.answers_of_idle_run: dict[Question, object] = {}
-        self.actions: list[tuple[str, str]] = []
+        self.actions: list[tuple[str, ...]] = []
         self.output: list[tuple[str, str]] = []
 
     def __enter__(self) -> "Recording":

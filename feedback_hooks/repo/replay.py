@@ -10,7 +10,7 @@ import marshal
 import os
 import sys
 
-from feedback_hooks.repo import git_process, probes
+from feedback_hooks.repo import git_process, probes, tool_calls
 from feedback_hooks.repo.cache import Cache, fingerprint
 from feedback_hooks.repo.recording import Question, Recording
 
@@ -27,6 +27,9 @@ _PROBES = {
     "event_field": probes.event_field,
     "event_has": probes.event_has,
     "event_field_is": probes.event_field_is,
+    "event_field_has": probes.event_field_has,
+    "event_summary": tool_calls.event_summary,
+    "is_past": probes.is_past,
     "contents": probes.contents,
     "listing": probes.listing,
     "folder_stamp": probes.folder_stamp,
@@ -35,10 +38,11 @@ _PROBES = {
     "is_symlink": probes.is_symlink,
     "is_executable": probes.is_executable,
     "real_path": probes.real_path,
+    "stamps": probes.stamps,
     "git_result": git_process.git_result,
 }
 
-_ACTIONS = {"touch": probes.touch, "remove": probes.remove}
+_ACTIONS = {"touch": probes.touch, "remove": probes.remove, "log_time": probes.log_time}
 
 # Each question with its answer's fingerprint.
 Checks = list[tuple[Question, bytes]]
@@ -131,12 +135,10 @@ class Replayer:
     def _read_event(self) -> object:
         """The JSON on stdin. A full run finds stdin as it was."""
         if not self._has_read_event:
-            import json
-
             self._has_read_event = True
             data = sys.stdin.buffer.read()
             sys.stdin = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", errors="replace")
-            self._event = json.loads(data)
+            self._event = probes.event_from(data)
         return self._event
 
 
@@ -150,9 +152,9 @@ def _file_name(situation: object) -> str:
     return f"runs-{fingerprint(situation).hex()}"
 
 
-def _repeat(actions: list[tuple[str, str]], output: list[tuple[str, str]]) -> None:
-    for action, path in actions:
-        _ACTIONS[action](path)
+def _repeat(actions: list[tuple[str, ...]], output: list[tuple[str, str]]) -> None:
+    for action, *arguments in actions:
+        _ACTIONS[action](*arguments)  # type: ignore[operator]
     for stream_name, text in output:
         stream = getattr(sys, stream_name)
         stream.write(text)

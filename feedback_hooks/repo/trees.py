@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed, nearest, quoted
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.repository import DETACHED, Repository, repository_at
+from feedback_hooks.repo.repository import DETACHED, Repository, branch_of, repository_at
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import read_settings
 
@@ -18,6 +19,8 @@ EVERY_TREE = "all"
 # In a tree's own git folder, so that it moves with the tree, and goes when the tree does.
 IDENTITY_FILE = "feedback-hooks-tree"
 _ORIGIN = f"{REMOTE_BRANCHES}origin/"
+_ORIGIN_HEAD = f"{_ORIGIN}HEAD"
+HOME_SETTING = "feedback-hooks.home"
 _USUAL_DEFAULT_BRANCHES = ("main", "master")
 # A CI job checks out a bare commit, and names its branch in one of these.
 _CI_BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH")
@@ -69,12 +72,16 @@ class Tree(NamedTuple):
 
 
 class DefaultBranch(NamedTuple):
-    """`local` and `fetched` are the full names of its refs, or empty. `top` is where it is checked out."""
+    """`local` and `fetched` are the full names of its refs, or empty. `top` is where it is checked out.
+
+    It `is_guess` if it is only what the main tree happens to have checked out.
+    """
 
     name: str
     local: str
     fetched: str
     top: Path | None
+    is_guess: bool = False
 
 
 class _Ref(NamedTuple):
@@ -175,33 +182,53 @@ def main_work_tree(project: Project) -> Tree | None:
 
 
 def default_branch(repository: Repository) -> DefaultBranch | None:
-    """The branch that origin/HEAD names, else main, else master."""
-    origin_head = f"{_ORIGIN}HEAD"
-    names: tuple[str, ...] = _USUAL_DEFAULT_BRANCHES
-    refs = _refs(repository, [origin_head, *_refs_of(names)])
-    if origin_head in refs and refs[origin_head].target.startswith(_ORIGIN):
-        names = (refs[origin_head].target.removeprefix(_ORIGIN),)
-        if names[0] not in _USUAL_DEFAULT_BRANCHES:
-            refs = _refs(repository, _refs_of(names))
-    for name in names:
-        local, fetched = _refs_of((name,))
-        if local in refs:
-            return _checked_out_branch(name, refs[local], has_origin=fetched in refs)
-        if fetched in refs:
-            return DefaultBranch(name, "", fetched, None)
-    return None
+    """Home: the branch that git's config names, else origin/HEAD's, else main or master, else the main tree's."""
+    refs = _refs(repository, [_ORIGIN_HEAD, *_refs_of(_USUAL_DEFAULT_BRANCHES)])
+    for name in _likely_homes(repository, refs):
+        found = _branch_called(repository, name, refs)
+        if found:
+            return found
+    last_resort = _branch_called(repository, branch_of(repository.common_dir, repository.git), refs)
+    return last_resort and last_resort._replace(is_guess=True)
 
 
-def _checked_out_branch(name: str, ref: _Ref, has_origin: bool) -> DefaultBranch:
-    fetched = ""
-    if has_origin:
-        fetched = _ORIGIN + name
-    elif ref.upstream.startswith(REMOTE_BRANCHES):
-        fetched = ref.upstream
+def _likely_homes(repository: Repository, refs: dict[str, _Ref]) -> Iterator[str]:
+    git = repository.git
+    # Few clones have the setting, and looking in the file spares every hook a process.
+    if b"home" in (inputs.read_bytes(repository.common_dir / "config") or b"").lower():
+        yield git.config(HOME_SETTING) or ""
+    target = refs.get(_ORIGIN_HEAD, _Ref("", "", "")).target
+    if target.startswith(_ORIGIN):
+        # Git never updates origin/HEAD, so it may name a branch that has been renamed, or left behind.
+        for name in _USUAL_DEFAULT_BRANCHES:
+            local, fetched = _refs_of((name,))
+            is_renamed_here = local in refs and refs[local].upstream == target
+            is_other = fetched in refs and fetched != target
+            if is_renamed_here or (
+                is_other and git.is_ancestor(target, fetched) and not git.is_ancestor(fetched, target)
+            ):
+                yield name
+        yield target.removeprefix(_ORIGIN)
+    yield from _USUAL_DEFAULT_BRANCHES
+
+
+def _branch_called(repository: Repository, name: str, refs: dict[str, _Ref]) -> DefaultBranch | None:
+    local, fetched = _refs_of((name,))
+    if name not in _USUAL_DEFAULT_BRANCHES:
+        refs = _refs(repository, [local, fetched])
+    if fetched not in refs:
+        fetched = ""
+    if local not in refs and fetched:
+        return DefaultBranch(name, "", fetched, None)
+    if local not in refs:
+        return None
+    _, upstream, work_tree = refs[local]
+    if upstream.startswith(REMOTE_BRANCHES) and (not fetched or upstream.endswith(f"/{name}")):
+        fetched = upstream
     top = None
-    if ref.work_tree:
-        top = Path(ref.work_tree)
-    return DefaultBranch(name, BRANCHES + name, fetched, top)
+    if work_tree:
+        top = Path(work_tree)
+    return DefaultBranch(name, local, fetched, top)
 
 
 def _refs_of(names: tuple[str, ...]) -> list[str]:

@@ -11,11 +11,10 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.ledger.feedback import Feedback
 from feedback_hooks.ledger.load import Ledger
+from feedback_hooks.repo.roles import IF_NOT_YOURS
 from feedback_hooks.repo.shell_command import shell_command
 from feedback_hooks.reports.versions import Version
 from feedback_hooks.runners.frameworks import is_run_by_framework
-
-IF_NOT_YOURS = "If you did not make this change, leave it, and keep it out of your commit."
 
 
 class Occasion(Enum):

@@ -104,10 +104,13 @@ def guard_push(project: Project, tip: str, remote_tip: str) -> GuardReport:
 
 
 def guard_request(project: Project, base: Base) -> GuardReport:
-    """Compare HEAD with its merge base. A branch from before the guard was turned on is held to it all the same."""
+    """Compare HEAD with its merge base. The base's `guard` setting counts too, and so do its rules."""
     tip = version_at(project, base.commit)
     change = _range(project, base.merge_base, "HEAD", Places(project).default_branch.fetched)
-    return _report(project, change._replace(base=base), Occasion.REQUEST, tip.has_settings and tip.guard)
+    from feedback_hooks.enforcement.commits import check_request  # A commit's hook need not load it.
+
+    report = _report(project, change._replace(base=base), Occasion.REQUEST, tip.has_settings and tip.guard)
+    return report._replace(diagnostics=report.diagnostics + check_request(project, base))
 
 
 def _range(project: Project, start: str, tip: str, fetched_home: str) -> _Change:

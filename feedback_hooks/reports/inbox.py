@@ -9,7 +9,7 @@ from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import listed, one_line
 from feedback_hooks.gates.listing import gate_summaries
-from feedback_hooks.ledger.events import Event, format_time, seen_by
+from feedback_hooks.ledger.events import PAST_TENSE, Event, format_time, seen_by
 from feedback_hooks.ledger.feedback import HOME, Form
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.places import UNREADABLE, Place, Places
@@ -17,7 +17,9 @@ from feedback_hooks.ledger.standing import Overall, Reason, Standing, State, is_
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import StrPath
 from feedback_hooks.repo.trees import Tree
+from feedback_hooks.reports.presence import NO_CLIENT, presence_in
 from feedback_hooks.reports.rows import entry_row, is_merged
+from feedback_hooks.reports.rules import breaches
 from feedback_hooks.reports.status import load_with_branches
 
 _PROGRAM = "feedback-hooks"
@@ -26,10 +28,10 @@ _AN_AGENT_WAITS = Impact.MAJOR.value
 
 
 class InboxItem(NamedTuple):
-    """`kind` is question, gate, reply, resolution, decision, stall, lost or gone. `command` is what to type.
+    """`kind` is question, gate, reply, resolution, decision, stall, lost, gone, broken or prompt.
 
-    `text` is what the agent said or asked, and `title` is the entry's. `time` is None where it is not known. `key` is
-    set where two entries have one ID.
+    `command` is what to type. `text` is what the agent said or asked, and `title` is the entry's. `time` is None where
+    it is not known. `key` is set where two entries have one ID.
     """
 
     kind: str
@@ -62,9 +64,19 @@ def inbox_with_problems(root: StrPath | None, remote: bool) -> tuple[list[InboxI
             continue
     for feedback in ledger.feedback:
         items += _items_of(ledger, ledger.overall(feedback))
+    items += _breaches(ledger)
     if remote:  # `show` leaves fetched branches out unless it is told. The other commands take them in.
         items = [item._replace(command=item.command.replace(" show ", " show --remote ")) for item in items]
     return sorted(items, key=lambda item: (impact_rank(item.impact), item.time or "")), ledger.problems
+
+
+def _breaches(ledger: Ledger) -> Iterator[InboxItem]:
+    for key, paths_by_tree in breaches(ledger).items():
+        found = ledger.here(ledger.by_key[key])
+        for tree, paths in paths_by_tree.items():
+            command = f"{_PROGRAM} allow {ledger.ref(found)} --to {shlex.quote(tree)}"
+            text = "\n".join(["An agent has broken this rule in:", *paths])
+            yield InboxItem("broken", found.id, tree, text, command, Impact.BLOCKER.value, found.title)
 
 
 def _gates(places: Places, tree: Tree) -> Iterator[InboxItem]:
@@ -144,8 +156,13 @@ def _answers(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) -> Ite
         unread = unread_by_person(feedback, receipts.shown(feedback))
     if current_role() is Role.PERSON:
         receipts.note_shown(feedback, [event for event in unread if event in resolutions])
+    for event in unread:
+        if event.is_persons:
+            yield said("prompt", event, f"show {ref}")._replace(
+                text=f"A prompt has {PAST_TENSE[event.kind]}. {event.text}".strip()
+            )
     covered = seen_by(resolutions, feedback.events)
-    replies = [event for event in unread if event not in resolutions]
+    replies = [event for event in unread if event not in resolutions and not event.is_persons]
     replies = [
         event
         for event in replies
@@ -196,6 +213,12 @@ def _of_open_entry(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) 
         names = [ledger.places.name_of(address) for address in verdict.gone]
         text = f"It is for {listed(names, 'and')}, which has gone. Pass it on with `amend --to`, or withdraw it."
         yield item._replace(kind="gone", tree=names[0], text=text, command=f"{_PROGRAM} withdraw {ref}")
+    elif found.feedback.first_event and not (found.feedback.is_shared or found.terms.by_agent):
+        agents = presence_in(ledger.places, verdict.reaches)
+        unserved = [agent.tree for agent in agents if agent.state == NO_CLIENT]
+        if unserved and (len(unserved) == len(agents) or (found.terms.to and not found.terms.is_for_every_tree)):
+            text = f"No client is set up in {listed(unserved)}, so no agent there will get it. Run `setup` there."
+            yield item._replace(kind="gone", tree=unserved[0], text=text, command=f"{_PROGRAM} setup")
 
 
 def _awaits_decision(found: Standing) -> bool:

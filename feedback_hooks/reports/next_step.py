@@ -157,7 +157,7 @@ def _diagnostics(channel: Channel) -> list[Diagnostic]:
 def _awaiting(ledger: Ledger, unreadable: list[Diagnostic], check: Check) -> _Awaiting:
     channel = ledger.places.own.channel
     floor = impact_rank(check.min_impact)
-    standings = [found for found in ledger.standings() if not found.feedback.is_question]
+    standings = [found for found in ledger.standings() if not (found.feedback.is_question or found.is_rule)]
     if check.revision:  # What the work tree has lost was never in that commit.
         standings = [found for found in standings if not found.has_lost_entry]
     important = [found for found in standings if impact_rank(found.impact) <= floor]

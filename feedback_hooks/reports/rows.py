@@ -22,6 +22,7 @@ class Stage(str, Enum):
     LOST = "lost"
     INJECTED = "injected"
     TRIAGED = "triaged"
+    RULE = "rule"
     RESOLVED = "resolved"
     WITHDRAWN = "withdrawn"
     ARCHIVED = "archived"
@@ -31,7 +32,10 @@ STAGE_AFTER = {Kind.RESOLVE: Stage.RESOLVED, Kind.WITHDRAW: Stage.WITHDRAWN, Kin
 
 
 class ThreadEvent(NamedTuple):
-    """One thing that was said. `name` is its file's, and `merged` is false while it awaits a merge into home."""
+    """One thing that was said. `name` is its file's, and `merged` is false while it awaits a merge into home.
+
+    `checked` says whether a `resolve` passed its entry's check. It is None where the entry has none.
+    """
 
     name: str
     kind: str
@@ -45,10 +49,13 @@ class ThreadEvent(NamedTuple):
     evidence: str | None
     impact: str | None
     merged: bool
+    checked: bool | None = None
+    from_prompt: bool = False
+    to: tuple[str, ...] = ()
 
 
 class EntryStatus(NamedTuple):
-    """`stage` is written, lost, injected, triaged, resolved, withdrawn or archived.
+    """`stage` is written, lost, injected, triaged, resolved, withdrawn or archived; or rule, for one in force.
 
     `issue_status` and `owner` are those of its active issue, if it has one. `answers` has each tree's last answer.
     `waiting_for` names the trees that owe one, and "person" if the next move is a person's. `ref` is what to type
@@ -75,6 +82,7 @@ class EntryStatus(NamedTuple):
     author: str | None = None
     to: tuple[str, ...] = ()
     shared: bool = False
+    check: str | None = None
 
     @property
     def is_finished(self) -> bool:
@@ -96,6 +104,9 @@ def thread_event(ledger: Ledger, event: Event) -> ThreadEvent:
         evidence=event.evidence,
         impact=event.impact and event.impact.value,
         merged=is_merged(ledger, event),
+        checked=event.checked,
+        from_prompt=event.from_prompt,
+        to=tuple(map(ledger.places.name_of, event.to or ())),
     )
 
 
@@ -147,6 +158,8 @@ def entry_row(ledger: Ledger, verdict: Overall) -> EntryStatus:
         to=tuple(map(places.name_of, found.terms.to)),
         shared=feedback.is_shared,
     )
+    if found.terms.check:
+        row = row._replace(check=found.terms.check.check)
     origin = feedback.first_event or feedback.kept
     if origin:
         row = row._replace(written=origin.time or None, author=origin.author or None)
@@ -176,6 +189,8 @@ def _source_name(ledger: Ledger, verdict: Overall) -> str:
 def _stage(verdict: Overall) -> Stage:
     found = verdict.nearest
     copy = found.copy or found.feedback.copies.get(found.terms.source)
+    if found.is_rule and found.is_open:
+        return Stage.RULE
     if verdict.is_lost:
         return Stage.LOST
     if copy and copy.form is Form.RECORD:
@@ -186,7 +201,7 @@ def _stage(verdict: Overall) -> Stage:
         if found.is_answered or (verdict.answers and not verdict.standings[0].is_for_tree):
             return Stage.TRIAGED
         return Stage.INJECTED
-    if found.reason is Reason.TICKED:
+    if found.reason in (Reason.TICKED, Reason.EXPIRED):
         return Stage.WITHDRAWN
     if found.settled_by is None or (copy and found.settled_by.kind is Kind.ACCEPT):  # This tree has not archived it.
         return Stage.RESOLVED

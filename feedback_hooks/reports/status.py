@@ -9,18 +9,22 @@ from feedback_hooks.channel.fields import Impact, impact_rank, read_impact
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, in_file_order
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.gates.listing import gate_summaries
+from feedback_hooks.ledger.checks import CheckFailure, last_failure
 from feedback_hooks.ledger.events import Kind
 from feedback_hooks.ledger.load import Ledger, load_for_command
 from feedback_hooks.ledger.lookup import find_each
-from feedback_hooks.ledger.places import UNREADABLE, Place, Places, Scope
+from feedback_hooks.ledger.places import UNREADABLE, Place, Places, Scope, project_with_feedback
+from feedback_hooks.ledger.quotes import Location, locations_of, words_as_placed
 from feedback_hooks.ledger.receipts import Receipt
 from feedback_hooks.ledger.remember import note_progress
-from feedback_hooks.ledger.standing import Overall, State, unread_by_person
+from feedback_hooks.ledger.standing import Overall, State, standing, unread_by_person
 from feedback_hooks.ledger.threads import Summary
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role
-from feedback_hooks.repo.root import StrPath, as_list, open_project, refuse_bare_repository
+from feedback_hooks.repo.root import StrPath, as_list, refuse_bare_repository
+from feedback_hooks.repo.trees import Tree
 from feedback_hooks.reports.channel_checks import STATUS_BEHIND, entry_warnings
+from feedback_hooks.reports.presence import AgentStatus, presence_in
 from feedback_hooks.reports.rows import PERSON, STAGE_AFTER, EntryStatus, Stage, ThreadEvent, entry_row, thread_events
 
 # The threads of older finished entries are read only on request, so that time does not grow with them.
@@ -42,7 +46,8 @@ class Status(NamedTuple):
     """`entries` are the said entries and this tree's typed ones, highest impact first.
 
     `only_elsewhere` has the typed entries that only other trees hold. `elsewhere` has those, and a row for each answer
-    that another tree has given. `hidden` counts the older finished entries that were left out.
+    that another tree has given. `hidden` counts the older finished entries that were left out. `agents` has a row
+    for each work tree that has had one.
     """
 
     entries: list[EntryStatus]
@@ -52,10 +57,14 @@ class Status(NamedTuple):
     gates_elsewhere: Sequence[GateStatus] = ()
     hidden: int = 0
     only_elsewhere: Sequence[EntryStatus] = ()
+    agents: Sequence[AgentStatus] = ()
 
 
 class ShowResult(NamedTuple):
-    """`fields` has the entry's texts by label. For a question, it has the question and its options."""
+    """`fields` has the entry's texts by label. For a question, it has the question and its options.
+
+    `places` says where the lines that it quotes now are.
+    """
 
     entry: EntryStatus
     fields: dict[str, str]
@@ -63,11 +72,13 @@ class ShowResult(NamedTuple):
     deliveries: list[Receipt]
     by_agent: bool = False
     diagnostics: Sequence[Diagnostic] = ()
+    places: Sequence[Location] = ()
+    check_failure: CheckFailure | None = None
 
 
 def load_with_branches(root: StrPath | None, remote: bool) -> Ledger:
     """Every work tree and local branch and, with `remote`, every fetched branch."""
-    project = open_project(root)
+    project = project_with_feedback(root)
     if project.repository is None and not inputs.is_dir(project.absolute(project.settings.channel_dir)):
         refuse_bare_repository(project)
     if remote:
@@ -75,15 +86,38 @@ def load_with_branches(root: StrPath | None, remote: bool) -> Ledger:
     return load_for_command(Places(project, Scope.LOCAL_BRANCHES))
 
 
-def status(root: StrPath | None = None, *, hide_old: bool = False, all_threads: bool = False) -> Status:
+def status(
+    root: StrPath | None = None, *, hide_old: bool = False, all_threads: bool = False, tree: str | None = None
+) -> Status:
     """What became of each entry, here and in other work trees, and the open gates.
 
     Of the entries that are finished, only the last ten come with their threads, unless `all_threads`. `hide_old`
-    leaves the others out.
+    leaves the others out. `tree` leaves out all that is not for that work tree.
     """
-    ledger = load_for_command(Places(open_project(root), Scope.WORK_TREES))
+    ledger = load_for_command(Places(project_with_feedback(root), Scope.WORK_TREES))
     note_progress(ledger)
-    return status_of(ledger, hide_old, all_threads)
+    if tree is None:
+        return status_of(ledger, hide_old, all_threads)
+    return _narrowed(ledger, status_of(ledger, hide_old, all_threads), ledger.places.tree_called(tree))
+
+
+def _narrowed(ledger: Ledger, whole: Status, tree: Tree) -> Status:
+    def for_tree(rows: Sequence[EntryStatus]) -> list[EntryStatus]:
+        return [
+            row
+            for row in rows
+            if row.key in keys or (row.key not in ledger.by_key and tree.name in (row.to or [row.tree]))
+        ]
+
+    keys = {feedback.key for feedback in ledger.feedback if standing(feedback, tree).is_for_tree}
+    return whole._replace(
+        entries=for_tree(whole.entries),
+        elsewhere=for_tree(whole.elsewhere),
+        only_elsewhere=for_tree(whole.only_elsewhere),
+        gates=[gate for gate in whole.gates if gate.tree == tree.name],
+        gates_elsewhere=[gate for gate in whole.gates_elsewhere if gate.tree == tree.name],
+        agents=[agent for agent in whole.agents if agent.tree == tree.name],
+    )
 
 
 def status_of(ledger: Ledger, hide_old: bool, all_threads: bool = False) -> Status:
@@ -103,7 +137,13 @@ def status_of(ledger: Ledger, hide_old: bool, all_threads: bool = False) -> Stat
         elif row.open or row.waiting_for:
             only_elsewhere.append(row)
         answers += _rows_of_other_trees(verdict, row)
+    owed: dict[str, list[str]] = {}
+    for row in sorted(entries + only_elsewhere, key=lambda row: (len(row.id), row.id)):
+        for name in row.waiting_for:
+            owed.setdefault(name, []).append(row.ref)
+    agents = presence_in(places, (tree for tree in places.work_trees if tree.has_had_agent))
     return Status(
+        agents=[agent._replace(owes=tuple(owed.get(agent.tree, ()))) for agent in agents],
         entries=_worst_first(old_rows + entries),
         gates=_gates(places.own, places.here.name),
         diagnostics=diagnostics,
@@ -200,7 +240,13 @@ def _other_gates(place: Place, tree: str) -> list[GateStatus]:
 
 
 def _worst_first(rows: Iterable[EntryStatus]) -> list[EntryStatus]:
-    return sorted(rows, key=lambda row: (impact_rank(row.impact), _STAGES.index(row.stage)))
+    """What is open or waits for someone comes before the rest."""
+
+    def order(row: EntryStatus) -> tuple[bool, int, int, str, int, str]:
+        is_over = not (row.open or row.waiting_for)
+        return is_over, impact_rank(row.impact), _STAGES.index(row.stage), row.written or "", len(row.id), row.id
+
+    return sorted(rows, key=order)
 
 
 def show(id: str | int, *, remote: bool = False, root: StrPath | None = None) -> ShowResult:
@@ -215,7 +261,7 @@ def show(id: str | int, *, remote: bool = False, root: StrPath | None = None) ->
         receipts.note_shown(feedback, unread_by_person(feedback, receipts.shown(feedback)))
     receipts.note_given_by_command([verdict.standings[0]])
     fields: dict[str, str] = {}
-    for label, text in found.terms.words.fields:
+    for label, text in words_as_placed(ledger.places, found).fields:
         fields[label or "As amended"] = f"{fields.get(label, '')}\n{text}".removeprefix("\n")
     for place, words in found.terms.edits:
         fields[ledger.places.label_of_edit(place)] = words.text
@@ -225,4 +271,7 @@ def show(id: str | int, *, remote: bool = False, root: StrPath | None = None) ->
     elif feedback.is_question:
         row = row._replace(stage=Stage.RESOLVED.value, open=False, waiting_for=())
     events = list(thread_events(ledger, feedback.events))
-    return ShowResult(row, fields, events, receipts.of(feedback), found.terms.by_agent, list(feedback.problems))
+    result = ShowResult(row, fields, events, receipts.of(feedback), found.terms.by_agent, list(feedback.problems))
+    if verdict.is_open:
+        result = result._replace(check_failure=last_failure(ledger.places, feedback.key))
+    return result._replace(places=locations_of(ledger.places, found))

@@ -10,6 +10,7 @@ from feedback_hooks.agents.clients.vocabulary import (
     read_nested_call,
     write_nested_reply,
 )
+from feedback_hooks.repo.tool_calls import PATCH, SHELL
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -19,6 +20,15 @@ _MOMENTS = {
     "PostToolUse": Moment.AFTER_TOOL,
     "Stop": Moment.STOP,
 }
+
+_TOOLS = (
+    "tool_name",
+    "tool_input",
+    (
+        ("apply_patch", PATCH, "command"),
+        ("Bash", SHELL, "command"),
+    ),
+)
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
@@ -42,6 +52,7 @@ CLIENT = Client(
     write_reply=write_nested_reply,
     budget=9_000,
     call_time=_call_time,
+    tools=_TOOLS,
     config_path=".codex/hooks.json",
     config_defaults={},
     config_events=tuple(_MOMENTS),

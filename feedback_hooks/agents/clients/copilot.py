@@ -11,6 +11,7 @@ from feedback_hooks.agents.clients.vocabulary import (
     hook_command,
     text_field,
 )
+from feedback_hooks.repo.tool_calls import EDIT, PATCH, READ, SHELL, WRITE
 
 _MOMENTS = {
     "sessionStart": Moment.START,
@@ -19,7 +20,22 @@ _MOMENTS = {
     "postToolUse": Moment.AFTER_TOOL,
     "postToolUseFailure": Moment.AFTER_TOOL,
     "agentStop": Moment.STOP,
+    "preCompact": Moment.COMPACTION,
 }
+
+_TOOLS = (
+    "toolName",
+    "toolArgs",
+    (
+        ("create", WRITE, "path", "file_text"),
+        ("edit", EDIT, "path", "old_str", "new_str"),
+        ("apply_patch", PATCH, "input"),
+        ("bash", SHELL, "command"),
+        ("powershell", SHELL, "command"),
+        ("view", READ, "path"),
+        *((name, READ) for name in ("glob", "grep", "web_fetch", "ask_user", "task")),
+    ),
+)
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
@@ -31,6 +47,11 @@ def _read_call(payload: Payload, event: str) -> HookCall:
         subagent=text_field(payload, "agentId"),
         is_continuing=bool(payload.get("stop_hook_active")),
     )
+
+
+def _is_from_vs_code(payload: Payload) -> bool:
+    """Its events name themselves."""
+    return payload.has("hookEventName") or payload.has("hook_event_name")
 
 
 def _write_reply(call: HookCall, reply: Reply) -> JsonObject:
@@ -61,6 +82,7 @@ CLIENT = Client(
     write_reply=_write_reply,
     budget=9_500,  # It cuts at 10,240, and says nothing.
     call_time=_call_time,
+    tools=_TOOLS,
     config_path=".github/hooks/feedback-hooks.json",
     config_defaults={"version": 1},
     config_events=tuple(_MOMENTS),
@@ -68,6 +90,7 @@ CLIENT = Client(
     program="copilot",
     markers=(".github/hooks", ".github/copilot-instructions.md"),
     trust="Copilot CLI runs the hooks only in a folder that you trust. Start it there once without -p, and agree.",
+    is_foreign=_is_from_vs_code,
     starts_beside_first_prompt=True,
     off_switch=("disableAllHooks", True),
 )

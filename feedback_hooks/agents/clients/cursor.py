@@ -11,13 +11,28 @@ from feedback_hooks.agents.clients.vocabulary import (
     hook_command,
     text_field,
 )
+from feedback_hooks.repo.tool_calls import READ, SHELL, WRITE
 
 _MOMENTS = {
     "sessionStart": Moment.START,
     "preToolUse": Moment.BEFORE_TOOL,
     "postToolUse": Moment.AFTER_TOOL,
+    "postToolUseFailure": Moment.AFTER_TOOL,
     "stop": Moment.STOP,
+    "preCompact": Moment.COMPACTION,
 }
+
+_TOOLS = (
+    "tool_name",
+    "tool_input",
+    (
+        ("Write", WRITE, "file_path", "content"),
+        ("Delete", WRITE, "file_path", "content"),
+        ("Shell", SHELL, "command"),
+        ("Read", READ, "file_path"),
+        *((name, READ) for name in ("Grep", "Task")),
+    ),
+)
 
 
 def _read_call(payload: Payload, event: str) -> HookCall:
@@ -28,11 +43,13 @@ def _read_call(payload: Payload, event: str) -> HookCall:
         folder=text_field(payload, "cwd") or workspace,
         session=text_field(payload, "conversation_id"),
         workspace=workspace,
+        is_heard=event != "postToolUseFailure",
     )
     if call.moment is not Moment.STOP:
         return call
     return call._replace(
         is_continuing=bool(payload.get("loop_count")),
+        is_heard=not _was_cut_short(payload),
         is_planning=payload.get("composer_mode") == "plan",
     )
 
@@ -73,6 +90,7 @@ CLIENT = Client(
     write_reply=_write_reply,
     budget=8_000,  # Its limit is not documented.
     call_time=_call_time,
+    tools=_TOOLS,
     config_path=".cursor/hooks.json",
     config_defaults={"version": 1},
     config_events=tuple(_MOMENTS),
@@ -81,5 +99,4 @@ CLIENT = Client(
     markers=(".cursor", ".cursorrules"),
     trust="Cursor runs the hooks only in a workspace that you trust.",
     project_variable="CURSOR_PROJECT_DIR",
-    drops_reply=_was_cut_short,
 )

@@ -16,6 +16,7 @@ from feedback_hooks.agents.clients.vocabulary import (
     text_field,
     write_nested_reply,
 )
+from feedback_hooks.repo.tool_calls import EDIT, READ, SHELL, WRITE
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -25,10 +26,26 @@ _MOMENTS = {
     "AfterAgent": Moment.STOP,
 }
 
+_TOOLS = (
+    "tool_name",
+    "tool_input",
+    (
+        ("write_file", WRITE, "file_path", "content"),
+        ("replace", EDIT, "file_path", "old_string", "new_string"),
+        ("run_shell_command", SHELL, "command"),
+        ("read_file", READ, "file_path"),
+        *(
+            (name, READ)
+            for name in ("glob", "grep_search", "list_directory", "read_many_files", "ask_user", "invoke_agent")
+        ),
+    ),
+)
+
 
 def _read_call(payload: Payload, event: str) -> HookCall:
     call = read_nested_call(payload, event, _MOMENTS[event])
-    return call._replace(runs_subagent=payload.field_is("tool_name", "invoke_agent"))
+    is_dropped = payload.has("tool_response", "error") or payload.field_is("source", "clear")
+    return call._replace(runs_subagent=payload.field_is("tool_name", "invoke_agent"), is_heard=not is_dropped)
 
 
 def _write_reply(call: HookCall, reply: Reply) -> JsonObject:
@@ -57,6 +74,7 @@ CLIENT = Client(
     write_reply=_write_reply,
     budget=9_500,  # Its own limit of 40,000 includes the tool's result.
     call_time=_call_time,
+    tools=_TOOLS,
     config_path=".gemini/settings.json",
     config_defaults={},
     config_events=tuple(_MOMENTS),
@@ -65,6 +83,7 @@ CLIENT = Client(
     markers=(".gemini", "GEMINI.md"),
     trust="Gemini CLI runs the hooks only in a folder that you trust.",
     project_variable="GEMINI_PROJECT_DIR",
+    alters_angle_brackets=True,
     config_has_comments=True,
     off_switch=("hooksConfig.enabled", False),
     own_instructions="GEMINI.md",

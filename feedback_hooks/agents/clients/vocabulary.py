@@ -5,6 +5,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.tool_calls import Dialect
 
 # What a client sends on stdin. A replay depends on each field that is read, so read only what decides the reply.
 Payload = inputs.Payload
@@ -19,6 +20,7 @@ class Moment(Enum):
     BEFORE_TOOL = "before-tool"
     AFTER_TOOL = "after-tool"
     STOP = "stop"
+    COMPACTION = "compaction"
 
 
 class Action(Enum):
@@ -47,6 +49,8 @@ class HookCall(NamedTuple):
     """The client's project folder, where the event names it."""
     runs_subagent: bool = False
     """The tool starts a subagent, whose own events will look like its parent's."""
+    is_heard: bool = True
+    """A reply to this event will reach the model."""
 
 
 class Client(NamedTuple):
@@ -63,6 +67,9 @@ class Client(NamedTuple):
     call_time: Callable[[Payload], float | None] | None
     """When the client issued a tool call, in seconds, if the event says. None where it reports each batch's end."""
 
+    tools: Dialect
+    """Which paths, text and command each of its tool calls holds."""
+
     config_path: str
     config_defaults: JsonObject
     """What the config must hold besides `hooks`."""
@@ -76,8 +83,9 @@ class Client(NamedTuple):
     """What the person must agree to before the client runs a repository's hooks."""
 
     project_variable: str | None = None
-    drops_reply: Callable[[Payload], bool] | None = None
-    """Whether a reply to this event might never reach the model."""
+    is_foreign: Callable[[Payload], bool] | None = None
+    """Whether the event is from another program, which runs this config too but has a dialect of its own."""
+    alters_angle_brackets: bool = False
     adds_text_before_tool: bool = False
     uses_login_shell: bool = False
     """The agent's commands get a login shell's PATH, which may lack what the hook's PATH has."""

@@ -1,0 +1,1 @@
+"""Holding a tool call, a tree, a commit or a pull request to the rules."""

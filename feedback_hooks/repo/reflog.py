@@ -1,0 +1,39 @@
+"""How a work tree's HEAD has moved since an earlier look."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import Git
+
+_MOST_MOVES = 300
+_MARK_LINES = 3  # The same line may well come twice within a second.
+
+
+class Move(NamedTuple):
+    """`is_new_work` is true of a commit, and false of a switch, a reset, a merge, a pick or a step of a rebase."""
+
+    before: str
+    after: str
+    action: str
+    is_new_work: bool
+
+
+def moves_since(git: Git, mark: Sequence[str]) -> tuple[list[Move], list[str]]:
+    """The moves, oldest first, and the mark for next time. There are none if the reflog lacks the mark."""
+    inputs.not_replayable()
+    log = git.attempt("log", "--walk-reflogs", f"-{_MOST_MOVES}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+    lines = (log or "").splitlines()
+    start = next((row for row in range(len(lines)) if mark and lines[row : row + len(mark)] == list(mark)), 0)
+    steps = [[*line.split(" ", 2), ""] for line in reversed(lines)]
+    moves = []
+    is_rebasing = False
+    for (before, *_), (after, _, action, *_) in pairwise(steps):
+        kind = action.partition(":")[0]
+        if kind.endswith(("(start)", "(finish)", "(abort)")):
+            is_rebasing = kind.endswith("(start)")
+        moves.append(
+            Move(before, after, kind, kind in ("commit", "commit (amend)", "revert", "am") and not is_rebasing)
+        )
+    return moves[len(moves) - start :], lines[:_MARK_LINES]
