@@ -12,36 +12,56 @@ ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
 INSTALL, FETCH, CHECK = ACTION["runs"]["steps"]
 WORKFLOW = documented("docs/ci.md", "yaml", after="## GitHub Actions")
 GITLAB_JOB = documented("docs/ci.md", "yaml", after="## GitLab CI")
+NO_COMMIT = "0" * 40
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
 
 
-def open_pull_request(repo, head="topic", base="main"):
-    """Merge `head` as GitHub does, and check the result out as actions/checkout does: shallow and detached."""
-    repo.git("checkout", "-q", "--detach", base)
-    repo.git("merge", "-q", "--no-ff", "--no-edit", head)
-    repo.git("update-ref", "refs/pull/7/merge", "HEAD")
+def check_out(repo, ref, event_name, event, home="main", **variables):
+    """As actions/checkout does by default: one commit, with no other branch. A pull request's is detached."""
     runner = repo.root.parent / "runner"
+    shutil.rmtree(runner, ignore_errors=True)
     checkout = Repo(runner / "workspace")
     checkout.git("init", "-q")
     checkout.git("remote", "add", "origin", repo.root.as_uri())
-    checkout.git("fetch", "-q", "--depth=1", "origin", "+refs/pull/7/merge:refs/remotes/pull/7/merge")
-    checkout.git("checkout", "-q", "--detach", "refs/remotes/pull/7/merge")
-    request = {
-        "number": 7,
-        "head": {"ref": head, "sha": repo.git("rev-parse", head).out.strip(), "repo": {"fork": True}},
-        "base": {"ref": base, "sha": repo.git("rev-parse", base).out.strip()},
-    }
-    event = Repo(runner).write("event.json", {"action": "opened", "number": 7, "pull_request": request})
+    tracking = "refs/remotes/" + ref.replace("refs/heads/", "origin/").removeprefix("refs/")
+    checkout.git("fetch", "-q", "--depth=1", "origin", f"+{ref}:{tracking}")
+    if ref.startswith("refs/heads/"):
+        checkout.git("checkout", "-q", "-B", ref.removeprefix("refs/heads/"), tracking)
+    else:
+        checkout.git("checkout", "-q", "--detach", tracking)
     return checkout.with_env(
         GITHUB_ACTIONS="true",
-        GITHUB_EVENT_NAME="pull_request",
-        GITHUB_EVENT_PATH=str(event),
-        GITHUB_BASE_REF=base,
-        GITHUB_HEAD_REF=head,
+        GITHUB_EVENT_NAME=event_name,
+        GITHUB_EVENT_PATH=str(Repo(runner).write("event.json", event | {"repository": {"default_branch": home}})),
         GITHUB_STEP_SUMMARY=str(runner / "summary.md"),
         RUNNER_TEMP=str(runner),
+        **{"GITHUB_BASE_REF": "", "GITHUB_HEAD_REF": ""} | variables,
     )
+
+
+def request_event(target, fork_url, head):
+    head_side = {"label": f"someone:{head}", "repo": {"clone_url": fork_url}}
+    return {"pull_request": {"head": head_side, "base": {"repo": {"clone_url": target.root.as_uri()}}}}
+
+
+def open_pull_request(repo, head="topic", base="main", called=None):
+    """Merge `head` as GitHub does. In the fork that it comes from, it may be `called` something else."""
+    repo.git("checkout", "-q", "--detach", base)
+    repo.git("merge", "-q", "--no-ff", "--no-edit", head)
+    repo.git("update-ref", "refs/pull/7/merge", "HEAD")
+    name = called or head
+    event = request_event(repo, (repo.root.parent / "fork").as_uri(), name)
+    return check_out(repo, "refs/pull/7/merge", "pull_request", event, GITHUB_BASE_REF=base, GITHUB_HEAD_REF=name)
+
+
+def push(repo, branch, before, home="main"):
+    ref = f"refs/heads/{branch}"
+    return check_out(repo, ref, "push", {"ref": ref, "before": before, "deleted": False}, home)
+
+
+def tip(repo, revision="HEAD"):
+    return repo.git("rev-parse", revision).out.strip()
 
 
 def run_action(checkout, steps=(FETCH, CHECK), **given):
@@ -105,8 +125,9 @@ def test_a_base_that_cannot_be_fetched_is_an_error_with_its_fix(topic):
 
 
 @pytest.mark.slow
-def test_a_push_needs_no_history(topic):
-    checkout = open_pull_request(topic).with_env(GITHUB_EVENT_NAME="push", GITHUB_BASE_REF="", GITHUB_HEAD_REF="")
+@pytest.mark.parametrize(("name", "event"), [("schedule", {}), ("push", {"ref": "refs/tags/v1", "before": NO_COMMIT})])
+def test_an_event_with_no_base_needs_no_history(topic, name, event):
+    checkout = check_out(topic, "refs/heads/topic", name, event)
     assert run_action(checkout).code == 0
     assert checkout.git("rev-parse", "--is-shallow-repository").out == "true\n"
 
@@ -185,17 +206,31 @@ def test_the_forges_schemas_accept_them(folder, schema, text):
     assert folder.shell("check-jsonschema", "--builtin-schema", f"vendor.{schema}", file, check=False).code == 0
 
 
+def run_gitlab_job(repo, **variables):
+    """The exit code, and each finding's code and severity."""
+    checkout = repo.clone("checkout", "--single-branch").with_env(CI_DEFAULT_BRANCH="main", **variables)
+    checkout.git("checkout", "-q", "--detach")
+    job = yaml.safe_load(GITLAB_JOB)["feedback"]
+    ran = checkout.shell("bash", "-ec", "\n".join(job["script"][1:]), check=False)
+    report = json.loads(checkout.read(job["artifacts"]["reports"]["codequality"]))
+    return ran.code, [(finding["check_name"], finding["severity"]) for finding in report]
+
+
+def merge_request(target, source_branch):
+    return {
+        "CI_PIPELINE_SOURCE": "merge_request_event",
+        "CI_COMMIT_BEFORE_SHA": NO_COMMIT,
+        "CI_MERGE_REQUEST_PROJECT_URL": target.root.as_uri(),
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": source_branch,
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+    }
+
+
 @pytest.mark.slow
 def test_the_gitlab_job_writes_its_report(topic):
     topic.write(FEEDBACK, entry(impact="BLOCKER"))
     topic.commit()
-    checkout = topic.clone("checkout", "--single-branch").with_env(CI_MERGE_REQUEST_TARGET_BRANCH_NAME="main")
-    checkout.git("checkout", "-q", "--detach")
-    job = yaml.safe_load(GITLAB_JOB)["feedback"]
-    after_installing = "\n".join(job["script"][1:])
-    assert checkout.shell("bash", "-ec", after_installing, check=False).code == 1
-    report = json.loads(checkout.read(job["artifacts"]["reports"]["codequality"]))
-    assert [(finding["check_name"], finding["severity"]) for finding in report] == [("unprocessed", "blocker")]
+    assert run_gitlab_job(topic, **merge_request(topic, "topic")) == (1, [("unprocessed", "blocker")])
 
 
 @pytest.mark.slow
@@ -206,7 +241,7 @@ def test_a_blocker_said_on_the_base_fails_until_the_branch_answers(topic):
     checkout = open_pull_request(topic)
     assert run_action(checkout).code == 0
     assert annotation_titles(run_action(checkout, fail_on="blockers")) == ["unanswered-blocker"]
-    assert "| topic | Leave billing alone |" in checkout.read("../summary.md")
+    assert "| BLOCKER | injected | ISSUE-001 | OPEN |  | Leave billing alone |" in checkout.read("../summary.md")
 
     shutil.rmtree(checkout.root)
     topic.git("checkout", "-q", "topic")
@@ -217,8 +252,7 @@ def test_a_blocker_said_on_the_base_fails_until_the_branch_answers(topic):
 
 @pytest.fixture
 def guarded(repo):
-    """A branch of a `main` that has the guard on and an open entry, and whose agent has replied since."""
-    repo.write(SETTINGS, "guard = true\n")
+    """A branch of a `main` that has an open entry, and whose agent has replied since."""
     repo.add_injected("Mend the export")
     repo.ok("reply", "1", "It is urgent")
     repo.commit()
@@ -232,7 +266,7 @@ def guarded(repo):
 @pytest.mark.slow
 def test_the_guard_finds_what_a_pull_request_removes_even_if_it_turns_the_guard_off(guarded):
     guarded.write(FEEDBACK, "")
-    guarded.write(SETTINGS, "")
+    guarded.write(SETTINGS, "guard = false\n")
     guarded.commit()
     ran = run_action(open_pull_request(guarded))
     assert ran.code == 2
@@ -243,6 +277,120 @@ def test_the_guard_finds_what_a_pull_request_removes_even_if_it_turns_the_guard_
 def test_a_withdrawal_from_a_forks_main_passes_and_is_in_the_summary(guarded):
     guarded.ok("withdraw", "1", "Not needed")
     guarded.commit()
-    checkout = open_pull_request(guarded).with_env(GITHUB_HEAD_REF="main")
+    checkout = open_pull_request(guarded, called="main")
     assert run_action(checkout, strict="true").code == 0
     assert re.findall(r"\| (reply|withdraw) \|", checkout.read("../summary.md")) == ["withdraw"]
+
+
+def remove_the_entry(repo):
+    """In the first of two commits."""
+    repo.write(FEEDBACK, "")
+    repo.commit("Tidy")
+    repo.commit("More")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_the_guard_judges_a_push_from_the_tip_before_it(guarded, branch):
+    guarded.git("checkout", "-q", branch)
+    before = tip(guarded)
+    guarded.commit()
+    assert run_action(push(guarded, branch, before)).code == 0
+    remove_the_entry(guarded)
+    assert annotation_titles(run_action(push(guarded, branch, before))) == ["feedback-removed"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("before", [NO_COMMIT, "1" * 40], ids=["first push", "lost tip"])
+def test_a_push_with_no_earlier_tip_is_compared_with_the_default_branch(guarded, before):
+    guarded.git("branch", "-m", "main", "trunk")
+    remove_the_entry(guarded)
+    assert annotation_titles(run_action(push(guarded, "topic", before, home="trunk"))) == ["feedback-removed"]
+    assert run_action(push(guarded, "trunk", before, home="trunk")).code == 0
+
+
+@pytest.mark.slow
+def test_a_force_push_is_judged_from_where_the_two_tips_part(guarded):
+    guarded.git("checkout", "-q", "main")
+    guarded.commit("Replaced")
+    before = tip(guarded)
+    guarded.git("reset", "-q", "--hard", "HEAD^")
+    remove_the_entry(guarded)
+    assert annotation_titles(run_action(push(guarded, "main", before))) == ["feedback-removed"]
+
+
+@pytest.mark.slow
+def test_a_new_branch_with_a_history_of_its_own_passes(guarded):
+    guarded.git("switch", "-q", "--orphan", "pages")
+    guarded.commit()
+    assert run_action(push(guarded, "pages", NO_COMMIT)).code == 0
+
+
+@pytest.mark.slow
+def test_a_push_whose_history_cannot_be_fetched_is_an_error(topic):
+    checkout = push(topic, "topic", tip(topic, "HEAD^"))
+    checkout.git("remote", "set-url", "origin", topic.root / "missing")
+    assert annotation_titles(run_action(checkout)) == ["no-base"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_an_answer_from_an_earlier_push_still_counts(repo, branch):
+    repo.add_injected("Leave billing alone", "blocker")
+    repo.commit()
+    repo.git("checkout", "-q", "-B", branch)
+    repo.commit()
+    checkout = push(repo, branch, tip(repo, "HEAD^"))
+    assert annotation_titles(run_action(checkout, fail_on="blockers")) == ["unanswered-blocker"]
+    repo.as_agent().ok("reply", "1", "Noted")
+    repo.commit()
+    repo.commit()
+    assert run_action(push(repo, branch, tip(repo, "HEAD^")), fail_on="blockers").code == 0
+
+
+@pytest.mark.slow
+def test_an_entry_on_the_default_branch_fails_the_branch_that_it_names(topic):
+    topic.git("checkout", "-q", "main")
+    topic.add_injected("Mind the export", to="topic")
+    topic.commit()
+    assert run_action(push(topic, "main", tip(topic, "main^"))).code == 0
+    assert annotation_titles(run_action(push(topic, "topic", tip(topic, "topic^")))) == ["unanswered-entry"]
+    assert annotation_titles(run_action(open_pull_request(topic))) == ["unanswered-entry"]
+
+
+@pytest.mark.slow
+def test_a_merge_queue_is_judged_from_its_base(guarded):
+    queue = "gh-readonly-queue/main/pr-7"
+    guarded.git("checkout", "-q", "-b", queue, "main")
+    remove_the_entry(guarded)
+    event = {"merge_group": {"base_sha": tip(guarded, "main")}}
+    checkout = check_out(guarded, f"refs/heads/{queue}", "merge_group", event)
+    assert annotation_titles(run_action(checkout)) == ["feedback-removed"]
+
+
+@pytest.fixture
+def fork(guarded):
+    """Its own `main` has removed the entry."""
+    clone = guarded.clone("fork", "--branch=main")
+    remove_the_entry(clone)
+    return clone
+
+
+@pytest.mark.slow
+def test_a_checkout_of_a_fork_is_compared_with_the_target_repository(guarded, fork):
+    event = request_event(guarded, fork.root.as_uri(), "main")
+    checkout = check_out(fork, "refs/heads/main", "pull_request", event, GITHUB_BASE_REF="main", GITHUB_HEAD_REF="main")
+    assert annotation_titles(run_action(checkout)) == ["feedback-removed"]
+
+
+@pytest.mark.slow
+def test_on_gitlab_a_fork_is_compared_with_the_target_project(guarded, fork):
+    assert run_gitlab_job(fork, **merge_request(guarded, "main")) == (2, [("feedback-removed", "major")])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_first_push", [False, True])
+def test_on_gitlab_the_default_branch_is_compared_with_its_earlier_tip(fork, is_first_push):
+    before = NO_COMMIT if is_first_push else tip(fork, "HEAD~2")
+    _, found = run_gitlab_job(fork, CI_PIPELINE_SOURCE="push", CI_COMMIT_BRANCH="main", CI_COMMIT_BEFORE_SHA=before)
+    assert (("feedback-removed", "major") in found) != is_first_push

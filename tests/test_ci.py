@@ -183,3 +183,27 @@ def test_a_broken_draft_gate_fails_a_strict_hook_without_guard(repo):
     repo.write(f"{GATES}/plan_gate.yaml", "done: [")
     assert repo.run("hook", "pre-commit").code == 0
     assert repo.run("hook", "pre-commit", "--strict").code == 2
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"api/{FEEDBACK}": entry()},
+        {f"api/{EVENT}": event()},
+        {f"api/{SETTINGS}": 'channel_dir = "notes"', "api/notes/FEEDBACK.md": entry()},
+    ],
+    ids=["typed", "shared", "its own folder"],
+)
+def test_a_channel_in_another_folder_is_an_error_that_names_it(folder, files):
+    folder.git("init", "-q")
+    folder.write("docs/FEEDBACK.md", "How to send us feedback.\n")
+    folder.commit()
+    assert folder.run("ci").code == 0
+    for path, content in files.items():
+        folder.write(path, content)
+    folder.commit()
+    ran = folder.run("ci")
+    assert ran.code == 2
+    assert "there is one in api" in ran.err
+    assert "`--repo-root api`" in ran.err
+    assert "Nothing to check" not in ran.out
