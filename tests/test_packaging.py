@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from environment import TAG
 from filelock import FileLock
-from support import CHECKOUT, STATE, Repo
+from support import CHECKOUT, FEEDBACK, STATE, Repo, entry
 
 import feedback_hooks
 
@@ -74,21 +74,31 @@ def test_setup_and_say_work(folder, sources, use_tool, tmp_path, install, form, 
 
     user = folder.with_env(PATH=f"{home.root / 'bin'}:{Path(shutil.which('git')).parent}:/usr/bin:/bin")
     assert feedback_hooks.__version__ in user.shell("feedback-hooks", "--version").out
+    assert (environment / "share/man/man1/git-feedback.1").is_file()
     user.git("init", "-q")
     user.shell("feedback-hooks", "setup", "--client", "claude")
     assert str(environment) in user.read(".git/hooks/pre-commit")
     user.commit("Set up")
 
     user.git("feedback", "say", "Leave the billing tables", "--impact", "blocker")
-    user.commit("Feedback")
-    assert "Leave the billing tables" in user.git("show", f"HEAD:{STATE}").out
     assert user.status() == []
+    user.write(FEEDBACK, entry())
+    user.commit("Feedback")
+    assert "ISSUE-001" in user.read(STATE)
     assert "Leave the billing tables" in user.shell("feedback-hooks", "status").out
     assert user.shell("feedback-hooks", "gate", "open", "plan").out.endswith("plan_gate.yaml\n")
 
 
+@pytest.mark.skipif(not shutil.which("man"), reason="needs man")
+def test_git_finds_the_manual_page(folder, sources, tmp_path):
+    home = Repo(tmp_path.resolve() / "home")
+    with_pip(home, sys.executable, sources["wheel"])
+    user = folder.with_env(PATH=f"{home.root / 'bin'}:{Path(shutil.which('git')).parent}:/usr/bin:/bin")
+    assert "List the commands" in user.git("feedback", "--help").out
+
+
 def test_the_wheel_holds_every_file_of_the_package(sources):
-    expected = set()
+    expected = {f"feedback_hooks-{feedback_hooks.__version__}.data/data/share/man/man1/git-feedback.1"}
     for folder, prefix in {"feedback_hooks": "", "hooks": "feedback_hooks/", "schemas": "feedback_hooks/"}.items():
         for file in (CHECKOUT / folder).rglob("*"):
             if file.is_file() and "__pycache__" not in file.parts:

@@ -1,22 +1,17 @@
 """After a command has written to the channel: staging its new files, and the commit to advise."""
 
-import os
-import re
-import shlex
 from collections.abc import Sequence
-from pathlib import Path
 
 from feedback_hooks.channel.files import FEEDBACK, HISTORY
 from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import Settings
+from feedback_hooks.repo.shell_command import path_from_here, shell_word, shell_words
 from feedback_hooks.repo.sources import literal_pathspecs
 
 _IDS_NAMED = 3
-_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
 
 
 def commit_subject(project: Project, ids: Sequence[str]) -> str:
@@ -38,11 +33,7 @@ def _named(ids: Sequence[str]) -> str:
 
 
 def commit_command(subject: str, paths: Sequence[str]) -> str:
-    """Double quotes are preferred, since Windows' cmd knows no others."""
-    message = f'"{subject}"'
-    if _SPECIAL_IN_DOUBLE_QUOTES.search(subject):
-        message = shlex.quote(subject)
-    return f"git commit -m {message} -- {shlex.join(paths)}"
+    return f"git commit -m {shell_word(subject)} -- {shell_words(paths)}"
 
 
 def stage_new_files(project: Project, paths: Sequence[str]) -> bool:
@@ -65,11 +56,11 @@ def stage_for_commit(project: Project, paths: Sequence[str], subject: str, folde
     git_path = project.git_path(paths[0])
     if not git_path or project.require_repository().git.is_ignored(git_path):
         return None
-    folder = Path(os.path.relpath(project.absolute(folder), inputs.current_folder())).as_posix()
+    folder = path_from_here(project.absolute(folder))
     commit = commit_command(subject, [folder])
     if stage_new_files(project, paths):
         return commit
-    return f"git add {shlex.quote(folder)} && {commit}"
+    return f"git add {shell_word(folder)}\n  {commit}"  # Only a new line joins commands in every shell.
 
 
 def stage_new_archive(project: Project, written: Sequence[str]) -> list[Diagnostic]:
@@ -83,5 +74,5 @@ def stage_new_archive(project: Project, written: Sequence[str]) -> list[Diagnost
     is_new = git.records("ls-files", "--others", "--exclude-standard", "--", literal(git_path))
     if not is_new or not git.index_entries([literal(feedback_path)]) or git.succeeds("add", "--", literal(git_path)):
         return []
-    hint = f"Run `git add {shlex.quote(path)}` before you commit, or the archived entries will be in no commit."
+    hint = f"Run `git add {shell_word(path)}` before you commit, or the archived entries will be in no commit."
     return [warning("not-staged", "this file is new, and git would not stage it", hint, path)]

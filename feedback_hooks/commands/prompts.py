@@ -14,6 +14,7 @@ from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
+from feedback_hooks.commands.typed_text import has_terminal
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 
 # Longer than the gaps within a paste, and too short for a person to notice.
@@ -32,6 +33,7 @@ def ask_paragraphs(label: str, default: str = "") -> str:
 
 def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -> str:
     """The arrow keys move between the choices, and Enter takes one. Typing narrows them, so "no" is not lost."""
+    _require_terminal()
     question = questionary.select(
         label,
         list(choices),
@@ -46,7 +48,14 @@ def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -
         raise _input_ended() from None
 
 
+def _require_terminal() -> None:
+    if not has_terminal():
+        hint = "Run it in a terminal, or give the values as flags: see --help."
+        raise InvalidInputError(error("usage", "there is no terminal to ask in", hint))
+
+
 def _ask(label: str, default: str, ends_with_empty_line: bool) -> str:
+    _require_terminal()
     terminal = create_input(sys.stdin)
     is_typed_ahead = _has_keys_waiting(terminal)
     if terminal.closed and not is_typed_ahead:

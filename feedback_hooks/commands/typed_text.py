@@ -1,7 +1,5 @@
 """Text that a person gives on stdin, or in git's editor."""
 
-import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -11,6 +9,18 @@ from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import decode
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
+from feedback_hooks.repo.git_process import git_program
+
+
+def has_terminal() -> bool:
+    """Whether a person can type on stdin. Windows calls its null device a terminal too, but it is no console."""
+    if sys.platform == "win32" and sys.stdin.isatty():  # pragma: no cover
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return sys.stdin.isatty()
 
 
 def read_piped_text(limit: int) -> str:
@@ -34,8 +44,7 @@ def text_from_editor() -> str:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "FEEDBACK_MESSAGE.md")
         path.write_text(f"\n\n{_INSTRUCTIONS}\n", encoding="utf-8")
-        # As in git, the setting is a shell command, which may have arguments of its own.
-        status = subprocess.call(f"{editor} {_quoted(path)}", shell=True)
+        status = run_editor(editor, path)
         text = decode(path.read_bytes()).text.replace(_INSTRUCTIONS, "").strip()
     if status:
         message = f"the editor failed (exit code {status}), so nothing was said"
@@ -43,7 +52,7 @@ def text_from_editor() -> str:
     return text
 
 
-def _quoted(path: Path) -> str:
-    if os.name == "nt":  # pragma: no cover
-        return subprocess.list2cmdline([str(path)])
-    return shlex.quote(str(path))
+def run_editor(editor: str, path: Path) -> int:
+    """The setting is a command for sh, on Windows too. Git knows where its sh is, and runs an alias with it."""
+    alias = "feedback-hooks-editor"
+    return subprocess.call([git_program(), "-c", f"alias.{alias}=!{editor}", alias, path.as_posix()])

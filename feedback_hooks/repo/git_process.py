@@ -63,6 +63,9 @@ _DEFAULT_CONFIG = (
 # An empty pipe takes this much on every system, so writing it cannot block.
 _PIPE_BYTES = 4096
 
+PROGRAM_SUFFIX = ".exe" if os.name == "nt" else ""
+_git_by_search_path: dict[str, str] = {}
+
 # Variables such as GIT_DIR, each with the path that it gets if it is set.
 Locations = tuple[tuple[str, str], ...]
 Arguments = tuple[str, ...]
@@ -111,8 +114,28 @@ def is_query(arguments: Arguments) -> bool:
     return arguments[0] in QUERIES
 
 
+def find_program(name: str, search_path: str | None = None) -> str | None:
+    """Its full path from PATH. Windows, or a relative entry, would look in the current folder, which is a checkout."""
+    if search_path is None:
+        search_path = os.environ.get("PATH", os.defpath)
+    for folder in search_path.split(os.pathsep):
+        path = os.path.join(folder.strip('"'), name + PROGRAM_SUFFIX)
+        if os.path.isabs(path) and os.access(path, os.X_OK) and os.path.isfile(path):
+            return path
+    return None
+
+
+def git_program() -> str:
+    search_path = os.environ.get("PATH", os.defpath)
+    program = _git_by_search_path.get(search_path) or find_program("git", search_path)
+    if program is None:
+        raise FileNotFoundError("git is not on PATH")
+    _git_by_search_path[search_path] = program
+    return program
+
+
 def command_line(top: str, arguments: Arguments) -> list[str]:
-    command = ["git", "-C", top]
+    command = [git_program(), "-C", top]
     if arguments[0] in _PORCELAIN:
         for setting in _DEFAULT_CONFIG:
             command += ["-c", setting]
@@ -137,10 +160,11 @@ def start(top: str, locations: Locations, arguments: Arguments, stdin: bytes) ->
     """
     if not hasattr(os, "posix_spawnp") or len(stdin) > _PIPE_BYTES:
         return None
+    command = command_line(top, arguments)
     input_reader, input_writer = os.pipe()
     os.write(input_writer, stdin)
     os.close(input_writer)
-    process_id, output_reader = _spawn(command_line(top, arguments), environment(locations), input_reader)
+    process_id, output_reader = _spawn(command, environment(locations), input_reader)
     return Process(process_id, output_reader)
 
 

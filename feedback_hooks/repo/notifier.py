@@ -125,7 +125,8 @@ def _run(command: str | list[str], project: Project, stdin: bytes, variables: di
                 command,
                 shell=isinstance(command, str),
                 cwd=project.root,
-                env=os.environ | variables,
+                # Without this variable, cmd looks for a program in the repository first.
+                env=os.environ | variables | {"NoDefaultCurrentDirectoryInExePath": "1"},
                 timeout=_TIMEOUT_SECONDS,
                 stdin=input_file,
                 stdout=output_file,

@@ -1,14 +1,39 @@
-"""How an agent's shell can start this package."""
+"""Commands that we print: how a shell can start this package, and words that sh, cmd and PowerShell all take."""
 
 import os
+import re
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from feedback_hooks.repo import inputs
 
 COMMAND_NAME = "feedback-hooks"
 _PROGRAM_FILES = (COMMAND_NAME, f"{COMMAND_NAME}.exe")
+_PLAIN_WORD = re.compile(r"[\w./:+=-]+")
+_SPECIAL_IN_DOUBLE_QUOTES = re.compile(r'["$`\\!]')
+
+
+def shell_word(text: str) -> str:
+    """Double quotes are preferred, since cmd knows no others."""
+    if _PLAIN_WORD.fullmatch(text):
+        return text
+    if _SPECIAL_IN_DOUBLE_QUOTES.search(text):
+        return shlex.quote(text)
+    return f'"{text}"'
+
+
+def shell_words(words: Iterable[str]) -> str:
+    return " ".join(map(shell_word, words))
+
+
+def path_from_here(path: Path) -> str:
+    """With forward slashes. No relative path leads to another of Windows' drives."""
+    try:
+        return Path(os.path.relpath(path, inputs.current_folder())).as_posix()
+    except ValueError:
+        return path.as_posix()
 
 
 def shell_command(uses_login_shell: bool = False, without_own_folder: bool = False) -> str:
@@ -21,8 +46,8 @@ def shell_command(uses_login_shell: bool = False, without_own_folder: bool = Fal
         return COMMAND_NAME
     program = _find_program([os.path.dirname(sys.executable)]) or on_path
     if program:
-        return shlex.quote(program.as_posix())
-    return shlex.join([Path(sys.executable).as_posix(), "-m", "feedback_hooks"])
+        return shell_word(program.as_posix())
+    return shell_words([Path(sys.executable).as_posix(), "-m", "feedback_hooks"])
 
 
 def on_login_path() -> bool:

@@ -56,7 +56,7 @@ def _links_on_the_way(path: Path) -> set[Path]:
 PRIVATE_FOLDER = ".feedback-hooks"
 _LOCK_SECONDS = 60
 _ATTEMPTS = 20
-_WINDOWS_PAUSES = (0.01, 0.05, 0.2, 0.5)
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.2, 0.4, 0.5, 0.5, 1.0)
 
 Result = TypeVar("Result")
 
@@ -200,6 +200,14 @@ def replace_whole(target: Path, data: bytes, is_durable: bool, mode: int = 0o666
         _flush_folder(target.parent)
 
 
+def rewrite(target: Path, data: bytes) -> None:
+    """Write a file that may be someone else's, and keep it as private as it is."""
+    mode = 0o666
+    with suppress(FileNotFoundError):
+        mode = stat.S_IMODE(target.stat().st_mode)
+    replace_whole(target, data, is_durable=False, mode=mode)
+
+
 def _flush_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot flush one.
         descriptor = os.open(folder, os.O_RDONLY)
@@ -239,15 +247,16 @@ def _is_read_only(path: Path) -> bool:
 def _replace_if_unchanged(copy: Path, target: Path, expected: bytes | None) -> bool:
     """An editor takes no lock. If it saves in place just as we rename, a second link lets us put its file back."""
     old = copy.with_name(f"{copy.name}.old")
-    with suppress(OSError):
-        old.unlink()
-    with suppress(OSError):  # Not every file system has links.
+    is_linked = False
+    with suppress(OSError):  # Not every file system has links, and Windows may keep an earlier run's.
+        old.unlink(missing_ok=True)
         os.link(target, old)
+        is_linked = True
     try:
         if inputs.read_bytes(target) != expected:
             return False
         _with_retries(os.replace, copy, target)
-        if inputs.read_bytes(old, str(target)) in (expected, None):
+        if not is_linked or inputs.read_bytes(old, str(target)) in (expected, None):
             return True
         _with_retries(os.replace, old, target)
         return False
@@ -257,14 +266,17 @@ def _replace_if_unchanged(copy: Path, target: Path, expected: bytes | None) -> b
 
 
 def _with_retries(change: Callable[..., None], *paths: Path) -> None:
-    """Windows refuses to replace or delete a file while a virus scanner or another reader has it open."""
-    if os.name == "nt":  # pragma: no cover
-        for pause in _WINDOWS_PAUSES:
-            with suppress(PermissionError):
-                change(*paths)
-                return
-            time.sleep(pause)
-    change(*paths)
+    """Windows refuses to replace or delete a file that another program has open, also when seen from WSL."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            change(*paths)
+            return
+        time.sleep(pause)
+    try:
+        change(*paths)
+    except PermissionError as fault:  # It would name our copy, which means nothing to a person.
+        cause = f"{fault.strerror}, perhaps because another program has it open"
+        raise PermissionError(fault.errno, cause, str(paths[-1])) from fault
 
 
 def give_to_owner(path: Path, like: Path) -> None:
