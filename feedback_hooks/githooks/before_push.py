@@ -13,6 +13,7 @@ from feedback_hooks.reports.guard import guard_push
 from feedback_hooks.reports.next_step import checked_thresholds, judge
 from feedback_hooks.runners.frameworks import pushed_ref
 from feedback_hooks.runners.jobs import GIT_HOOKS
+from feedback_hooks.runners.scripts import find_hooks_folder, roots_of
 from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 _INVALID = 2
@@ -66,13 +67,11 @@ def _tips_to_judge(project: Project, name: str, remote: str) -> list[_Tip]:
     if stdin.strip():
         tips = _pushed_tips(project, name, remote, stdin)
     elif from_framework:
-        tips = [_Tip(*from_framework)]
+        tips = [_Tip(*from_framework), *_further_tips(project, from_framework[1])]
     elif not remote:  # Run by hand, or in CI.
         tips = [_Tip(None, "The work tree"), _Tip("HEAD", "HEAD", is_pushed=False)]
-    elif _sends_nothing(project, remote):
-        tips = []
     else:
-        tips = [_Tip("HEAD", "HEAD", "@{push}")]
+        tips = _tips_without_stdin(project, remote)
     return [tip._replace(name=tip.name.removeprefix("refs/heads/")) for tip in tips if _can_be_judged(project, tip)]
 
 
@@ -105,16 +104,33 @@ def _is_new_to(git: Git, revision: str, remote: str) -> bool:
     return bool(git.attempt("rev-list", "-1", revision, "--not", f"--remotes={remote}"))
 
 
-def _sends_nothing(project: Project, remote: str) -> bool:
-    """Stdin is empty if git has nothing to send, but also if a runner or an earlier command has kept it from us."""
-    # Few pushes get this far, and the others load no runner's config.
-    from feedback_hooks.runners.callers import find_caller
-    from feedback_hooks.runners.scripts import find_hooks_folder
+def _further_tips(project: Project, first_ref: str) -> list[_Tip]:
+    """A framework tells its hooks of only the first ref. Where the plain hook is installed too, it judges the rest."""
+    if project.repository is None or roots_of(find_hooks_folder(project).our_place("pre-push")):
+        return []
+    first = project.repository.git.commit_id(first_ref)
+    return [tip for tip in _tips_on_command_line(project) if project.repository.git.commit_id(tip.name) != first]
 
-    if project.repository is None or not _is_new_to(project.repository.git, "HEAD", remote):
-        return True
+
+def _tips_without_stdin(project: Project, remote: str) -> list[_Tip]:
+    """Stdin is empty if git has nothing to send, but also if a runner or an earlier command has kept it from us."""
+    from feedback_hooks.runners.callers import find_caller  # Few pushes get this far, and the others load no config.
+
+    if project.repository is None:
+        return []
     caller = find_caller(find_hooks_folder(project), "pre-push")
-    return caller is not None and caller.passes_stdin
+    if caller and caller.passes_stdin:
+        return []
+    tips = _tips_on_command_line(project)
+    if not tips and _is_new_to(project.repository.git, "HEAD", remote):
+        return [_Tip("HEAD", "HEAD", "@{push}")]
+    return tips
+
+
+def _tips_on_command_line(project: Project) -> list[_Tip]:
+    from feedback_hooks.runners.running_push import refs_being_pushed
+
+    return [_Tip(ref, ref, fetched) for ref, fetched in refs_being_pushed(project.require_repository().git).items()]
 
 
 def _advice_when_work_tree_is_clear(git: Git, revision: str, name: str) -> str:

@@ -18,16 +18,16 @@ from feedback_hooks.repo.root import Project
 from feedback_hooks.runners.frameworks import follows_merge
 
 
-def ancestor_process_ids() -> set[int]:
-    """Empty where the system will not say, as on Windows."""
-    found: set[int] = set()
+def ancestor_process_ids() -> list[int]:
+    """The nearest first. Empty where the system will not say, as on Windows."""
+    found: list[int] = []
     if os.name != "posix":
         return found
     with suppress(OSError, ValueError, IndexError):
         process = os.getppid()
         while process > 0 and process not in found:
             parent = _parent_of(process)
-            found.add(process)
+            found.append(process)
             process = parent
     return found
 
@@ -47,7 +47,7 @@ _OLDEST_PATCH_SECONDS = 3600  # Process IDs come round again, above all in conta
 
 def with_hidden_edits(repository: Repository, entries: list[IndexEntry]) -> list[str]:
     """The paths among `entries` that have such edits."""
-    ancestors = ancestor_process_ids()
+    ancestors = set(ancestor_process_ids())
     patches = _recent_patches(ancestors)
     hidden = []
     for entry in entries:
