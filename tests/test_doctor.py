@@ -77,11 +77,15 @@ def test_doctor_says_what_ci_cannot_see(folder):
     assert "git ignores .vibe/FEEDBACK.md, so CI cannot see it" in folder.run("doctor").err
 
 
-def test_doctor_says_that_work_trees_have_no_home(repo):
+def test_doctor_names_home_or_says_that_there_is_none(repo):
     repo.add_tree("agent-1")
     assert repo.problems("doctor") == []
-    repo.git("branch", "-m", "develop")
+    assert repo.data("doctor")["home"] == "main"
+    assert repo.run("doctor").out.splitlines()[-1].split() == ["home", "main"]
+    repo.git("checkout", "-q", "--detach")
+    repo.git("branch", "-D", "main")
     assert [code for code, _ in repo.problems("doctor")] == ["no-home"]
+    assert repo.data("doctor")["home"] is None
 
 
 def test_doctor_sees_that_the_framework_checks_another_root(folder):

@@ -1,4 +1,4 @@
-"""`setup`: the channel, the guard, the plain hooks, the clients' configs and AGENTS.md."""
+"""`setup`: the channel, the plain hooks, the clients' configs and AGENTS.md."""
 
 import json
 import os
@@ -11,10 +11,13 @@ from hypothesis import strategies as st
 from support import FEEDBACK, SETTINGS, STATE, Repo
 
 import feedback_hooks
+from feedback_hooks.agents.client_config import our_commands
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.formats.json_edit import with_value
 
 CLAUDE = ".claude/settings.json"
+LOCAL = ".claude/settings.local.json"
+GEMINI = ".gemini/settings.json"
 CODEX = ".codex/hooks.json"
 EVERY_CLIENT = [word for name in CLIENTS for word in ("--client", name)]
 
@@ -109,9 +112,8 @@ def test_remove_gives_each_file_back_byte_for_byte_and_leaves_the_channel(repo, 
 
 def test_what_clients_share_goes_with_the_last_of_them(repo):
     repo.ok("setup", "--client", "claude", "--client", "codex")
-    assert repo.data("setup", "--remove", "--client", "claude")["changes"] == [
-        {"action": "delete", "path": CLAUDE, "purpose": "hooks for Claude Code"}
-    ]
+    changes = repo.data("setup", "--remove", "--client", "claude")["changes"]
+    assert [(change["action"], change["path"]) for change in changes] == [("delete", LOCAL), ("delete", CLAUDE)]
     repo.ok("setup", "--remove", "--client", "codex")
     assert repo.status() == []
     assert installed_hooks(repo) == []
@@ -187,8 +189,8 @@ def test_a_channel_that_init_made_earlier_is_to_be_committed_too(empty):
 
 
 def test_ignored_files_are_not_to_be_committed(empty):
-    empty.write(".git/info/exclude", ".vibe\n.claude\n")
-    result = empty.data("setup", "--client", "claude")
+    empty.write(".git/info/exclude", ".vibe\n.codex\n")
+    result = empty.data("setup", "--client", "codex")
     assert result["to_commit"] == [".gitattributes", "AGENTS.md"]
     assert any("in each work tree" in note for note in result["notes"])
     assert empty.exists(FEEDBACK)
@@ -243,6 +245,193 @@ def test_doctor_sees_a_command_that_hooks_find_and_a_login_shell_does_not(repo, 
     no_client_on_path.script("login-shell", "exit 1")
     assert "a login shell cannot find" in repo.ok("doctor").err
     assert "is not on PATH" in repo.ok("doctor", env=WITHOUT_US).err
+
+
+# The local config.
+
+
+def commands_in(repo, path):
+    return our_commands(json.loads(repo.read(path)))
+
+
+def test_the_local_config_is_at_the_main_trees_top_and_is_ignored(repo):
+    excluded = repo.read(".git/info/exclude")
+    api = Repo(repo.add_tree("a1").root / "api")
+    api.ok("setup", "--client", "claude")
+    assert commands_in(repo, LOCAL) == commands_in(api, CLAUDE)
+    assert repo.status() == []
+    api.ok("setup", "--remove")
+    assert not repo.exists(".claude")
+    assert repo.read(".git/info/exclude") == excluded
+
+
+def test_a_local_config_keeps_its_own_settings_and_its_mode(repo):
+    theirs = '{\n  "env": {"TOKEN": "x"}\n}\n'
+    file = repo.write(LOCAL, theirs)
+    file.chmod(0o600)
+    repo.ok("setup", "--client", "claude")
+    assert commands_in(repo, LOCAL) == commands_in(repo, CLAUDE)
+    assert file.stat().st_mode & 0o777 == 0o600
+    repo.ok("setup", "--remove")
+    assert repo.read(LOCAL) == theirs
+
+
+def test_the_local_config_follows_an_adapted_command_so_that_it_runs_once(repo):
+    repo.ok("setup", "--client", "claude")
+    repo.write(CLAUDE, repo.read(CLAUDE).replace('"feedback-hooks agent-hook', '"uv run feedback-hooks agent-hook'))
+    assert "runs our hooks twice" in repo.run("doctor").err
+    repo.ok("setup")
+    assert {event: sorted(found) for event, found in commands_in(repo, LOCAL).items()} == {
+        event: sorted(found) for event, found in commands_in(repo, CLAUDE).items()
+    }
+    assert "twice" not in repo.run("doctor").err
+    assert repo.data("setup")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("client", "path", "config"),
+    [
+        ("claude", LOCAL, {"disableAllHooks": True}),
+        ("claude", "../home/settings.json", {"disableAllHooks": True}),
+        ("gemini", GEMINI, {"hooksConfig": {"enabled": False}}),
+        ("gemini", f"../home/{GEMINI}", {"hooksConfig": {"enabled": False}}),
+    ],
+)
+def test_hooks_that_are_turned_off_are_said_to_be_off(repo, client, path, config):
+    home = str(repo.root.parent / "home")
+    repo = repo.with_env(CLAUDE_CONFIG_DIR=home, GEMINI_CLI_HOME=home)
+    repo.write(path, config)
+    assert "turns all hooks off" in repo.ok("setup", "--client", client).err
+    health = clients_by_name(repo)[client]
+    assert not health["configured"]
+    assert health["detail"].endswith(f"{path.removeprefix('..')} turns all hooks off")
+
+
+def test_a_more_specific_config_turns_hooks_on_again(repo):
+    repo.write(CLAUDE, {"disableAllHooks": True})
+    repo.write(LOCAL, {"disableAllHooks": False})
+    assert repo.problems("setup", "--client", "claude") == []
+    assert clients_by_name(repo)["claude"]["configured"]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        '// Top\n{\n  // Why\n  "url": "https://x/*y*/", /* a */\n  "ui": {\n    "a": 1\n  } // Last\n}\n// End',
+        '{\r\n  /* One\r\n     two */\r\n  "hooks": {\r\n    "AfterTool": [\r\n      {"hooks": []} // Mine\r\n'
+        "    ]\r\n  }\r\n}\r\n",
+    ],
+    ids=["everywhere", "windows"],
+)
+def test_comments_in_geminis_settings_are_read_and_kept(repo, config):
+    repo.write(GEMINI, config)
+    repo.ok("setup", "--client", "gemini")
+    assert clients_by_name(repo)["gemini"]["configured"]
+    assert repo.data("setup")["changes"] == []
+    repo.ok("setup", "--remove")
+    assert repo.read(GEMINI) == config
+
+
+@pytest.mark.parametrize("config", ['{"a": 1} // Mine', "// Mine\n", "{\n  // Mine\n}\n"])
+def test_a_comment_outlasts_a_line_that_changes(repo, config):
+    repo.write(GEMINI, config)
+    repo.ok("setup", "--client", "gemini")
+    assert clients_by_name(repo)["gemini"]["configured"]
+    repo.ok("setup", "--remove")
+    assert "// Mine" in repo.read(GEMINI)
+    assert "agent-hook" not in repo.read(GEMINI)
+
+
+# The instructions.
+
+
+def files_with_the_block(repo):
+    return sorted(file.name for file, data in repo.snapshot().items() if b"feedback-hooks brief" in data)
+
+
+def test_a_new_agents_file_opens_with_a_title_and_names_the_files_to_read(repo):
+    repo.write(SETTINGS, 'channel_dir = "notes"')
+    repo.ok("setup")
+    text = repo.read("AGENTS.md")
+    assert text.startswith("# ")
+    assert "`notes/FEEDBACK.md`, `notes/STATE.md` and `notes/threads/`" in text
+    repo.ok("setup", "--remove")
+    assert not repo.exists("AGENTS.md")
+
+
+@pytest.mark.parametrize(
+    ("client", "files", "own"),
+    [
+        ("gemini", {}, ["GEMINI.md"]),
+        ("gemini", {GEMINI: {"context": {"fileName": ["GEMINI.md", "AGENTS.md"]}}}, []),
+        ("gemini", {GEMINI: {"context": {"fileName": "CONTEXT.md"}}}, ["CONTEXT.md"]),
+        ("gemini", {"GEMINI.md": "@./AGENTS.md\n"}, []),
+        ("claude", {}, []),
+        ("claude", {"CLAUDE.md": "Be kind.\n"}, ["CLAUDE.md"]),
+        ("claude", {"CLAUDE.md": "@AGENTS.md\n"}, []),
+        ("codex", {"AGENTS.override.md": "Be kind.\n"}, ["AGENTS.override.md"]),
+        ("codex", {"AGENTS.override.md": ""}, []),
+    ],
+)
+def test_the_block_is_where_the_client_reads(repo, client, files, own):
+    for path, content in files.items():
+        repo.write(path, content)
+    before = repo.snapshot()
+    repo.ok("setup", "--client", client)
+    assert files_with_the_block(repo) == ["AGENTS.md", *own]
+    assert repo.data("setup")["changes"] == []
+    repo.ok("setup", "--remove")
+    assert repo.snapshot() == before
+
+
+@pytest.mark.parametrize("opening", ["", "# Ours\n\n", "---\na: b\n---\n\n# Ours\n\n"])
+@pytest.mark.parametrize("block", ["", "\n<!-- feedback-hooks: begin -->\nOld.\n<!-- feedback-hooks: end -->\n"])
+def test_in_a_long_file_the_block_goes_where_codex_still_reads(repo, opening, block):
+    theirs = opening + "Größe matters.\n" * 2100
+    repo.write("AGENTS.md", theirs + block)
+    repo.ok("setup")
+    assert repo.read("AGENTS.md").startswith(f"{opening}<!-- feedback-hooks: begin")
+    assert repo.data("setup")["changes"] == []
+    repo.ok("setup", "--remove")
+    assert repo.read("AGENTS.md") == theirs
+
+
+def test_a_link_that_git_checked_out_as_a_file_leads_to_its_target(repo):
+    repo.write("docs/agents.md", "# Ours\n")
+    repo.write("docs/codex/hooks.json", "{}")
+    links = {"AGENTS.md": "CLAUDE.md", "CLAUDE.md": "docs/agents.md", ".codex": "docs/codex"}
+    for link, target in links.items():
+        (repo.root / link).symlink_to(target)
+    repo.commit()
+    clone = repo.clone("clone", "-c", "core.symlinks=false")
+    clone.ok("setup", "--client", "claude", "--client", "codex")
+    assert {link: clone.read(link) for link in links} == links
+    assert clone.read("docs/agents.md").count("feedback-hooks brief") == 1
+    assert clients_by_name(clone)["codex"]["configured"]
+    clone.ok("setup", "--remove")
+    assert {link: clone.read(link) for link in links} == links
+    assert clone.read("docs/agents.md") == "# Ours\n"
+
+
+# Where git's hooks are off.
+
+
+@pytest.mark.parametrize("value", ["", "/dev/null"])
+def test_in_geminis_shell_gits_hooks_are_said_to_be_off(repo, value):
+    repo.ok("setup")
+    shell = repo.with_env(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="core.hooksPath", GIT_CONFIG_VALUE_0=value)
+    assert [hook for hook, health in failing(shell).items() if "turned off in this shell" in health["detail"]] == HOOKS
+    for command in (["setup"], ["setup", "--remove"], ["setup", "--runner", "prek"], ["install"], ["uninstall"]):
+        ran = shell.run(*command)
+        assert ran.code == 2
+        assert "git's hooks are turned off in this shell" in ran.err
+    assert failing(repo) == {}
+
+
+def test_under_jj_gits_hooks_are_said_to_be_off(repo):
+    repo.write(".jj/.gitignore", "/*\n")
+    assert "jj runs none" in repo.ok("setup").err
+    assert [hook for hook, health in failing(repo).items() if "jj runs none" in health["detail"]] == HOOKS
 
 
 JSON_VALUES = st.recursive(

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 import yaml
-from hook_support import FRAMEWORK, HOOKS, WITHOUT_US, failing, injects
-from support import Repo
+from hook_support import ALL_TYPES, FRAMEWORK, HOOKS, WITHOUT_US, failing, injects, refused
+from support import FEEDBACK, Repo, entry
 
 import feedback_hooks
 
@@ -77,10 +77,52 @@ def test_the_real_framework_runs_the_block_and_is_gone_after_remove(every_git, r
     assert not injects(repo)
 
 
-def test_a_local_path_is_warned_of(repo, installed_from, published):
+def test_a_local_path_is_never_written_and_an_earlier_one_is_replaced(repo, installed_from, published):
     installed_from({"url": published.as_uri(), "dir_info": {}})
+    earlier = pinned(published.as_uri(), "HEAD").replace("- repo", "# feedback-hooks: begin\n- repo")
     assert codes(repo, "setup", "--runner", "prek") == ["local-source"]
-    assert our_repo(repo)["rev"] == Repo(published).git("rev-parse", "HEAD").out.strip()
+    assert our_repo(repo)["repo"] == "local"
+    fresh = repo.read(CONFIG)
+    repo.write(CONFIG, f"{earlier}# feedback-hooks: end\n")
+    repo.ok("setup", "--runner", "prek")
+    assert repo.read(CONFIG) == fresh
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+@pytest.mark.usefixtures("unmeasured")
+def test_the_users_own_hooks_run_at_no_more_stages_than_before(repo, installed_from, runner):
+    installed_from(None)
+    own = "{id: own, name: own, entry: sh -c 'echo ran >> ../log', language: system, always_run: true}"
+    repo.write(CONFIG, f"repos:\n- repo: local\n  hooks:\n  - {own}\n")
+    repo.ok("setup", "--runner", runner)
+    repo.add_remote()
+    repo.commit()
+    repo.git("push", "origin", "main")
+    assert repo.read("../log") == "ran\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+@pytest.mark.parametrize("by_setup", [True, False], ids=["setup", "by hand"])
+@pytest.mark.usefixtures("unmeasured")
+def test_every_pushed_branch_is_judged(repo, installed_from, runner, by_setup):
+    installed_from(None)
+    repo.add_remote()
+    repo.write(CONFIG, f"{ALL_TYPES}default_stages: [pre-commit]\n{FRAMEWORK}")
+    repo.commit()
+    repo.git("push", "origin", "main")
+    for branch, feedback in {"b": entry(), "c": "", "a": ""}.items():
+        repo.git("checkout", "-qb", branch, "main")
+        repo.write(FEEDBACK, feedback)
+        repo.commit(branch)
+    if by_setup:
+        repo.ok("setup", "--runner", runner)
+    else:
+        repo.shell(runner, "install")
+    for refs in (["a", "b"], ["-u", "a", "+b:other"], ["--all"]):
+        assert refused(repo, "push", "origin", *refs).count("b: Unprocessed") == 1
+    repo.git("push", "origin", "a", "c")
 
 
 @pytest.mark.parametrize(
@@ -110,7 +152,8 @@ def test_the_rest_of_a_config_stays_byte_for_byte(repo, config):
 def test_preks_own_config_is_used_where_there_is_one(repo):
     config = 'default_install_hook_types = ["commit-msg"]\n\n[[repos]]\nrepo = "meta"\nhooks = [{ id = "identity" }]\n'
     repo.write("prek.toml", config)
-    assert codes(repo, "setup", "--runner", "prek") == ["runner"]  # `identity` has no stages.
+    assert codes(repo, "setup", "--runner", "prek") == []
+    assert 'default_stages = ["commit-msg", "manual"]' in repo.read("prek.toml")
     repo.shell("prek", "validate-config", "prek.toml")
     assert failing(repo) == {}
     repo.ok("setup", "--remove")

@@ -70,6 +70,22 @@ def with_our_hooks(client: Client, config: JsonObject) -> JsonObject:
     return {**client.config_defaults, **config, "hooks": hooks}
 
 
+def with_hooks_like(client: Client, shared: JsonObject, local: JsonObject) -> JsonObject:
+    """The local config with our hooks as the shared one has them. Claude Code runs identical commands only once."""
+    updated = with_our_hooks(client, local)
+    usual, in_local = our_commands(with_our_hooks(client, {})), our_commands(updated)
+    for event, commands in our_commands(shared).items():
+        if in_local.get(event) == usual.get(event) != commands:
+            hooks = [hook for entry in shared["hooks"][event] if _our_commands_in(entry) for hook in _hooks_in(entry)]
+            copies = [{"hooks": [hook]} for hook in hooks if not _without_ours(client, [hook])]
+            updated["hooks"][event] = [*_without_ours(client, _entries_at(updated["hooks"], event)), *copies]
+    return updated
+
+
+def _hooks_in(entry: JsonObject) -> list[JsonObject]:
+    return list(entry.get("hooks", [entry]))
+
+
 def config_entry(client: Client, event: str) -> JsonObject:
     """The item that `setup` adds to the event's list of hooks."""
     entry = client.config_entry(event)
@@ -96,8 +112,7 @@ def _updated(client: Client, event: str, entry: JsonObject) -> JsonObject:
         return entry
     if "hooks" in entry:
         return {**entry, "hooks": [_updated(client, event, hook) for hook in entry["hooks"]]}
-    bare_entry = client.config_entry(event)
-    (bare_hook,) = bare_entry.get("hooks", [bare_entry])
+    (bare_hook,) = _hooks_in(client.config_entry(event))
     if [_ENDING.sub("", commands[0])] != _our_commands_in(bare_hook):
         return entry
     return {**entry, **_with_endings(client, event, bare_hook)}

@@ -42,8 +42,10 @@ def run_doctor(call: Call) -> Outcome:
     lines = _hook_lines(result.hooks)
     for client in result.clients:
         lines += _client_lines(client)
+    lines.append(f"{'home':<{_NAME_WIDTH}} {result.home or 'none'}")
     data = {
         "ok": result.ok,
+        "home": result.home,
         "hooks": [asdict(health) for health in result.hooks],
         "clients": [asdict(health) for health in result.clients],
     }

@@ -1,10 +1,7 @@
 """setup."""
 
-import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from feedback_hooks.actions.staging import commit_command, subject_for
 from feedback_hooks.agents.clients import CLIENTS
@@ -15,6 +12,7 @@ from feedback_hooks.installation.edits import SetupChange, SetupResult
 from feedback_hooks.installation.setup import RUNNERS
 from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
 from feedback_hooks.repo.root import open_project
+from feedback_hooks.repo.shell_command import path_from_here, shell_words
 
 _DONE = {
     "create": "Created",
@@ -45,7 +43,7 @@ def run_setup(
     result = setup(call.repo_root, clients=clients, runner=runner, dry_run=dry_run, remove=remove)
     lines = [_change_line(change, dry_run) for change in result.changes]
     if not lines and result.ok:
-        lines.append(_nothing_to_do(remove))
+        lines.append(_nothing_to_do(remove, has_warnings=bool(result.diagnostics)))
     if result.left_alone:
         lines.append(f"Left alone: {listed(result.left_alone, 'and')}. Mend what is reported, and run this again.")
     if result.notes:
@@ -58,9 +56,11 @@ def run_setup(
     return Outcome(INVALID, lines, data, result.diagnostics)
 
 
-def _nothing_to_do(remove: bool) -> str:
+def _nothing_to_do(remove: bool, has_warnings: bool) -> str:
     if remove:
         return "Nothing to remove."
+    if has_warnings:
+        return "Nothing to change."
     return "Nothing to change: all is set up."
 
 
@@ -75,9 +75,9 @@ def _change_line(change: SetupChange, dry_run: bool) -> str:
 
 def _commit_advice(call: Call, result: SetupResult, remove: bool) -> list[str]:
     project = open_project(call.repo_root)
-    paths = [Path(os.path.relpath(project.absolute(path))).as_posix() for path in result.to_commit]
+    paths = [path_from_here(project.absolute(path)) for path in result.to_commit]
     heading, action = "Commit this, so that other work trees and clones get it:", "Set up"
     if remove:
         heading, action = "Commit this:", "Remove"
     commit = commit_command(subject_for(project, action, ["feedback-hooks"]), paths)
-    return [heading, f"  git add -- {shlex.join(paths)}", f"  {commit}"]
+    return [heading, f"  git add -- {shell_words(paths)}", f"  {commit}"]

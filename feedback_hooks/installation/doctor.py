@@ -11,8 +11,8 @@ from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.clients.vocabulary import Client
 from feedback_hooks.channel.files import FEEDBACK, channel_path, left_out_by_sparse_checkout
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, warning
-from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.wording import listed
+from feedback_hooks.installation.client_files import file_turning_hooks_off, main_top, read_client_config
 from feedback_hooks.installation.framework_verdicts import examine_launch, listed_configs, why_framework_is_idle
 from feedback_hooks.installation.verdicts import (
     INSTALL,
@@ -40,7 +40,6 @@ from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.shell_command import on_login_path
-from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.trees import all_trees, default_branch
 from feedback_hooks.runners.calls import ConfiguredHook, configured_hooks, find_call
 from feedback_hooks.runners.jobs import GIT_HOOKS
@@ -56,6 +55,15 @@ from feedback_hooks.runners.scripts import (
 
 # Files of these kinds only mention the command.
 _WITHOUT_DOCS_AND_PYTHON = (":!*.md", ":!*.rst", ":!*.txt", ":!*.py")
+_NO_HOME = warning(
+    "no-home",
+    "there is no default branch, so notes and entries that you type do not reach other work trees",
+    "Name it: `git config feedback-hooks.home BRANCH`.",
+)
+UNDER_JJ = does_not_fire(
+    "git's hooks are off for jj's commits and pushes, since jj runs none",
+    "run `feedback-hooks inject` yourself, and add the CI job",
+)
 
 
 class HookFinding(NamedTuple):
@@ -104,6 +112,8 @@ def _examine_configured(folder: HooksFolder, hook: ConfiguredHook, git_hook: str
 
 def _examine_hooks_folder(folder: HooksFolder, git_hook: str) -> Verdict | None:
     """None if the folder has nothing that leads to us."""
+    if folder.why_off:
+        return does_not_fire(folder.why_off, folder.unset_command)
     script = folder.editable_script(git_hook)
     author = author_of(script)
     if author in (None, Author.LEFTHOOK):
@@ -230,7 +240,7 @@ def _examine_client(project: Project, client: Client, last_run: str | None) -> C
     path = client.config_path
     set_up = f"feedback-hooks setup --client {client.name}"
     try:
-        config = _read_config(project, client)
+        config = read_client_config(project, client, path)
         missing = missing_events(client, config)
     except (InvalidInputError, UnknownConfigShape):
         return ClientHealth(client.name, False, f"{path} cannot be read", f"mend it, then: {set_up}", last_run)
@@ -238,17 +248,26 @@ def _examine_client(project: Project, client: Client, last_run: str | None) -> C
         return ClientHealth(client.name, False, f"{path} has none of our hooks", set_up, last_run)
     if missing:
         return ClientHealth(client.name, False, f"{path} lacks our hook at {listed(missing, 'and')}", set_up, last_run)
-    if config.get("disableAllHooks") is True:
-        return ClientHealth(client.name, False, f"{path} turns all hooks off", "take out disableAllHooks", last_run)
+    switch_file = file_turning_hooks_off(project, client)
+    if switch_file and client.off_switch:
+        fix = f"take {client.off_switch[0]} out of {switch_file}"
+        return ClientHealth(client.name, False, f"{switch_file} turns all hooks off", fix, last_run)
     return ClientHealth(client.name, True, f"set up in {path}", "", last_run)
 
 
-def _read_config(project: Project, client: Client) -> dict[str, object]:
-    file = Source(project).text_file(client.config_path)
-    if not file.text.strip():
-        return {}
-    config: dict[str, object] = parse_json(file).value
-    return config
+def _local_config_warnings(project: Project, client: Client) -> list[Diagnostic]:
+    top = main_top(project)
+    if top is None or client.local_config_path is None:
+        return []
+    try:
+        local = our_commands(read_client_config(top, client, client.local_config_path))
+    except (InvalidInputError, UnknownConfigShape):
+        return []
+    shared = our_commands(read_client_config(project, client, client.config_path))
+    if all(set(commands) <= set(shared.get(event, commands)) for event, commands in local.items()):
+        return []
+    message = f"{client.title} runs our hooks twice, since {client.local_config_path} has other commands for them"
+    return [warning("runner", message, "Run `feedback-hooks setup` in this work tree.")]
 
 
 def path_warnings(clients: list[Client]) -> list[Diagnostic]:
@@ -282,6 +301,8 @@ class DoctorResult:
     hooks: list[HookHealth]
     clients: list[ClientHealth]
     diagnostics: list[Diagnostic]
+    home: str | None = None
+    """The default branch, through which notes and typed entries reach every work tree."""
 
     @property
     def ok(self) -> bool:
@@ -296,6 +317,8 @@ def examine(project: Project) -> DoctorResult:
     warnings = []
     for git_hook in GIT_HOOKS:
         verdict, others = examine_git_hook(folder, git_hook)
+        if folder.is_under_jj:
+            verdict = UNDER_JJ
         is_certain = verdict.firing is not Firing.UNKNOWN
         hooks.append(HookHealth(git_hook, verdict.firing is Firing.YES, verdict.detail, verdict.fix, is_certain))
         for other in others:
@@ -303,12 +326,17 @@ def examine(project: Project) -> DoctorResult:
             warnings.append(warning("runner", message, "Keep one. `feedback-hooks uninstall` removes the plain hooks."))
     clients = examine_clients(project)
     warnings += _channel_warnings(project)
-    warnings += _home_warnings(project)
+    home = default_branch(project.require_repository())
+    if home is None and len(all_trees(project)) > 1:
+        warnings.append(_NO_HOME)
     warnings += husky_warnings(folder)
     warnings += lefthook_warnings(folder)
     warnings += revision_warnings(folder.top, listed_configs(folder))
-    warnings += path_warnings([CLIENTS[health.client] for health in clients if health.configured])
-    return DoctorResult(hooks, clients, warnings)
+    configured = [CLIENTS[health.client] for health in clients if health.configured]
+    warnings += path_warnings(configured)
+    for client in configured:
+        warnings += _local_config_warnings(project, client)
+    return DoctorResult(hooks, clients, warnings, home.name if home else None)
 
 
 def _channel_warnings(project: Project) -> list[Diagnostic]:
@@ -330,11 +358,3 @@ def _channel_warnings(project: Project) -> list[Diagnostic]:
     message = f"git ignores {path}, so CI cannot see it and `next` always passes there"
     hint = f"The hooks on this machine read it from disk. To check it in CI, track {channel_dir}/."
     return [warning("untracked-channel", message, hint)]
-
-
-def _home_warnings(project: Project) -> list[Diagnostic]:
-    if default_branch(project.require_repository()) or len(all_trees(project)) == 1:
-        return []
-    message = "there is no default branch, so notes and entries that you type do not reach other work trees"
-    hint = "Name the branch main or master, or run `git remote set-head origin BRANCH`."
-    return [warning("no-home", message, hint)]

@@ -1,22 +1,22 @@
 """The edits that `setup` makes in other people's files. Each file is edited whole or left alone."""
 
+import posixpath
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from feedback_hooks.agents.client_config import UnknownConfigShape, with_our_hooks, without_our_hooks
-from feedback_hooks.agents.clients.vocabulary import Client, JsonObject
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, raise_errors
-from feedback_hooks.formats.json_edit import with_value
-from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.ledger.events import threads_folder
+from feedback_hooks.repo import inputs
+from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
-from feedback_hooks.repo.writing import locked, safe_target, update
+from feedback_hooks.repo.writing import locked, rewrite, safe_target, update
 
 
 @dataclass(frozen=True)
@@ -126,16 +126,60 @@ def make_edits(project: Project, edits: list[Edit], dry_run: bool) -> Edited:
     return edited
 
 
+def make_unlocked_edit(project: Project, edit: Edit, dry_run: bool) -> Edited:
+    """For a folder that may have no channel to hold the lock."""
+    edited, _ = _plan([edit], Source(project))
+    if dry_run:
+        return edited
+    for file in edited.files:
+        if file.new.data is None:
+            _delete(project, file.new.path)
+        else:
+            rewrite(safe_target(project, file.new.path), file.new.data)
+    return edited
+
+
+_LINK_MODE = "120000"
+_MOST_LINKS = 20
+
+
+def past_link_files(project: Project, path: str) -> str:
+    """Without `core.symlinks`, git checks a link out as a file that holds its target's name. This follows those."""
+    for _ in range(_MOST_LINKS):
+        steps = [step.as_posix() for step in (PurePosixPath(path), *PurePosixPath(path).parents)]
+        link = next((step for step in steps if _is_link_file(project, step)), None)
+        if link is None:
+            return path
+        target = inputs.first_line(project.absolute(link)) or ""
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(link), target) + path.removeprefix(link))
+    raise InvalidInputError(error("unsafe-path", "this link leads round in a circle", "Put a real file there.", path))
+
+
+def _is_link_file(project: Project, path: str) -> bool:
+    git_path = project.git_path(path)
+    if git_path is None or not project.absolute(path).is_file():
+        return False
+    entries = project.require_repository().git.index_entries([literal(git_path)])
+    return any(entry.mode == _LINK_MODE for entry in entries)
+
+
 def _plan(edits: list[Edit], source: Source) -> tuple[Edited, list[TextFile]]:
     edited = Edited([], [], [])
+    planned = set()
     for edit in edits:
+        path = edit.path
         try:
-            old = source.text_file(edit.path)
+            path = past_link_files(source.project, path)
+            real = inputs.real_path(source.project.absolute(path))
+            if real in planned:  # Two clients' instructions may be one file.
+                continue
+            planned.add(real)
+            old = source.text_file(path)
             new = _new_file(source.project, edit, old)
         except InvalidInputError as exception:
             edited.errors.extend(exception.diagnostics)
             edited.left_alone.append(edit.path)
-            source.seen.pop(edit.path, None)
+            source.seen.pop(path, None)
             continue
         if new.data != old.data:
             edited.files.append(EditedFile(edit.purpose, old, new))
@@ -147,13 +191,13 @@ def _new_file(project: Project, edit: Edit, old: TextFile) -> TextFile:
     if text == old.text:
         return old
     raise_errors(old.problems())
-    target = safe_target(project, edit.path)
+    target = safe_target(project, old.path)
     if not project.holds(target):
         message = f"this leads out of the work tree, to {target}, which other projects may share"
         raise InvalidInputError(error("unsafe-path", message, "Put a real file or folder there.", edit.path))
     if text:
         return old.with_text(text)
-    if not project.absolute(edit.path).is_symlink():
+    if old.path == edit.path and not project.absolute(edit.path).is_symlink():
         return TextFile(edit.path, None)
     if edit.path.endswith(".json"):  # The link must still lead to something that its reader accepts.
         return old.with_text("{}\n")
@@ -169,69 +213,6 @@ def _delete(project: Project, path: str) -> None:
             if not folder.is_relative_to(project.root) or folder == project.root:
                 break
             folder.rmdir()
-
-
-def with_client_hooks(client: Client, file: TextFile) -> str:
-    return _edited(client, file, with_our_hooks)
-
-
-def without_client_hooks(client: Client, file: TextFile) -> str:
-    if not has_client_hooks(file):  # Then it does not matter whether it can be parsed.
-        return file.text
-    return _edited(client, file, without_our_hooks)
-
-
-def has_client_hooks(file: TextFile) -> bool:
-    return "agent-hook" in file.text
-
-
-def _edited(client: Client, file: TextFile, edit: Callable[[Client, JsonObject], JsonObject]) -> str:
-    config = {}
-    if file.text.strip():
-        config = parse_json(file).value
-    try:
-        edited = edit(client, config)
-    except UnknownConfigShape as reason:
-        message = f"this is not a config of {client.title}: {reason}"
-        raise InvalidInputError(error("bad-config", message, "Mend the file.", file.path)) from None
-    if not edited:
-        return ""
-    return with_value(file.text, edited, file.newline)
-
-
-INSTRUCTIONS_FILE = "AGENTS.md"
-_BLOCK = f"""\
-<!-- {BEGIN} -->
-
-## Feedback from people
-
-People steer your work through `feedback-hooks`. A BLOCKER comes first.
-
-- Run `feedback-hooks brief` before you start, and again before you stop.
-- To answer an entry: `feedback-hooks reply ID "TEXT"`.
-- Once it is done: `feedback-hooks resolve ID "what you did" --evidence FILE`,
-  where FILE holds output that shows it, such as the tests'.
-- To ask a person: `feedback-hooks ask "QUESTION"`. Go on with other work.
-- If one of these prints a commit to make, commit those files with your work.
-- Never edit, tick or remove a person's entry, and never answer a gate yourself.
-<!-- {END} -->
-"""
-
-
-def with_instructions(file: TextFile) -> str:
-    block = find_block(file)
-    if block is None:
-        return with_paragraph(file, _BLOCK.splitlines())
-    if file.text[block.start : block.end].split() == _BLOCK.split():  # A formatter may have wrapped it anew.
-        return file.text
-    return file.text[: block.start] + file.joined(_BLOCK.splitlines()) + file.text[block.end :]
-
-
-def without_instructions(file: TextFile) -> str:
-    block = find_block(file)
-    if block is None:
-        return file.text
-    return without_paragraph(file, block)
 
 
 ATTRIBUTES_FILE = ".gitattributes"

@@ -4,11 +4,14 @@ import json
 import re
 from typing import Any
 
+import tomlkit
+
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.installation.edits import BEGIN, END, ended, find_block, with_paragraph, without_paragraph
 from feedback_hooks.installation.versions import InstalledFrom
 from feedback_hooks.runners.configs import as_mappings, as_texts, parse_config
+from feedback_hooks.runners.framework_config import parse_framework_config
 from feedback_hooks.runners.jobs import CHECK_ALL, CHECK_PUSH, GIT_HOOKS, INJECT, hook_id_for
 
 # A word, a URL, or a commit's id that cannot be taken for a number.
@@ -63,17 +66,8 @@ def _yaml_value(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def toml_lines(entry: Table) -> list[str]:
-    lines = ["[[repos]]", *_toml_pairs({key: value for key, value in entry.items() if key != "hooks"}), "hooks = ["]
-    lines += [f"  {{ {', '.join(_toml_pairs(hook))} }}," for hook in entry["hooks"]]
-    return [*lines, "]"]
-
-
-def _toml_pairs(mapping: Table) -> list[str]:
-    return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in mapping.items()]
-
-
 _TYPES = "default_install_hook_types"
+_STAGES = "default_stages"
 _ADDED = "# added by feedback-hooks"
 _ADDED_LINE = re.compile(rf"(?m)^.* {_ADDED}\r?\n")
 _REPOS_LINE = re.compile(r"(?m)^repos:(?P<empty> *\[ *\])?[ \t]*(#.*)?\r?$")
@@ -81,7 +75,7 @@ _REPOS_KEY = re.compile(r"(?m)^repos:")
 _FIRST_ITEM = re.compile(r"(?m)^( *)- ")
 _LIST_LINE = re.compile(r"(?m)^(?:[ \t]+[^#\s]|- |-\r?$).*\n")
 _NEXT_KEY = re.compile(r"(?m)^[^-#\s]")
-_TYPES_IN_BRACKETS = re.compile(rf"(?m)^{_TYPES} *[:=]\s*\[")
+_TYPES_IN_BRACKETS = re.compile(rf"(?m)^{_TYPES} *:\s*\[")
 _TYPES_KEY = re.compile(rf"(?m)^{_TYPES}:")
 
 
@@ -90,23 +84,59 @@ def with_block(file: TextFile, entry: Table | None) -> str:
     config = parse_config(file)
     old_types = as_texts(config.get(_TYPES, ["pre-commit"]))
     missing_types = [git_hook for git_hook in GIT_HOOKS if git_hook not in old_types]
-    needs_edit = bool(entry or missing_types)
-    if needs_edit and file.newline == "\r":  # YAML allows it, but the patterns here find lines by their LF.
+    stages = _stages_to_add(file, config, old_types)
+    if not (entry or missing_types or stages):
+        return file.text
+    if file.newline == "\r":  # YAML allows it, but the patterns here find lines by their LF.
         raise _cannot_edit(file, entry, "`setup` cannot edit a config whose lines end in CR alone")
+    if entry and find_block(file):
+        raise _cannot_edit(file, entry, "it has our block already, for another folder")
 
-    expected_repos = as_mappings(config.get("repos"))
-    edited = file
-    if entry:
-        if find_block(file):
-            raise _cannot_edit(file, entry, "it has our block already, for another folder")
-        edited = file.with_text(_with_entry(file, entry))
-        expected_repos.append(entry)
-    if missing_types:
-        edited = edited.with_text(_with_types(edited, _TYPES in config, missing_types))
-    expected = {**config, "repos": expected_repos, _TYPES: sorted(old_types + missing_types)}
+    new_settings = {}
+    if _TYPES not in config:
+        new_settings[_TYPES] = list(GIT_HOOKS)
+    if stages:
+        new_settings[_STAGES] = stages
+    edit = _edited_toml if _is_toml(file) else _edited_yaml
+    edited = file.with_text(edit(file, entry, new_settings, missing_types if _TYPES in config else []))
+
+    repos = as_mappings(config.get("repos")) + as_mappings([entry])
+    expected = {**config, **new_settings, "repos": repos, _TYPES: sorted(old_types + missing_types)}
     if _parsed_or_none(edited) != expected:
         raise _cannot_edit(file, entry, "`setup` cannot edit a config in this layout")
     return edited.text
+
+
+def _stages_to_add(file: TextFile, config: Table, types: list[str]) -> list[str]:
+    """Those at which a hook with no `stages` ran before we came. Without this setting, it would run at all of ours."""
+    would_confine_ours = any(hook.repo == "local" and not hook.stages for hook in parse_framework_config(file).hooks)
+    if _STAGES in config or would_confine_ours:
+        return []
+    if set(GIT_HOOKS) <= set(types):
+        types = [name for name in types if name == "pre-commit" or name not in GIT_HOOKS]
+    return [*types, "manual"]
+
+
+def _edited_toml(file: TextFile, entry: Table | None, new_settings: dict[str, list[str]], more_types: list[str]) -> str:
+    document: Any = tomlkit.parse(file.text)
+    if more_types and isinstance(document[_TYPES], list):
+        document[_TYPES].extend(more_types)
+    settings = [f"{tomlkit.dumps({key: value}).strip()} {_ADDED}" for key, value in new_settings.items()]
+    edited = file.with_text(file.joined(settings) + tomlkit.dumps(document))
+    if entry is None:
+        return edited.text
+    return with_paragraph(edited, [f"# {BEGIN}", *tomlkit.dumps({"repos": [entry]}).splitlines(), f"# {END}"])
+
+
+def _edited_yaml(file: TextFile, entry: Table | None, new_settings: dict[str, list[str]], more_types: list[str]) -> str:
+    if entry:
+        file = file.with_text(_with_entry(file, entry))
+    if more_types:
+        file = file.with_text(_with_types(file, more_types))
+    repos = _REPOS_KEY.search(file.text)
+    position = repos.start() if repos else 0
+    settings = [f"{key}: [{', '.join(value)}] {_ADDED}" for key, value in new_settings.items()]
+    return file.text[:position] + file.joined(settings) + file.text[position:]
 
 
 def _parsed_or_none(file: TextFile) -> Table | None:
@@ -118,15 +148,13 @@ def _parsed_or_none(file: TextFile) -> Table | None:
 
 
 def _cannot_edit(file: TextFile, entry: Table | None, reason: str) -> InvalidInputError:
-    hint = f"Give {_TYPES} all of {', '.join(GIT_HOOKS)}."
+    hint = f"Give {_TYPES} all of {', '.join(GIT_HOOKS)}, and set {_STAGES} to [pre-commit]."
     if entry:
         hint += f" Add this to repos: {json.dumps(entry)}"
     return InvalidInputError(error("bad-config", reason, hint, file.path))
 
 
 def _with_entry(file: TextFile, entry: Table) -> str:
-    if _is_toml(file):
-        return with_paragraph(file, [f"# {BEGIN}", *toml_lines(entry), f"# {END}"])
     text = ended(file.text, file.newline)
     if not _REPOS_KEY.search(text):
         text += f"repos:{file.newline}"
@@ -152,24 +180,13 @@ def _end_of_list(text: str, key_line: re.Pattern[str]) -> tuple[int, str]:
     return max(line.end() for line in _LIST_LINE.finditer(text, start, end)), first_item[1]
 
 
-def _with_types(file: TextFile, has_key: bool, missing: list[str]) -> str:
+def _with_types(file: TextFile, missing: list[str]) -> str:
     text = ended(file.text, file.newline)
-    if _is_toml(file):
-        missing_items = [json.dumps(git_hook) for git_hook in missing]
-        whole_line = f"{_TYPES} = {json.dumps(list(GIT_HOOKS))} {_ADDED}"
-        position = 0
-    else:
-        missing_items = missing
-        whole_line = f"{_TYPES}: [{', '.join(GIT_HOOKS)}] {_ADDED}"
-        repos = _REPOS_KEY.search(text)
-        position = repos.start() if repos else 0
-    if not has_key:
-        return text[:position] + file.joined([whole_line]) + text[position:]
     brackets = _TYPES_IN_BRACKETS.search(text)
     if brackets:
-        return text[: brackets.end()] + "".join(f"{item}, " for item in missing_items) + text[brackets.end() :]
+        return text[: brackets.end()] + "".join(f"{item}, " for item in missing) + text[brackets.end() :]
     position, margin = _end_of_list(text, _TYPES_KEY)
-    return text[:position] + file.joined(f"{margin}- {item} {_ADDED}" for item in missing_items) + text[position:]
+    return text[:position] + file.joined(f"{margin}- {item} {_ADDED}" for item in missing) + text[position:]
 
 
 def without_block(file: TextFile) -> str:

@@ -1,7 +1,7 @@
 """Setting pre-commit or prek up to run our hooks, and undoing that."""
 
 import posixpath
-import shutil
+import re
 import subprocess
 
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
@@ -9,13 +9,16 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line
 from feedback_hooks.installation.edits import find_block
 from feedback_hooks.installation.framework_block import repo_entry, with_block, without_block
-from feedback_hooks.installation.versions import installed_origin
+from feedback_hooks.installation.versions import InstalledFrom, installed_origin
+from feedback_hooks.repo.git_process import find_program
 from feedback_hooks.repo.root import Project
-from feedback_hooks.runners.configs import as_mappings, parse_config
+from feedback_hooks.runners.configs import parse_config
 from feedback_hooks.runners.framework_config import hooks_for, parse_framework_config
 from feedback_hooks.runners.frameworks import CONFIG_NAMES, PRE_COMMIT_CONFIG, PREK
 from feedback_hooks.runners.jobs import GIT_HOOKS
 from feedback_hooks.runners.launches import OLD_STAGE_NAMES, configured_launches, installed_launch
+
+_FROM_A_PATH = re.compile(r"""repo *[:=] *["']?file:""")
 
 
 def config_paths(project: Project) -> list[str]:
@@ -32,10 +35,21 @@ def config_path(project: Project, framework: str) -> str:
 
 
 def with_framework_hooks(project: Project, file: TextFile) -> str:
-    """A config that lists our hooks already keeps them as they are."""
+    """A config that lists our hooks already keeps them, unless our block fetches them from a path on one machine."""
+    block = find_block(file)
+    if block and _lists_us(project, file) and _FROM_A_PATH.search(file.text, block.start, block.end):
+        file = file.with_text(without_block(file))
     if _lists_us(project, file):
         return with_block(file, None)
-    return with_block(file, repo_entry(installed_origin(), project.git_path(".") or "."))
+    return with_block(file, repo_entry(_shared_origin(), project.git_path(".") or "."))
+
+
+def _shared_origin() -> InstalledFrom | None:
+    """Where teammates and CI can fetch this copy from."""
+    origin = installed_origin()
+    if origin and origin.is_local:
+        return None
+    return origin
 
 
 def without_framework_hooks(project: Project, file: TextFile) -> str:
@@ -52,22 +66,10 @@ def _lists_us(project: Project, file: TextFile) -> bool:
 
 def new_block_warnings(project: Project, old: TextFile) -> list[Diagnostic]:
     """What to know once our hooks have been added to the config `old`."""
-    if _lists_us(project, old):
+    if _lists_us(project, old) or _shared_origin():
         return []
-    warnings = []
-    origin = installed_origin()
-    if origin is None:
-        message = "this copy was not installed from a git repository, so the hooks run the feedback-hooks on PATH"
-        warnings.append(warning("local-source", message, "Have teammates install it too."))
-    elif origin.is_local:
-        message = f"the hooks are fetched from a local path, which teammates and CI do not have: {origin.url}"
-        warnings.append(warning("local-source", message, f"Put a URL that they can reach as `repo` in {old.path}."))
-    config = parse_config(old)
-    hooks = [hook for repo in as_mappings(config.get("repos")) for hook in as_mappings(repo.get("hooks"))]
-    if "default_stages" not in config and any("stages" not in hook for hook in hooks):
-        message = "your other hooks that have no `stages` will run after commits and before pushes too"
-        warnings.append(warning("runner", message, f"Set default_stages to [pre-commit] in {old.path}."))
-    return warnings
+    message = "this copy was not installed from a git URL, so the hooks run the feedback-hooks on PATH"
+    return [warning("local-source", message, "Have teammates install it too.")]
 
 
 def frameworks_at(project: Project, git_hook: str) -> set[str]:
@@ -78,7 +80,7 @@ def frameworks_at(project: Project, git_hook: str) -> set[str]:
 
 def hooks_to_install(project: Project, framework: str) -> list[str]:
     missing = [git_hook for git_hook in GIT_HOOKS if framework not in frameworks_at(project, git_hook)]
-    if missing and shutil.which(framework) is None:
+    if missing and find_program(framework) is None:
         hint = f"Install it, as with `pipx install {framework}`, and run `{framework} install`."
         raise InvalidInputError(error("runner", f"{framework} is not on PATH, so no git hook was installed", hint))
     return missing
@@ -100,7 +102,7 @@ def run_framework(project: Project, framework: str, command: str, git_hooks: lis
     if command == "install":  # Work trees share the hooks, and one on an older branch must still be able to commit.
         options.append("--allow-missing-config")
     hint = f"Mend that, and run `{' '.join([framework, command, *options])}`."
-    program = shutil.which(framework)
+    program = find_program(framework)
     if program is None:
         raise InvalidInputError(error("runner", f"{framework} is not on PATH", hint))
     done = subprocess.run(

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,13 +27,13 @@ from feedback_hooks.runners.scripts import (
 )
 
 
-def install(project: Project) -> dict[str, str]:
+def install(project: Project, git_hooks: Iterable[str] = GIT_HOOKS) -> dict[str, str]:
     """Returns what was done, by hook."""
     folder = find_hooks_folder(project)
-    hooks = _hooks_to_install(folder)
+    hooks = _hooks_to_install(folder, git_hooks)
     for path, text in _outdated_scripts(folder, hooks).items():
         _write_script(folder, path, text)
-    done = dict.fromkeys(GIT_HOOKS, "already runs feedback-hooks; left as it is")
+    done = dict.fromkeys(git_hooks, "already runs feedback-hooks; left as it is")
     for hook in hooks:
         done[hook] = f"installed at {folder.shown(folder.our_place(hook))}"
         if os.path.lexists(folder.earlier_script(hook)):
@@ -40,15 +41,15 @@ def install(project: Project) -> dict[str, str]:
     return done
 
 
-def is_installed(project: Project) -> bool:
+def is_installed(project: Project, git_hooks: Iterable[str]) -> bool:
     """Whether `install` would change nothing. Raises what `install` would raise."""
     folder = find_hooks_folder(project)
-    return not _outdated_scripts(folder, _hooks_to_install(folder))
+    return not _outdated_scripts(folder, _hooks_to_install(folder, git_hooks))
 
 
-def _hooks_to_install(folder: HooksFolder) -> list[str]:
+def _hooks_to_install(folder: HooksFolder, git_hooks: Iterable[str]) -> list[str]:
     require_supported_git(folder.project.require_repository())
-    hooks = [hook for hook in GIT_HOOKS if not find_caller(folder, hook)]
+    hooks = [hook for hook in git_hooks if not find_caller(folder, hook)]
     if hooks:
         _check_folder(folder, hooks)
     for hook in hooks:
@@ -56,7 +57,14 @@ def _hooks_to_install(folder: HooksFolder) -> list[str]:
     return hooks
 
 
+def require_hooks_on(folder: HooksFolder) -> None:
+    if folder.why_off:
+        message = f"{folder.why_off}, so the git hooks were left as they are"
+        raise InvalidInputError(error("hooks-path", message, f"First, {folder.unset_command}"))
+
+
 def _check_folder(folder: HooksFolder, hooks: list[str]) -> None:
+    require_hooks_on(folder)
     reason = folder.why_not_ours
     if reason:
         hint = f"In each script, add a line {folder.where_to_add} (a new script needs #!/bin/sh first, and chmod +x):"
@@ -187,6 +195,7 @@ def uninstall(project: Project) -> dict[str, str]:
     """Returns what was done, by hook."""
     require_supported_git(project.require_repository())
     folder = find_hooks_folder(project)
+    require_hooks_on(folder)
     done: dict[str, str] = {}
     if folder.why_not_ours:
         return done

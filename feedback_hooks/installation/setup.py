@@ -1,44 +1,52 @@
 """`setup` and `setup --remove`. A step that is refused does not stop the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from feedback_hooks.actions.add import init
-from feedback_hooks.agents.client_config import clients_in_use
+from feedback_hooks.agents.client_config import clients_in_use, with_our_hooks
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.clients.vocabulary import Client
 from feedback_hooks.channel.files import FEEDBACK, STATE, channel_path, left_out_by_sparse_checkout
-from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors
+from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors, warning
+from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import listed, quoted
 from feedback_hooks.installation import frameworks
 from feedback_hooks.installation import install as plain_hooks
-from feedback_hooks.installation.doctor import examine_git_hook, path_warnings
+from feedback_hooks.installation.client_files import (
+    file_turning_hooks_off,
+    has_client_hooks,
+    main_top,
+    read_client_config,
+    with_client_hooks,
+    with_local_hooks,
+    without_client_hooks,
+)
+from feedback_hooks.installation.doctor import UNDER_JJ, examine_git_hook, path_warnings
 from feedback_hooks.installation.edits import (
     ATTRIBUTES_FILE,
-    INSTRUCTIONS_FILE,
     Edit,
     EditedFile,
     SetupChange,
     SetupResult,
-    has_client_hooks,
     make_edits,
+    make_unlocked_edit,
     with_attributes,
-    with_client_hooks,
-    with_instructions,
     without_attributes,
-    without_client_hooks,
-    without_instructions,
 )
 from feedback_hooks.installation.framework_verdicts import listed_configs
+from feedback_hooks.installation.instructions import AGENTS_FILE, own_file, with_instructions, without_instructions
 from feedback_hooks.installation.verdicts import Firing, replacement_warnings
 from feedback_hooks.installation.versions import require_supported_git, revision_warnings
 from feedback_hooks.ledger.load import note_command
 from feedback_hooks.ledger.places import Places
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import settings_file
 from feedback_hooks.repo.sources import Source, literal_pathspecs
+from feedback_hooks.repo.writing import rewrite
 from feedback_hooks.runners.frameworks import PRE_COMMIT, PREK
 from feedback_hooks.runners.jobs import GIT_HOOKS
 from feedback_hooks.runners.scripts import find_hooks_folder
@@ -119,19 +127,60 @@ def set_up(project: Project, client_names: Sequence[str], runner: str | None, dr
         path = frameworks.config_path(project, result.runner)
         edits.append(Edit(path, FOR_FRAMEWORK, partial(frameworks.with_framework_hooks, project)))
     edits += [Edit(client.config_path, hooks_of(client), partial(with_client_hooks, client)) for client in clients]
-    edits.append(Edit(INSTRUCTIONS_FILE, FOR_INSTRUCTIONS, with_instructions))
+    for path in [AGENTS_FILE, *_own_instructions(project, clients)]:
+        edits.append(Edit(path, FOR_INSTRUCTIONS, partial(with_instructions, project)))
     edited = edit_files(project, edits, result, dry_run)
+    for client in clients:
+        if client.local_config_path and client.config_path not in result.left_alone:
+            shared = with_our_hooks(client, read_client_config(project, client, client.config_path))
+            _edit_local_config(project, client, partial(with_local_hooks, client, shared), result, dry_run)
     with noting_refusal(result):
         if result.runner != PLAIN:
             _install_framework(project, result, edited, dry_run)
         elif runner or not _is_run_by_framework(project):
-            _install_plain_hooks(project, result, dry_run)
+            _install_plain_hooks(project, result, GIT_HOOKS, dry_run)
+        else:
+            _install_beside_framework(project, result, dry_run)
     if not dry_run:
         note_command(Places(project))
     if result.to_commit:
         _add_untracked_channel(project, result)
     _add_advice(project, result, clients, edited)
     return result
+
+
+def _own_instructions(project: Project, clients: list[Client]) -> list[str]:
+    paths = [own_file(project, client) for client in clients]
+    return [path for path in paths if path]
+
+
+def _edit_local_config(
+    project: Project, client: Client, new_text: Callable[[TextFile], str], result: SetupResult, dry_run: bool
+) -> None:
+    """One that git tracks is the team's, and is left alone."""
+    top, path = main_top(project), client.local_config_path
+    if top is None or path is None or top.require_repository().git.index_entries([literal(path)]):
+        return
+    edited = make_unlocked_edit(top, Edit(path, f"{hooks_of(client)}, in every folder and tree", new_text), dry_run)
+    shown = project.relative(top.absolute(path))
+    result.diagnostics += edited.errors
+    result.left_alone += [shown for _ in edited.left_alone]
+    result.changes += [SetupChange(_action(file), shown, file.purpose) for file in edited.files]
+    if not dry_run and not edited.errors:
+        _keep_ignored(top, path)
+
+
+def _keep_ignored(top: Project, path: str) -> None:
+    """In git's own folder, for as long as the file has our hooks."""
+    repository = top.require_repository()
+    exclude_file = repository.common_dir / "info/exclude"
+    excluded = inputs.read_bytes(exclude_file) or b""
+    ours = f"\n# Added by feedback-hooks\n/{path}\n".encode()
+    if not has_client_hooks(Source(top).text_file(path)):
+        if ours in excluded:
+            rewrite(exclude_file, excluded.replace(ours, b""))
+    elif ours not in excluded and not repository.git.is_ignored(top.git_path(path) or path):
+        rewrite(exclude_file, excluded + ours)
 
 
 def _create_channel(project: Project, result: SetupResult, dry_run: bool) -> None:
@@ -168,11 +217,11 @@ def _is_run_by_framework(project: Project) -> bool:
     )
 
 
-def _install_plain_hooks(project: Project, result: SetupResult, dry_run: bool) -> None:
-    if plain_hooks.is_installed(project):
+def _install_plain_hooks(project: Project, result: SetupResult, git_hooks: Iterable[str], dry_run: bool) -> None:
+    if plain_hooks.is_installed(project, git_hooks):
         return
     if not dry_run:
-        plain_hooks.install(project)
+        plain_hooks.install(project, git_hooks)
     folder = find_hooks_folder(project)
     result.changes.append(SetupChange("install", folder.shown(folder.path), FOR_GIT_HOOKS))
 
@@ -183,22 +232,34 @@ def _install_framework(project: Project, result: SetupResult, edited: list[Edite
     for file in edited:
         if file.purpose == FOR_FRAMEWORK:
             result.diagnostics += frameworks.new_block_warnings(project, file.old)
+    plain_hooks.require_hooks_on(find_hooks_folder(project))
     git_hooks = frameworks.hooks_to_install(project, result.runner)
-    if not git_hooks:
-        return
-    if not dry_run:
-        frameworks.run_framework(project, result.runner, "install", git_hooks)
-    result.changes.append(SetupChange("install", result.runner, FOR_GIT_HOOKS))
+    if git_hooks:
+        if not dry_run:
+            frameworks.run_framework(project, result.runner, "install", git_hooks)
+        result.changes.append(SetupChange("install", result.runner, FOR_GIT_HOOKS))
+    _install_beside_framework(project, result, dry_run)
+
+
+def _install_beside_framework(project: Project, result: SetupResult, dry_run: bool) -> None:
+    """A framework tells its hooks of one pushed ref at most. The plain hook judges the others."""
+    folder = find_hooks_folder(project)
+    if folder.path.is_dir() and not folder.why_not_ours:
+        _install_plain_hooks(project, result, ["pre-push"], dry_run)
 
 
 def _add_advice(project: Project, result: SetupResult, clients: list[Client], edited: list[EditedFile]) -> None:
     changed = {file.new.path for file in edited}
     git = project.require_repository().git
     for client in clients:
+        switch_file = file_turning_hooks_off(project, client)
+        if switch_file and client.off_switch:
+            message = f"{switch_file} turns all hooks off, so {client.title} will get no feedback"
+            result.diagnostics.append(warning("runner", message, f"Take {client.off_switch[0]} out of it."))
         if client.config_path not in changed:
             continue
         result.notes.append(client.trust)
-        if git.is_ignored(project.git_path(client.config_path) or client.config_path):
+        if not client.local_config_path and git.is_ignored(project.git_path(client.config_path) or client.config_path):
             result.notes.append(f"Git ignores {client.config_path}, so run `feedback-hooks setup` in each work tree.")
     if not clients:
         result.notes.append(f"No agent client was found here or on PATH. Name one with --client: {listed(CLIENTS)}.")
@@ -206,6 +267,8 @@ def _add_advice(project: Project, result: SetupResult, clients: list[Client], ed
     if settings and not project.settings.guard:
         result.notes.append(f"The guard stays off, since {settings.path} says `guard = false`.")
     folder = find_hooks_folder(project)
+    if folder.is_under_jj:
+        result.diagnostics.append(warning("runner", UNDER_JJ.detail, f"Instead, {UNDER_JJ.fix}."))
     result.diagnostics += revision_warnings(folder.top, listed_configs(folder))
     result.diagnostics += replacement_warnings(folder)
     result.diagnostics += path_warnings(clients)
@@ -216,18 +279,23 @@ def take_down(project: Project, client_names: Sequence[str], runner: str | None,
     clients = named_clients(client_names) or list(CLIENTS.values())
     result = start(project, runner, clients)
     edits = [Edit(client.config_path, hooks_of(client), partial(without_client_hooks, client)) for client in clients]
+    edits += [Edit(path, FOR_INSTRUCTIONS, without_instructions) for path in _own_instructions(project, clients)]
+    for client in clients:
+        _edit_local_config(project, client, partial(without_client_hooks, client), result, dry_run)
     remaining = [client.title for client in CLIENTS.values() if client not in clients and _is_set_up(project, client)]
     if remaining:
         edit_files(project, edits, result, dry_run)
         result.notes.append(f"The rest stays for {listed(remaining, 'and')}. To remove it all, name no client.")
         return result
     edits.append(Edit(ATTRIBUTES_FILE, FOR_ATTRIBUTES, partial(without_attributes, project)))
-    edits.append(Edit(INSTRUCTIONS_FILE, FOR_INSTRUCTIONS, without_instructions))
+    for path in [AGENTS_FILE, *(client.own_instructions for client in clients if client.own_instructions)]:
+        edits.append(Edit(path, FOR_INSTRUCTIONS, without_instructions))
     for path in frameworks.config_paths(project):
         edits.append(Edit(path, FOR_FRAMEWORK, partial(frameworks.without_framework_hooks, project)))
     edited = edit_files(project, edits, result, dry_run)
-    _uninstall_plain_hooks(project, result, dry_run)
     with noting_refusal(result):
+        plain_hooks.require_hooks_on(find_hooks_folder(project))
+        _uninstall_plain_hooks(project, result, dry_run)
         _uninstall_frameworks(project, result, edited, dry_run)
     if not dry_run and _any_hook_fires(project):
         result.notes.append("Hooks that `setup` did not add still call us. `feedback-hooks doctor` lists them.")

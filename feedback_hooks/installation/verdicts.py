@@ -252,6 +252,6 @@ def lefthook_warnings(folder: HooksFolder) -> list[Diagnostic]:
             message = f"{name} lacks its run bit, and lefthook will leave a change in the tree by setting it"
             warnings.append(warning("runner", message, f"Run `chmod +x {shlex.quote(name)}`, and commit that."))
         if step and git_hook == "pre-push" and not step.settings.get("use_stdin"):
-            message = "lefthook does not tell our pre-push step what is pushed, so HEAD is judged instead"
+            message = "lefthook does not tell our pre-push step what is pushed, so it may judge HEAD instead"
             warnings.append(warning("runner", message, f"Give the step `use_stdin: true` in {config.path}."))
     return warnings

@@ -12,7 +12,7 @@ from feedback_hooks.repo import inputs
 
 _JSON_STRING = r'("(?:\\.|[^"\\])*")'
 # Replacing a match with its first group keeps a string, and drops the other thing.
-_STRING_OR_COMMENT = rf"(?s){_JSON_STRING}|//[^\n]*|/\*.*?\*/"
+_STRING_OR_COMMENT = rf"(?s){_JSON_STRING}|//[^\r\n]*|/\*.*?\*/"
 _STRING_OR_TRAILING_COMMA = rf"{_JSON_STRING}|,(?=\s*[]}}])"
 
 
@@ -37,9 +37,17 @@ def parse_config(file: TextFile) -> dict[str, Any]:
     return config
 
 
+def json_comments(text: str) -> list[str]:
+    return [found[0] for found in re.finditer(_STRING_OR_COMMENT, text) if not found[1]]
+
+
+def blank_json_comments(text: str) -> str:
+    """Everything else keeps its line and column."""
+    return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
 def _parse_json_with_comments(file: TextFile) -> Any:
-    text = re.sub(_STRING_OR_COMMENT, r"\1", file.text)
-    text = re.sub(_STRING_OR_TRAILING_COMMA, r"\1", text)
+    text = re.sub(_STRING_OR_TRAILING_COMMA, r"\1", blank_json_comments(file.text))
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as exception:

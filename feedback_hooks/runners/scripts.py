@@ -13,6 +13,7 @@ from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project, StrPath, open_project
+from feedback_hooks.repo.shell_command import shell_word
 
 
 class Author(Enum):
@@ -127,8 +128,24 @@ class HooksFolder(NamedTuple):
         return self.has_husky_wrappers or is_husky_8
 
     @property
+    def why_off(self) -> str:
+        """Why git runs no script at all here, as in the shell that Gemini CLI gives its agent. Empty if it does."""
+        if not self.scope or self.setting.lower() not in ("", "/dev/null", "nul"):
+            return ""
+        where = f"by git's {self.scope} config"
+        if self.scope == "command":
+            where = "in this shell"
+        return f"git's hooks are turned off {where}: core.hooksPath is {self.setting or 'empty'}"
+
+    @property
+    def is_under_jj(self) -> bool:
+        return inputs.is_dir(self.top / ".jj")
+
+    @property
     def why_not_ours(self) -> str:
         """Why a script that names this machine's interpreter does not belong here. Empty if it does."""
+        if self.why_off:
+            return self.why_off
         if self.scope in _SCOPES_OF_EVERY_REPOSITORY:
             return f"core.hooksPath is set in git's {self.scope} config, for every repository"
         if self.is_husky:
@@ -149,11 +166,11 @@ class HooksFolder(NamedTuple):
         """What makes git use its own hooks folder here. Other repositories keep theirs."""
         if self.scope in _SCOPES_OF_EVERY_REPOSITORY:
             own_folder = self.project.require_repository().common_dir / "hooks"
-            return f"git config core.hooksPath {shlex.quote(own_folder.as_posix())}"
+            return f"git config core.hooksPath {shell_word(own_folder.as_posix())}"
         if self.scope == "worktree":
             return "git config --worktree --unset core.hooksPath"
         if self.scope == "command":
-            return "take core.hooksPath out of GIT_CONFIG_PARAMETERS, or of the GIT_CONFIG_KEY_ variables"
+            return "use a terminal of your own, or take core.hooksPath out of the GIT_CONFIG_ variables"
         return "git config --unset core.hooksPath"
 
     def script(self, hook: str) -> Path:
