@@ -13,6 +13,16 @@ VERSION = re.search(r'__version__ = "(.*)"', (CHECKOUT / "feedback_hooks/__init_
 TAG = f"v{VERSION}"
 # Where the programs that the slow tier and the client tests use are installed.
 TOOLS = Path(os.environ.get("TEST_TOOLS", CHECKOUT / ".tools")).absolute()
+TEST_LIBRARIES = (
+    "commonmark",
+    "filelock",
+    "hypothesis",
+    "mdformat",
+    "pexpect",
+    "pre-commit-hooks",
+    "prek",
+    "pytest-xdist",
+)
 # In a scratch repository, the user's own identity, signing and hooks must play no part.
 OWN_GIT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -53,6 +63,16 @@ def development_tools():
     if not stamp.exists() or stamp.read_bytes() != wanted:
         make_environment(folder, "--editable", ".[dev]")
         stamp.write_bytes(wanted)
+    return programs(folder)
+
+
+def lowest_versions(folder):
+    """An environment with the lowest version of each dependency that pyproject.toml allows. Returns its programs."""
+    uv = development_tools() / "uv"
+    install = [uv, "pip", "install", "--quiet", "--python", folder]
+    subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    subprocess.run([*install, "--resolution", "lowest-direct", "--editable", CHECKOUT], check=True)
+    subprocess.run([*install, *TEST_LIBRARIES], check=True)  # This upgrades nothing that is there.
     return programs(folder)
 
 
