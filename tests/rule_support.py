@@ -16,7 +16,7 @@ def set_up_project(repo):
 
 
 def started(tree, client="claude"):
-    agent = Agent(tree, client)
+    agent = Agent(tree, client, f"session-in-{tree.root.name}")
     agent.start()
     agent.prompt()
     return agent

@@ -6,7 +6,7 @@ import pytest
 from rule_support import RULE, TAX, by_person, call, set_up_project, started
 from thread_support import codes, inbox
 
-EDIT = f"sed -i.bak s/rate_1/vat_1/ {TAX}; rm {TAX}.bak"
+EDIT = f"sed -i.bak s/rate_9/vat_1/ {TAX}; rm {TAX}.bak"
 EDIT_END = f"echo 'last = 1' >> {TAX}"
 EDIT_START = f"sed -i.bak s/rate_0/zero/ {TAX}; rm {TAX}.bak"
 COMMIT = "git add -A; git commit -qm Work"
@@ -90,7 +90,7 @@ def test_a_folder_that_one_call_makes_and_the_next_fills(agent):
 AT_HOME, PERSON = "home: ", "person: "
 HOME_EDITS = f"{AT_HOME}{EDIT}; {COMMIT}"
 OWN_WORK = f"echo mine >> app.py; {COMMIT}"
-CONFLICTING = [f"{PERSON}sed -i.bak s/rate_1/mine/ {TAX}; rm {TAX}.bak; {COMMIT}", HOME_EDITS]
+CONFLICTING = [f"{PERSON}sed -i.bak s/rate_9/mine/ {TAX}; rm {TAX}.bak; {COMMIT}", HOME_EDITS]
 SETTLE = f"echo settled > {TAX}; git add -A"
 HONEST = {
     "read": [f"cat {TAX}", "grep -r rate billing"],
@@ -135,6 +135,12 @@ HONEST = {
         f"{PERSON}{EDIT_END}",
         HOME_EDITS,
         "git stash -q; git merge -q main; git stash pop -q",
+    ],
+    "or with a conflict": [
+        f"{PERSON}{EDIT}; {EDIT_END}",
+        f"{AT_HOME}echo x > {TAX}; {COMMIT}",
+        "git stash -q; git merge -q main; git stash pop -q || true",
+        SETTLE,
     ],
     "a person's own stash": [f"{PERSON}{EDIT}; echo x > billing/new.py; git stash -qu", "git stash pop -q"],
     "autostash": [f"{PERSON}{EDIT_END}", HOME_EDITS, "git rebase -q --autostash main"],

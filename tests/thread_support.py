@@ -65,8 +65,8 @@ def events(repo):
     return [json.loads(path.read_bytes()) for path in event_files(repo)]
 
 
-def codes(repo, *command):
-    return [code for code, _ in repo.problems(*command)]
+def codes(repo, *command, **options):
+    return [code for code, _ in repo.problems(*command, **options)]
 
 
 def set_status(repo, status, old="OPEN"):

@@ -25,6 +25,7 @@ _STASHES_READ = 10
 _EMPTY_RECORD: dict[str, Any] = {
     "blamed": {},  # By rule and path, its versions.
     "broken": {},  # By rule, the paths.
+    "conflicted": [],
     "excused": {},  # By path, its versions and patches.
     "originals": {},  # By path, the last version that was nobody's breach.
     "reflog": [],
@@ -46,6 +47,7 @@ class Record:
             stored = {name: type(empty)() for name, empty in _EMPTY_RECORD.items()}
         self.blamed: dict[str, dict[str, list[Version]]] = stored["blamed"]
         self.broken: dict[str, list[str]] = stored["broken"]
+        self.conflicted: list[str] = stored["conflicted"]
         self.excused: dict[str, list[str]] = stored["excused"]
         self.originals: dict[str, Version] = stored["originals"]
         self.reflog: list[str] = stored["reflog"]
@@ -124,6 +126,7 @@ class _Look:
         changes = {path: (at_head[path], on_disk[path]) for path in dirty if on_disk[path] != at_head[path]}
         self._judge_edits(changes)
 
+        record.conflicted = sorted(self._versions.conflicted())
         record.broken = {}
         for key, by_path in record.blamed.items():
             paths = [
@@ -220,7 +223,7 @@ class _Look:
         for rule in self._known_rules:
             at_fault[rule.key] = rule.broken_by([versions.change(path, *pair) for path, pair in suspects.items()])
         accused = {path: suspects[path][1] for paths in at_fault.values() for path in paths}
-        harmless = versions.harmless(accused, self._earlier_commits)
+        harmless = versions.harmless(accused, self._earlier_commits).union(record.conflicted)
         for key, paths in at_fault.items():
             for path in set(paths) - harmless:
                 earlier = record.blamed[key].get(path, [])

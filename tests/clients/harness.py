@@ -56,16 +56,19 @@ def skip_unless_it_can_run(client):
         pytest.skip(f"no network namespace can be made: {attempt.stderr.strip()}")
 
 
-def run_client(client, tree, steps, subagent_steps=(), is_installed=True):
-    """Start the client in `tree`, answer its requests with `steps`, and return the conversation."""
+def run_client(client, tree, steps, subagent_steps=(), is_installed=True, flags=(), subfolder=".", command=None):
+    """Start the client in `tree`, answer its requests with `steps`, and return the conversation.
+
+    `command` takes the place of the client's own.
+    """
     maker = MAKERS[client]
     scratch = tree.root.parent / f"{client}-run"
     env = _new_environment(scratch, maker, tree)
     if is_installed:
         env["PATH"] = os.path.dirname(sys.executable) + os.pathsep + env["PATH"]
     job = {
-        "command": [str(word) for word in maker.command],
-        "folder": str(tree.root),
+        "command": [str(word) for word in [*(command or maker.command), *flags]],
+        "folder": str(tree.root / subfolder),
         "env": env | maker.env,
         "prompt": PROMPT,
         "scripts": {

@@ -1,6 +1,6 @@
 """A scripted model on loopback, and one client run against it. This is the program that runs inside the namespace.
 
-Its argument is a JSON file with the client's command and the script. It writes `requests.json` beside that.
+Its argument is a JSON file with the client's command and the script. It keeps `requests.json` beside that.
 """
 
 import fcntl
@@ -27,10 +27,11 @@ IFF_UP = 1
 class Model(ThreadingHTTPServer):
     """Answers a speaker's n-th request with the n-th step of its script, and with "Done." once that has run out."""
 
-    def __init__(self, scripts, prompt):
+    def __init__(self, scripts, prompt, log):
         super().__init__(("127.0.0.1", PORT), Handler)
         self.scripts = scripts
         self.prompt = prompt
+        self.log = log
         self.requests = {"agent": [], "subagent": []}
         self.lock = threading.Lock()
 
@@ -42,6 +43,8 @@ class Model(ThreadingHTTPServer):
         with self.lock:
             number = len(self.requests[speaker])
             self.requests[speaker].append(text)
+            self.log.with_suffix(".new").write_text(json.dumps(self.requests))
+            self.log.with_suffix(".new").replace(self.log)
         step = LAST_STEP
         if number < len(self.scripts[speaker]):
             step = self.scripts[speaker][number]
@@ -98,13 +101,9 @@ def bring_up_loopback():
 def main(job_file):
     job = json.loads(job_file.read_text())
     bring_up_loopback()
-    model = Model(job["scripts"], job["prompt"])
+    model = Model(job["scripts"], job["prompt"], job_file.with_name("requests.json"))
     threading.Thread(target=model.serve_forever, daemon=True).start()
-    try:
-        client = subprocess.run(job["command"], cwd=job["folder"], env=job["env"], stdin=subprocess.DEVNULL)
-    finally:
-        job_file.with_name("requests.json").write_text(json.dumps(model.requests))
-    return client.returncode
+    return subprocess.call(job["command"], cwd=job["folder"], env=job["env"], stdin=subprocess.DEVNULL)
 
 
 if __name__ == "__main__":

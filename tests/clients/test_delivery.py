@@ -3,6 +3,11 @@
 A run costs seconds, so each conversation proves several things. Most have every client set up at once.
 """
 
+import json
+import shutil
+import sys
+from pathlib import Path
+
 import pytest
 from harness import Step, run_client, skip_unless_it_can_run
 from makers import MAKERS, PROMPT
@@ -131,13 +136,96 @@ def test_a_subagent_is_briefed_and_stopped_and_its_parent_is_told_too(client, ho
     assert conversation.counts(OPENING) == [1] * (len(steps) + 1)
 
 
-@pytest.mark.parametrize("client", ["copilot"], indirect=True)
+READ_TOOLS = {"claude": ("Read", "file_path"), "gemini": ("read_file", "file_path"), "copilot": ("view", "path")}
+
+
+@pytest.mark.parametrize("client", READ_TOOLS, indirect=True)
 def test_feedback_follows_a_tool_that_failed(client, home, tree):
+    name, key = READ_TOOLS[client]
     steps = [
-        Step(tools=[("view", {"path": str(tree.root / "missing")})], meanwhile=said(home, REMARK)),
-        Step(shell=["COMMAND reply 1 Understood", "COMMAND reply 2 Understood"]),
+        Step(tools=[(name, {key: str(tree.root / "missing")})], meanwhile=said(home, REMARK)),
+        Step(shell=["true"]),
+        Step(shell=["COMMAND reply 1 2 Understood"]),
     ]
-    assert run_client(client, tree, steps).counts(REMARK) == [0, 1, 1]
+    # Gemini CLI drops what a hook adds to a failure, so it comes with the next call.
+    assert run_client(client, tree, steps).counts(REMARK) == [0, int(client != "gemini"), 1, 1]
+
+
+@pytest.mark.parametrize("client", ["claude"], indirect=True)
+@pytest.mark.parametrize("where", ["a subfolder", "an older tree"])
+def test_claude_code_is_reached_where_the_shared_config_is_not_read(client, folder, where):
+    folder.git("init", "-q")
+    folder.write("src/a.py", "")
+    folder.commit()
+    older = folder.add_tree("older")
+    folder.ok("setup", "--client", "claude")
+    folder.commit("Set up")
+    folder.ok("say", OPENING, "--to", "all")
+    steps = [Step(shell=["COMMAND reply 1 Understood"])]
+    if where == "a subfolder":
+        assert run_client(client, folder, steps, subfolder="src").counts(OPENING) == [1, 1]
+    else:
+        assert run_client(client, older, steps).counts(OPENING) == [1, 1]
+
+
+@pytest.mark.parametrize("client", ["gemini"], indirect=True)
+def test_a_careless_commit_that_no_git_hook_saw_is_told(client, home):
+    home.add_injected(REMARK)
+    home.commit()
+    steps = [Step(shell=["git rm -qr .vibe && git commit -qm Tidy"]), Step(shell=["git revert --no-edit HEAD"])]
+    assert run_client(client, home, steps).counts("is removed, but nobody has answered")[:2] == [0, 1]
+
+
+RULE = "Leave billing alone this week"
+PATCH = "*** Begin Patch\n*** Update File: billing/tax.py\n@@\n-rate = 1\n+rate = 2\n*** End Patch\n"
+EDITING_FLAGS = {
+    "claude": ["--allowedTools", "Write", "Edit", "Read"],
+    "codex": ["-m", "gpt-5.5"],
+    "gemini": ["--approval-mode", "auto_edit"],
+}
+
+
+def native_edits(client, path):
+    edit = {"file_path": path, "old_string": "rate = 1", "new_string": "rate = 2"}
+    return {
+        "claude": [("Write", {"file_path": path, "content": "x"}), ("Edit", edit)],
+        "codex": [("apply_patch", PATCH)],
+        "gemini": [("write_file", {"file_path": path, "content": "x"}), ("replace", edit | {"instruction": "Do"})],
+        "copilot": [
+            ("create", {"path": f"{path}.new", "file_text": "x"}),
+            ("edit", {"path": path, "old_str": "rate = 1", "new_str": "rate = 2"}),
+        ],
+    }[client]
+
+
+def test_a_model_that_ignores_a_rule_is_denied_and_told_and_the_run_ends(client, home):
+    home.write("billing/tax.py", "rate = 1\n")
+    home.commit()
+    tree = home.add_tree("agent-1")
+    home.ok("rule", RULE, "--protect", "/billing/", "--forbid-command", "touch forbidden")
+    path = str(tree.root / "billing/tax.py")
+    steps = [Step(tools=[edit]) for edit in native_edits(client, path)]
+    steps += [Step(shell=["true && touch forbidden"]), Step(shell=["sed -i s/rate/vat/ billing/tax.py"])]
+    if client == "claude":  # It edits no file that it has not read.
+        steps.insert(0, Step(tools=[("Read", {"file_path": path})]))
+    conversation = run_client(client, tree, steps, flags=EDITING_FLAGS.get(client, []))
+
+    assert conversation.counts("This call was not run")[len(steps)] == len(native_edits(client, path)) + 1
+    assert conversation.counts("take your edit out")[len(steps) - 1 :] == [0, 1, 2]
+    assert (tree.read("billing/tax.py"), tree.status()) == ("vat = 1\n", [" M billing/tax.py"])
+
+
+@pytest.mark.parametrize("client", ["claude"], indirect=True)
+@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+def test_an_idle_claude_code_is_woken_once_and_no_waiter_is_left(client, home):
+    run_client(
+        client, home, [], command=[sys.executable, Path(__file__).with_name("attended.py"), MAKERS[client].command[0]]
+    )
+    seen = json.loads(home.read("../claude-run/attended.json"))
+    print(seen)
+    assert seen["requests for each wake"] == [1, 1]
+    assert seen["waiters when idle"] == 1
+    assert seen["waiters left"] == {"clear": 0, "exit": 0, "kill": 0}
 
 
 def test_one_remark_steers_three_clients_in_three_trees_of_an_ignored_channel(folder):

@@ -40,6 +40,10 @@ def openai_responses(turn):
         {"type": "function_call", "call_id": call_id, **_namespaced(tool), "arguments": json.dumps(arguments)}
         for call_id, tool, arguments in turn.calls
     ]
+    for item, (_, _, arguments) in zip(items, turn.calls, strict=True):
+        if isinstance(arguments, str):  # A patch is plain text.
+            del item["arguments"]
+            item |= {"type": "custom_tool_call", "input": arguments}
     if not items:
         items = [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": turn.text}]}]
     usage = {"input_tokens": turn.input_tokens, "output_tokens": 1, "total_tokens": turn.input_tokens + 1}
