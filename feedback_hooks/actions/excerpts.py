@@ -5,7 +5,7 @@ from typing import BinaryIO, NoReturn
 
 from feedback_hooks.channel.identifiers import with_plain_newlines
 from feedback_hooks.formats.diagnostics import InvalidInputError, error, raise_errors
-from feedback_hooks.formats.textfile import MIB, decode
+from feedback_hooks.formats.textfile import MIB, TextFile
 from feedback_hooks.formats.wording import counted, quoted
 from feedback_hooks.ledger.events import Quote
 from feedback_hooks.repo import inputs
@@ -70,11 +70,5 @@ def end_of(output: str) -> str | None:
 
 
 def read_end(stream: BinaryIO) -> str:
-    """A log of any length, in bounded memory."""
-    previous, last, is_cut = b"", stream.read(MIB), False
-    for chunk in iter(lambda: stream.read(MIB), b""):
-        previous, last, is_cut = last, chunk, bool(previous)
-    data = previous + last
-    if is_cut:  # The cut may have split a character.
-        data = data[data.find(b"\n") + 1 :]
-    return decode(data).text
+    """The end of a log. It is decoded whole, since only its first bytes say that it is UTF-16."""
+    return TextFile("", stream.read()).mended().text[-MIB:]

@@ -19,6 +19,8 @@ WINDOWS_1252 = "cp1252"
 LATIN_1 = "latin_1"
 
 _CANDIDATES = ["utf_8", "utf_16", "utf_32", WINDOWS_1252, LATIN_1]
+# A character beyond ASCII, but for those that Windows-1252's É”, ß“ and é » spell by chance.
+_SIGN_OF_UTF8 = r"[^\x00-\x7f\u0240-\u027f\u07c0-\u07ff\u983b]"
 # The library does not name the byte order, which is needed to write a file back as it was.
 _CODEC_OF_BOM = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -41,14 +43,13 @@ def decode(data: bytes) -> Decoded:
     body = data.removeprefix(codecs.BOM_UTF8)
     utf8_bom = data[: len(data) - len(body)]
     try:
-        # Valid UTF-8 is not left to detection, which takes it for Windows-1252 if it holds a zero-width space.
         return Decoded(body.decode(UTF8), UTF8, utf8_bom)
     except UnicodeDecodeError:
         return _detected(body, utf8_bom)
 
 
 def _detected(body: bytes, utf8_bom: bytes) -> Decoded:
-    from charset_normalizer import from_bytes  # Nearly every file is UTF-8, so hooks seldom load it.
+    from charset_normalizer import from_bytes  # Hooks do not load it for plain UTF-8, which it would read the same.
 
     match = from_bytes(
         body, cp_isolation=_CANDIDATES, threshold=math.inf, preemptive_behaviour=False, steps=1, chunk_size=1
@@ -111,6 +112,17 @@ class TextFile:
         return self.encoding in _LEGACY_ENCODINGS
 
     @cached_property
+    def is_damaged_utf8(self) -> bool:
+        """Whether it is UTF-8 with stray bytes, so that `text` has garbled every accent but theirs."""
+        return self.has_legacy_encoding and bool(re.search(_SIGN_OF_UTF8, (self.data or b"").decode(UTF8, "ignore")))
+
+    def mended(self) -> TextFile:
+        """For a program's output, which nobody can correct: damaged UTF-8 with U+FFFD for each stray byte."""
+        if not self.is_damaged_utf8:
+            return self
+        return TextFile(self.path, (self.data or b"").decode(UTF8, "replace").encode())
+
+    @cached_property
     def lines(self) -> list[str]:
         return split_lines(self.text)
 
@@ -155,19 +167,19 @@ class TextFile:
             row, column = self.locate(self.text.index("\0"))
             hint = "Save it as UTF-8 text. (UTF-16 looks like this if it is cut short or has no byte order mark.)"
             return [self.error("nul-bytes", row, column, "the file holds NUL bytes", hint)]
-        if self.has_legacy_encoding:
-            row, column = self.locate(self._first_offset_outside_utf8())
-            message = f"the file is not valid UTF-8, so it was read as {_LEGACY_ENCODINGS[self.encoding]}"
-            hint = "Check that its accents look right, and save it as UTF-8."
-            return [self.warning("encoding", row, column, message, hint)]
-        return []
-
-    def _first_offset_outside_utf8(self) -> int:
-        try:
-            self.text.encode(self.encoding).decode(UTF8)
-        except UnicodeDecodeError as exception:
-            return exception.start
-        return 0
+        if not self.has_legacy_encoding:
+            return []
+        body = (self.data or b"").removeprefix(self.bom)
+        before = re.split("[\udc80-\udcff]", body.decode(UTF8, "surrogateescape"), maxsplit=1)[0]
+        offset = len(before.encode())
+        if self.is_damaged_utf8:
+            message = f"the file is UTF-8, but this byte, 0x{body[offset]:02X}, is not"
+            hint = "Type the character again, and save the file as UTF-8."
+            readable = self.mended()
+            return [readable.error("encoding", *readable.locate(len(before)), message, hint)]
+        message = f"the file is not valid UTF-8, so it was read as {_LEGACY_ENCODINGS[self.encoding]}"
+        hint = "Check that its accents look right, and save it as UTF-8."
+        return [self.warning("encoding", *self.locate(offset), message, hint)]
 
     def with_text(self, text: str) -> TextFile:
         """The same file, holding `text`."""
