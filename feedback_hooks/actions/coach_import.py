@@ -28,6 +28,7 @@ from feedback_hooks.coach.report import (
 )
 from feedback_hooks.coach.stall import DEFAULT_TURNS, StallResult, TaskProgress, find_stalls
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, raise_errors
+from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.ledger.events import Kind
 from feedback_hooks.ledger.load import Ledger, load
@@ -174,15 +175,18 @@ def _add_report(
 ) -> ImportResult:
     progress = stall.tasks[0]
     warnings = list(stall.diagnostics)
+    masker = Masker(project.root)
+    masked_report = masker.data(report)
     if progress.stalled:
         reported = [found.id for found in earlier if _reports_this_stall(found, progress)]
         if reported:
             return ImportResult(None, True, f"the loop is still stalled, and {reported[0]} says so", warnings)
-        values = stall_entry_values(report, path, len(progress.turns))
+        values = stall_entry_values(masked_report, path, len(progress.turns))
     else:
-        values = entry_values(report, path)
+        values = entry_values(masked_report, path)
 
-    new_id = _add_once(project, values, origin_of(report))
+    # The entry adds the report's path, and puts the keys of `details` beside their values.
+    new_id = _add_once(project, masker.data(values), origin_of(report))
     if new_id is None:
         return ImportResult(None, progress.stalled, "it has been imported before", warnings)
     if progress.stalled:
