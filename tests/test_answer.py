@@ -97,7 +97,7 @@ def test_any_text_reads_back_exactly(text):
 
 def test_what_was_typed_is_kept_and_its_warnings_go(folder):
     open_testing(folder, "--question", "Save offline")
-    folder.replace(TESTING, "test_passed: true", "test_passed: no\n# On Windows only")
+    folder.replace(TESTING, "test_passed: null", "test_passed: no\n# On Windows only")
     folder.replace(TESTING, "thoughts: |-\n", "thoughts: |-\n  Typed before\n")
     folder.write(TESTING, "# vim: ts=2\r\n" + folder.read(TESTING).replace("\n", "\r\n"))
     folder.ok("answer", "3_testing", "--set", "user_required_changes=It crashes")
@@ -120,7 +120,7 @@ def test_another_tools_gate_keeps_its_comments(folder):
 def test_the_log_is_added_to_from_stdin(folder):
     open_testing(folder)
     folder.append(f"{GATES}/3_testing_logs.md", "earlier")
-    folder.ok("answer", "3_testing", "--set", "logs=-", stdin="✗ failed\n")
+    folder.ok("answer", "3_testing", "--set", "test_passed=true", "--set", "logs=-", stdin="✗ failed\n")
     assert read(folder)["logs"] == "earlier\n✗ failed"
 
 
@@ -194,13 +194,13 @@ class TestOtherTrees:
 
     @pytest.mark.parametrize("name", ["agent-1:3_testing", f"agent-1:{TESTING}", "3_testing", f"../agent-1/{TESTING}"])
     def test_a_gate_is_answered_from_the_main_tree(self, repo, tree, name):
-        assert repo.ok("answer", name, "--set", "done=true").out == "Answered 3_testing in agent-1.\n"
+        assert repo.ok("answer", name, "--set", "test_passed=true").out == "Answered 3_testing in agent-1.\n"
         assert tree.ok("gate", "close", TESTING).data["done"]
         assert repo.status() == []
 
     def test_this_trees_gate_comes_first(self, repo, tree):
         open_testing(repo)
-        repo.ok("answer", "3_testing", "--set", "done=true")
+        repo.ok("answer", "3_testing", "--set", "test_passed=true")
         assert not read(tree)["done"]
 
     @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ class TestOtherTrees:
     )
     def test_a_name_that_is_ambiguous_or_unknown(self, repo, tree, name, code, hint):
         open_testing(repo.add_tree("agent-2"))
-        (refusal,) = repo.data("answer", name, "--set", "done=true")["diagnostics"]
+        (refusal,) = repo.data("answer", name, "--set", "test_passed=true")["diagnostics"]
         assert refusal["code"] == code
         assert hint in refusal["hint"]
 

@@ -32,6 +32,7 @@ def open_gate(folder, *arguments, **options):
 
 
 def finish(folder, path):
+    folder.write(path, folder.read(path).replace("test_passed: null", "test_passed: true"))
     folder.replace(path, "done: false", "done: true")
 
 
@@ -105,8 +106,7 @@ def test_each_type_from_open_to_close(repo, gate_type):
     assert kept_logs(repo) == expected_logs
     if expected_logs:
         assert answer["logs"] == "pasted output"
-    changed_files = repo.git("status", "--porcelain", "-uall").out.splitlines()
-    assert len(changed_files) == 1 + len(expected_logs)
+    assert repo.git("status", "--porcelain", "-uall").out.splitlines() == [f"?? {RECORD}"]
 
     for command in ("wait", "close"):
         assert repo.ok("gate", command, path).data == answer
@@ -530,13 +530,13 @@ def test_what_counts_as_the_same_gate(folder):
     ("old", "new", "code", "fix"),
     [
         ("wrong?\n", "wrong?\n# It crashes\n", "comment", "into a field"),
-        ("test_passed: true", "test_passed: true # no, it failed", "comment", "into a field"),
-        ("test_passed: true", "#test_passed: false", "comment", "into a field"),
+        ("test_passed: null", "test_passed: true # no, it failed", "comment", "into a field"),
+        ("test_passed: null", "#test_passed: false", "comment", "into a field"),
         ("UTC.", "UTC. It crashes", "lost-words", "field below"),
-        ("test_passed: true", "test_passed false", "yaml-syntax", "a colon"),
-        ("test_passed: true", "test_passed = false", "yaml-syntax", "a colon"),
-        ("test_passed: true", "false", "yaml-syntax", "a colon"),
-        ("test_passed: true", " test_passed: false", "yaml-syntax", "Line it up"),
+        ("test_passed: null", "test_passed false", "yaml-syntax", "a colon"),
+        ("test_passed: null", "test_passed = false", "yaml-syntax", "a colon"),
+        ("test_passed: null", "false", "yaml-syntax", "a colon"),
+        ("test_passed: null", " test_passed: false", "yaml-syntax", "Line it up"),
         ("changes: |-\n\n", "changes: |-\n--- a/x\n", "yaml-syntax", "Indent what you pasted"),
         ("changes: |-", "changes: >5", "lost-words", "'>5'"),
         ("changes: |-", "changes: Note:" + " long" * 50, "yaml-syntax", "Write `|-`"),
@@ -558,6 +558,7 @@ def test_a_slip_in_the_template_is_blamed_on_its_own_line(folder, old, new, code
     [
         ("\x1b[31m✗\x1b[0m ошибка\r\n".encode(), "\x1b[31m✗\x1b[0m ошибка", False),
         (b"caf\xe9\n", "café", True),
+        ("Größe ".encode() + b"\xff", "Größe \ufffd", True),
         ("PS> é\r\n".encode("utf-16-le"), "PS> é", True),
         (b"Typed: " + "PS> é\r\n".encode("utf-16-le"), "Typed: PS> é", True),
         ("PS> é\r\n".encode("utf-16"), "PS> é", False),

@@ -1,6 +1,10 @@
 """Gate files as people write them, beyond the table in tests/data."""
 
+import json
+from functools import partial
+
 import pytest
+import yaml
 from replay_support import run_cached
 from support import GATES
 
@@ -65,8 +69,6 @@ def test_clean_text(folder, text, thoughts):
         (TESTING, "thoughts: |\n  a\n# my words", "comment", 4),
         (TESTING, "thoughts: a\n  # my words", "comment", 3),
         (TESTING, "thoughts: # my words\n  a", "comment", 2),
-        (TESTING, 'thoughts: "src\\new"', "escape", 2),
-        (TESTING, 'thoughts: "bin\\x64"', "escape", 2),
         (TESTING, "test_passed: false", "unexplained-failure", 2),
     ],
     ids=lambda value: str(value)[:30],
@@ -75,6 +77,34 @@ def test_warnings(folder, name, text, code, line):
     ran = read(folder, name, f"done: true\n{text}")
     assert ran.code == 0
     assert ("warning", code, line) in findings(ran)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        r"src\new\table.py",
+        r"bin\x64",
+        r"C:\new",
+        r".\new",
+        r"..\node_modules",
+        r"lib\a.py",
+        r"a\_b",
+        r"a\New",
+        r"ends\b",
+    ],
+)
+def test_a_backslash_that_double_quotes_would_swallow_is_an_error(folder, typed):
+    ran = read(folder, TESTING, f'done: true\nthoughts: "{typed}"\n')
+    assert ran.code == 2
+    (found,) = ran.data["diagnostics"]
+    assert (found["code"], found["line"], found["column"]) == ("escape", 2, 12 + typed.index("\\"))
+
+
+@pytest.mark.parametrize("text", ["It fails.\nsee below", "Steps:\r\n1. Save\n\tat é", "C:\\new " * 20 + " é"])
+@pytest.mark.parametrize("dump", [json.dumps, partial(yaml.safe_dump, default_style='"', width=30)])
+def test_text_that_a_program_quoted_is_read_as_it_was(folder, text, dump):
+    ran = read(folder, TESTING, f"done: true\nthoughts: {dump(text)}\n")
+    assert (ran.code, findings(ran), ran.data["data"]["thoughts"]) == (0, [], text)
 
 
 def test_yaml_1_1_is_not_obeyed(folder):

@@ -34,10 +34,11 @@ def test_formatters_leave_gates_and_their_record_as_they_are(use_tool, folder, g
     use_tool("prettier")
     if is_answered:
         for path in gates:
-            folder.ok("answer", path, "--set", 'thoughts=A "long" thought ' + "that goes on " * 9 + "and on.")
+            verdict = ["--set", "test_passed=true"] if path == TESTING else []
+            folder.ok("answer", path, *verdict, "--set", 'thoughts=A "long" thought ' + "that goes on " * 9 + "and on.")
         for path in (gates[1], gates[3], gates[4]):  # The others hold text that a markdown formatter rewrites.
             folder.ok("gate", "close", path)
-    files = list(folder.snapshot())
+    files = [file for file in folder.snapshot() if file.name != ".gitignore"]
     folder.shell("prettier", "--check", *files)
     folder.shell("trailing-whitespace-fixer", *files)
     folder.shell("end-of-file-fixer", *files)
@@ -47,13 +48,29 @@ def test_formatters_leave_gates_and_their_record_as_they_are(use_tool, folder, g
 def test_a_testing_gate_says_what_to_test(folder):
     folder.ok(*OPEN_TESTING, *question_flags(INSTRUCTIONS))
     gate = folder.data("gate", "read", TESTING)
-    assert gate["data"] == {"test_passed": True, "user_required_changes": "", "thoughts": "", "done": False}
+    assert gate["data"] == {"test_passed": None, "user_required_changes": "", "thoughts": "", "done": False}
     assert gate["comments"] == []
     assert gate["diagnostics"] == []
     assert folder.data("gate", "list")["gates"][0]["questions"] == INSTRUCTIONS
-    folder.replace(TESTING, "done: false", "done: true")
+    folder.ok("answer", TESTING, "--set", "test_passed=true")
     folder.ok("gate", "close", TESTING)
     assert "- To test: Then reload" in folder.read(RECORD)
+
+
+@pytest.mark.parametrize("verdict", ["test_passed: null", "test_passed:", "# test_passed: false", ""])
+def test_a_testing_gate_with_no_verdict_is_no_pass(folder, verdict):
+    folder.ok(*OPEN_TESTING)
+    folder.replace(TESTING, "test_passed: null", verdict)
+    folder.replace(TESTING, "thoughts: |-", "thoughts: It crashes")
+    folder.replace(TESTING, "done: false", "done: true")
+    code, gate = folder.json("gate", "close", TESTING)
+    assert (code, gate["data"]) == (2, None)
+    assert [found["code"] for found in gate["diagnostics"] if found["severity"] == "error"] == ["bad-value"]
+
+
+def test_neither_the_agent_nor_a_remark_gives_the_verdict(folder):
+    folder.ok(*OPEN_TESTING, "--from", "-", stdin='{"test_passed": true}')
+    assert folder.problems("answer", TESTING, "--set", "thoughts=It crashes") == [("bad-value", 1)]
 
 
 def test_only_the_same_thing_to_test_resumes_a_gate(folder):

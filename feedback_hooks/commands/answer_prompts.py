@@ -31,7 +31,7 @@ def ask_for_values(form: GateForm) -> dict[str, Value]:
 def _ask(field: FormField, current: Value) -> Value:
     label = printable(field.label)
     if field.is_flag:
-        default = _YES if current else _NO
+        default = _NO if current is False else _YES
         return ask_choice(label, [_YES, _NO], default) == _YES
     if field.choices:
         return ask_choice(label, field.choices, str(current or field.choices[0]))

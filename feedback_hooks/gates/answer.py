@@ -8,11 +8,12 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error, errors_in
+from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.schema import KeyPath, load_schema
 from feedback_hooks.formats.textfile import GATE_BYTES, UTF8, TextFile
 from feedback_hooks.formats.wording import listed, nearest, quoted
 from feedback_hooks.formats.yaml_tree import parse_yaml
-from feedback_hooks.gates.gate_types import Fields, GateType, Rules, member_rules, what_is_asked
+from feedback_hooks.gates.gate_types import Fields, GateType, Rules, member_rules, takes_flag, what_is_asked
 from feedback_hooks.gates.parse import parse_gate, read_gate
 from feedback_hooks.gates.store import Gate, GateStore, digest, gate_store
 from feedback_hooks.gates.template import (
@@ -25,7 +26,7 @@ from feedback_hooks.gates.template import (
     template_text,
 )
 from feedback_hooks.gates.trees import GateLocation
-from feedback_hooks.gates.user_input import USER_INPUT, answer_lines, record_files, text_lines
+from feedback_hooks.gates.user_input import USER_INPUT, answer_lines, ignoring_logs, record_files, text_lines
 from feedback_hooks.gates.values import choice_meant, flag_meant
 from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.sources import Source
@@ -51,7 +52,7 @@ class FormField(NamedTuple):
 
     @property
     def is_flag(self) -> bool:
-        return self.rules.get("type") == "boolean"
+        return takes_flag(self.rules)
 
     @property
     def choices(self) -> list[str]:
@@ -102,7 +103,7 @@ def _fields_in(value: Any, rules: Rules, path: KeyPath, subject: str) -> Iterato
         for name, member in rules["properties"].items():
             if name in value:
                 yield from _fields_in(value[name], member, (*path, name), subject)
-            elif member.get("type") == "boolean":  # An optional flag, which is off until it is set.
+            elif takes_flag(member):  # An optional flag, which is off until it is set.
                 yield from _fields_in(False, member, (*path, name), subject)
     else:
         # A description may go on to say how to write the value in YAML.
@@ -176,9 +177,12 @@ def read_form(location: GateLocation) -> GateForm:
 def draft_answer(form: GateForm, given: Mapping[str, Value]) -> Draft:
     """The gate with the given values in it, and done unless they say otherwise. It may still have diagnostics."""
     values = checked_values(form.fields, given)
-    log = str(values.pop((LOGS,), ""))
+    masker = Masker(form.store.project.root)
+    log = masker.text(str(values.pop((LOGS,), "")))
     data = deepcopy(form.data) | {DONE: True}
     for path, value in values.items():
+        if isinstance(value, str):  # It may be pasted output. Its paths stay, since the agent may need them.
+            value = masker.without_secrets(value)
         _set_value(data, path, value)
 
     text = _rewritten(form, data).replace("\n", form.file.newline)
@@ -274,4 +278,4 @@ def _log_files(source: Source, store: GateStore, addition: str) -> list[TextFile
         return []
     log = source.text_file(store.log_path)
     end = len(log.lines)
-    return [log.edited([(end, end, addition.rstrip("\r\n") + log.newline)])]
+    return [*ignoring_logs(source, store), log.edited([(end, end, addition.rstrip("\r\n") + log.newline)])]

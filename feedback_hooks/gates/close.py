@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
+from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.textfile import GATE_BYTES
 from feedback_hooks.gates.parse import no_such_gate, read_gate
 from feedback_hooks.gates.plan_files import plan_edits
@@ -97,7 +98,9 @@ def _record_answer(
     if store.log_path:
         log = source.read(store.log_path)
     record = record_files(source, store, f"{ticket.token} {gate_digest}", "answered", answer_lines(gate))
-    answer = ClosedAnswer(gate.id, gate.data or {}, note.context, note.changes_suggested)
+    answer = ClosedAnswer(
+        gate.id, gate.data or {}, Masker(store.project.root).text(note.context), note.changes_suggested
+    )
     edits = plan_edits(source, store, ticket, answer)
     gate.diagnostics += edits.warnings
 

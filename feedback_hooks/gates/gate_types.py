@@ -29,7 +29,10 @@ def check_questions(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
 
 def check_test_result(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
     changes = fields["user_required_changes"].strip()
-    if fields["test_passed"]:
+    if fields["test_passed"] is None:
+        message = "the gate is done, but `test_passed` does not say whether the test passed"
+        yield AnswerProblem("bad-value", ("test_passed",), message, "Set it to true or false.", is_error=True)
+    elif fields["test_passed"]:
         if changes:
             message = "the test passed, yet changes are required"
             hint = "If the changes are needed first, set `test_passed` to false."
@@ -98,7 +101,7 @@ class GateType(NamedTuple):
     name: str
     stem: str  # The file's name, without its ID and `.yaml`.
     title: str  # For notifications and lists. It may hold {id}.
-    introduction: str  # The template's first comment. See comments.py before rewording one.
+    introduction: str  # The template's first comment. See template.py before rewording one.
     id_pattern: str = ""  # Empty if the type has no ID.
     id_hint: str = _PROMPT_ID_HINT
     default_id: str | None = None
@@ -106,6 +109,7 @@ class GateType(NamedTuple):
     items: Items | None = None
     question_field: str = ""
     has_instructions: bool = False  # Its questions say what to do, and have no answer of their own.
+    verdicts: tuple[str, ...] = ()  # The flags that our template leaves null, for only the person to set.
     check_answer: Callable[[Mapping[str, Any]], Iterator[AnswerProblem]] | None = None
     update_plan: Callable[[plan_updates.ClosedAnswer], Iterator[plan_updates.PlanUpdate]] | None = None
 
@@ -156,6 +160,7 @@ _ALL_TYPES = (
         id_pattern=PROMPT_ID,
         log_placeholder="<!-- Paste test logs here -->",
         has_instructions=True,
+        verdicts=("test_passed",),
         check_answer=check_test_result,
         update_plan=plan_updates.mark_tested,
     ),
@@ -245,6 +250,10 @@ def member_rules(rules: Rules, key: str | int) -> Rules:
         item_rules: Rules = rules.get("items", {})
         return item_rules
     return rules.get("properties", {}).get(key) or rules.get("additionalProperties") or {}
+
+
+def takes_flag(rules: Rules) -> bool:
+    return rules.get("type") in ("boolean", ["boolean", "null"])
 
 
 def rules_at(gate_type: GateType, path: KeyPath) -> Rules:

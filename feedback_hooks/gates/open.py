@@ -41,7 +41,7 @@ from feedback_hooks.gates.template import (
     template_text,
     time_now,
 )
-from feedback_hooks.gates.user_input import USER_INPUT, record_files, unanswered_lines
+from feedback_hooks.gates.user_input import USER_INPUT, ignoring_logs, record_files, unanswered_lines
 from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -84,7 +84,8 @@ def gate_request(
         instructions = read_instructions(instruction_lines(questions))
     elif questions:
         _question_list(gate_type, fields).extend({"question": question} for question in questions)
-    return GateRequest(gate_type, gate_id, with_defaults(fields, load_schema(gate_type.schema)), instructions)
+    fields = with_defaults(fields, load_schema(gate_type.schema)) | dict.fromkeys(gate_type.verdicts)
+    return GateRequest(gate_type, gate_id, fields, instructions)
 
 
 def _check_id(gate_type: GateType, gate_id: str | None) -> None:
@@ -190,7 +191,7 @@ def _template(store: GateStore, request: GateRequest) -> TextFile:
 def _is_as_requested(untouched: Gate, request: GateRequest) -> bool:
     if request.type.has_instructions and untouched.questions != request.instructions:
         return False
-    return untouched.data == request.fields
+    return (untouched.data or {}) | dict.fromkeys(request.type.verdicts) == request.fields
 
 
 def _resume(source: Source, store: GateStore, writer: Writer, request: GateRequest) -> None:
@@ -201,7 +202,7 @@ def _resume(source: Source, store: GateStore, writer: Writer, request: GateReque
     if not _asks_the_same(request, gate, untouched, has_stamp_of_blank=opened_at(file) == opened_at(blank)):
         raise _already_open(gate, "this gate is already open, and asks something else")
     if store.log_path and source.read(store.log_path) is None:
-        writer.write(_empty_log(store), source)
+        writer.write(_empty_log(source, store), source)
 
     if check_not_outdated(file, blank):
         # A checkout has brought back an earlier gate. If it asks the same and is unanswered, it has nothing to replay.
@@ -237,7 +238,8 @@ def _start_afresh(source: Source, store: GateStore, writer: Writer, template: Te
     ticket = new_ticket()
     # The old text, or a log that outlived its gate, is someone's typing.
     record = record_files(source, store, ticket.token, "replaced before it was closed", unanswered_lines(old))
-    is_recorded = writer.write([*record, *_empty_log(store)], source)
+    files = {file.path: file for file in [*record, *_empty_log(source, store)]}  # Both may have the .gitignore.
+    is_recorded = writer.write(list(files.values()), source)
     if not is_recorded or (old.exists and not source.still_stands(old.path)):
         raise EnvironmentFaultError(error("busy", f"someone is editing {store.path}", "Try again."))
     # The old answer goes before the new ticket comes, so that no crash can pair the two.
@@ -245,7 +247,7 @@ def _start_afresh(source: Source, store: GateStore, writer: Writer, template: Te
     writer.write([store.ticket_file(ticket), TextFile(blank_path(store.path), template.data), template])
 
 
-def _empty_log(store: GateStore) -> list[TextFile]:
+def _empty_log(source: Source, store: GateStore) -> list[TextFile]:
     if store.log_path is None:
         return []
-    return [TextFile(store.log_path, f"{store.type.log_placeholder}\n".encode())]
+    return [*ignoring_logs(source, store), TextFile(store.log_path, f"{store.type.log_placeholder}\n".encode())]

@@ -16,8 +16,9 @@ from feedback_hooks.formats.diagnostics import (
     raise_errors,
     warning,
 )
+from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.schema import KeyPath, load_schema, violations
-from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
+from feedback_hooks.formats.textfile import GATE_BYTES, MIB, TextFile
 from feedback_hooks.formats.wording import nearest
 from feedback_hooks.formats.yaml_nodes import YamlDocument
 from feedback_hooks.formats.yaml_portability import portability_warnings
@@ -40,13 +41,23 @@ class Log(NamedTuple):
     text: str
     diagnostics: list[Diagnostic]
 
-    def excerpt(self) -> str:
-        """The text or, if it is too long for an agent, its head and its tail."""
-        if len(self.text) <= _EXCERPT_CHARACTERS:
-            return self.text
+    def excerpt(self, masker: Masker) -> str:
+        """The masked text or, if it is too long for an agent, its head and its tail."""
+        # Masking takes time, so a huge log loses its middle first, far from what is kept.
+        skipped = max(len(self.text) - 2 * MIB, 0)
+        text = masker.text(self.text[:MIB] + self.text[MIB + skipped :])
+        if len(text) <= _EXCERPT_CHARACTERS:
+            return text
         kept = (_EXCERPT_CHARACTERS - _ROOM_FOR_NOTICE) // 2
-        left_out = len(self.text) - 2 * kept
-        return f"{self.text[:kept]}\n[... {left_out:,} characters left out ...]\n{self.text[-kept:]}"
+        left_out = skipped + len(text) - 2 * kept
+        return f"{text[:kept]}\n[... {left_out:,} characters left out ...]\n{text[-kept:]}"
+
+    def masked_data(self, masker: Masker) -> bytes:
+        """The original bytes, unless there is something to mask."""
+        masked = masker.text(self.text)
+        if masked == self.text:
+            return self.data
+        return f"{masked}\n".encode()
 
 
 def read_log(source: Source, gate_type: GateType, gate_path: str) -> Log:
@@ -59,8 +70,8 @@ def read_log(source: Source, gate_type: GateType, gate_path: str) -> Log:
     diagnostics = []
     if file.has_legacy_encoding or "\0" in file.text:
         message = "the log is not all UTF-8, so some of it may be misread"
-        diagnostics.append(warning("encoding", message, "The copy in logs/ keeps its bytes.", path))
-    text = file.text.replace(gate_type.log_placeholder, "", 1).replace("\0", "").replace("\r\n", "\n")
+        diagnostics.append(warning("encoding", message, "If it is garbled, ask for it again as UTF-8.", path))
+    text = file.mended().text.replace(gate_type.log_placeholder, "", 1).replace("\0", "").replace("\r\n", "\n")
     return Log(data, text.lstrip("\n").rstrip(), diagnostics)
 
 
@@ -78,7 +89,7 @@ def read_gate(source: Source, path: str, with_log: bool = True) -> Gate:
             gate = parse_gate(file, _current_blank(source, file))
             if with_log and gate_type.has_log:
                 log = read_log(source, gate_type, path)
-                gate.logs = log.excerpt()
+                gate.logs = log.excerpt(Masker(source.project.root))
                 gate.diagnostics += log.diagnostics
             return gate
     except InvalidInputError as refusal:
@@ -118,6 +129,9 @@ def parse_gate(file: TextFile, blank: TextFile | None = None) -> Gate:
         blank_lines = blank.bare_lines
     comments = classify_comments(document, blank_lines)
     values = read_values(document, document.root, load_schema(gate_type.schema), comments.own)
+    if comments.is_our_template and isinstance(values.data, dict):
+        # Other tools take a missing verdict for a pass. In our template, its line was deleted or commented out.
+        values.data.update({name: None for name in gate_type.verdicts if (name,) not in values.places})
     found = [
         *gate.diagnostics,
         *values.diagnostics,

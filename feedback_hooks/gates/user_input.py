@@ -5,14 +5,17 @@ from __future__ import annotations
 from datetime import datetime, timezone
 
 from feedback_hooks.formats.markdown import read_outline
+from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import one_line, without_controls
 from feedback_hooks.gates.gate_types import GATE_TYPES, Fields, Items
 from feedback_hooks.gates.parse import read_log
+from feedback_hooks.gates.paths import GATES_FOLDER
 from feedback_hooks.gates.store import Gate, GateStore, digest
 from feedback_hooks.repo.sources import Source
 
 USER_INPUT = "user_input.md"
+_LOG_PATTERNS = (f"/{GATES_FOLDER}/*_logs.md", "/logs/*_logs_*.md")
 
 
 def answer_lines(gate: Gate, if_empty: str = "Done, with nothing to add.") -> list[str]:
@@ -47,11 +50,13 @@ def unanswered_lines(file: TextFile) -> list[str]:
 def record_files(source: Source, store: GateStore, key: str, outcome: str, lines: list[str]) -> list[TextFile]:
     """The files that put `lines` and the gate's log on record. There are none if a record with `key` exists."""
     files = []
+    masker = Masker(store.project.root)
+    lines = masker.text("\n".join(lines)).splitlines()
     if store.type.has_log:
         log = read_log(source, store.type, store.path)
         if log.text:
             kept_path = f"logs/{store.file_name.removesuffix('.yaml')}_logs_{digest(log.data)[:8]}.md"
-            files.append(TextFile(store.in_plan(kept_path), log.data))
+            files += [*ignoring_logs(source, store), TextFile(store.in_plan(kept_path), log.masked_data(masker))]
             lines = [*lines, f"- Log: {kept_path}"]
 
     user_input = source.text_file(store.in_plan(USER_INPUT))
@@ -62,6 +67,18 @@ def record_files(source: Source, store: GateStore, key: str, outcome: str, lines
     section = [*_lead_in(user_input), f"## {now} {store.file_name}: {outcome}", "", marker, "", *lines]
     end = len(user_input.lines)
     return [*files, user_input.edited([(end, end, user_input.joined(section))])]
+
+
+def ignoring_logs(source: Source, store: GateStore) -> list[TextFile]:
+    """The plan's .gitignore, unless it names the logs already. No masking knows every secret, so git gets no log."""
+    file = source.text_file(store.in_plan(".gitignore"))
+    patterns = [pattern for pattern in _LOG_PATTERNS if pattern not in file.bare_lines]
+    if not patterns:
+        return []
+    if not file.exists and file.path != ".gitignore":  # One at the root is the project's own, to be committed.
+        patterns.append("/.gitignore")
+    end = len(file.lines)
+    return [file.edited([(end, end, file.joined(patterns))])]
 
 
 def _lead_in(user_input: TextFile) -> list[str]:

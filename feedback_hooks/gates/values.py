@@ -17,15 +17,22 @@ from feedback_hooks.formats.schema import KeyPath
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.formats.yaml_hints import BLOCK_HINT, quoting_hint
 from feedback_hooks.formats.yaml_nodes import Comment, Node, YamlDocument
-from feedback_hooks.gates.gate_types import Fields, Rules, member_rules
+from feedback_hooks.gates.gate_types import Fields, Rules, member_rules, takes_flag
 from feedback_hooks.gates.template import IN_A_COMMENT
 
 _TRUE_WORDS = ("true", "yes", "y", "on")
 _FALSE_WORDS = ("false", "no", "n", "off")
 _STANDARD_TAGS = ("tag:yaml.org,2002:str", "tag:yaml.org,2002:map", "tag:yaml.org,2002:seq")
-_ESCAPE_LETTERS = "0abtnvfrexNLP_"
 _DIGIT = re.compile("[0-9]")
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+# The escapes that a program writes or a person means. Any other is taken for a backslash that was meant as itself.
+_MEANT_ESCAPES = (
+    r"""\\[\\"/uU\r\n]""",
+    r"\\x[89A-F][0-9A-F]",  # A character beyond ASCII.
+    r"(?<=[ \t])\\ ",  # A space at the start of a folded line.
+    r"(?:(?<=\w\w[.!?:,;)])|(?<=\\n))(?:\\r)?\\n(?:\\t)*",  # A line break after a sentence, or after another.
+    r"(?:\\r)?\\n(?![a-z_.à-ÿ])(?:\\t)*",  # A line break before what is no file's name.
+)
+_ESCAPE = re.compile("|".join([*_MEANT_ESCAPES, r"\\(?P<unmeant>.)"]))
 
 
 class Place(NamedTuple):
@@ -112,7 +119,9 @@ class _Converter:
             return self._choice(place.value, rules["enum"])
         if rules["type"] == "string":
             return self._text(place.value, path)
-        if rules["type"] == "boolean":
+        if place.value.is_null and "null" in rules["type"]:
+            return None
+        if takes_flag(rules):
             return self._flag(place.value, path)
         return self._emptied_section(place, rules, path)
 
@@ -174,8 +183,8 @@ class _Converter:
             self._respell(node, "this field has no value", '""')
         elif node.is_number_or_keyword:
             self._respell(node, f"YAML does not read {quoted(node.text)} as text", quoted(node.text))
-        elif node.style == '"' and not node.alias_of:
-            self._check_escapes(node)
+        elif node.style == '"' and not node.alias_of and path[-1] != "question":  # A program wrote the question.
+            self._check_escapes(node, path)
         return node.text
 
     def _comments_on_or_under(self, node: Node) -> list[Comment]:
@@ -195,18 +204,13 @@ class _Converter:
         last = bisect_left(self.own_comments, end, key=lambda comment: comment.start)
         return self.own_comments[first:last]
 
-    def _check_escapes(self, node: Node) -> None:
-        """Warn of a path such as "src\\new", which double quotes turn into something else."""
-        source = self.document.file.text
-        for escape in _ESCAPE.finditer(source, node.start, node.end):
-            letter = escape[1]
-            following = source[escape.end()]
-            follows_line_break = source.endswith("\\n", 0, escape.start())
-            is_line_break = letter == "n" and (follows_line_break or not following.islower())
-            if letter in _ESCAPE_LETTERS and following.isalnum() and not is_line_break:
-                message = f"in double quotes, \\{letter} is an escape, so this word is not read as it was typed"
+    def _check_escapes(self, node: Node, path: KeyPath) -> None:
+        """Refuse a path such as "src\\new", which double quotes turn into something else."""
+        for escape in _ESCAPE.finditer(self.document.file.text, node.start, node.end):
+            if escape["unmeant"]:
+                message = f"in double quotes, {escape[0]} is an escape, so this word would not be read as it was typed"
                 hint = "For a backslash, use single quotes. For several lines: " + BLOCK_HINT
-                self.diagnostics.append(self.document.warning("escape", escape.start(), message, hint))
+                self._refuse("escape", escape.start(), path, message, hint)
                 return
 
     def _flag(self, node: Node, path: KeyPath) -> bool | str:
