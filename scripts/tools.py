@@ -15,6 +15,7 @@ FROM_CONDA = {
     "newest-git": ["git"],
     "oldest-git": ["git=2.26"],
     "node": ["nodejs=26"],
+    "go": ["go-nocgo=1.26"],
     "actionlint": ["actionlint=1.7", "shellcheck"],
     "python3.10": ["python=3.10"],
     "python3.14": ["python=3.14"],
@@ -22,6 +23,7 @@ FROM_CONDA = {
 FROM_NPM = {
     "husky": ["husky@9.1.7"],
     "husky8": ["husky@8.0.3"],
+    "jest": ["jest@30.5.2", "jest-junit@17.0.0"],
     "prettier": ["prettier@3.10.3"],
     "markdownlint": ["markdownlint-cli@0.50.1"],
 }

@@ -266,3 +266,16 @@ def test_a_task_in_a_subfolder_is_judged_but_an_older_run_is_not(folder):
     assert [found["severity"] for found in result["diagnostics"]] == ["warning"]
     assert code == 1
     assert {task["task_id"]: task["stalled"] for task in result["tasks"]} == {"DEEP": True, "TASK-1": False}
+
+
+@pytest.mark.parametrize(
+    ("descriptions", "stalled"),
+    [
+        ([f"The export takes {time}; the limit is 200 ms" for time in ("2 min", "3.5s", "900 ms")], False),
+        ([f"The export takes {time}; the limit is 200 ms" for time in ("930 ms", "910 ms", "890 ms")], True),
+        ([f"2 tests failed in {time}" for time in ("9s", "5s", "2s")], True),
+    ],
+)
+def test_a_timing_that_keeps_falling_is_progress(folder, descriptions, stalled):
+    turns(folder, *map(issue, descriptions))
+    assert folder.data("coach", "stall", "run")["stalled"] is stalled

@@ -110,6 +110,11 @@ def failures_of(issue: ReportIssue) -> Mapping[str, Any]:
     return {}
 
 
+def reason_of(failures: Mapping[str, Any], criterion: str) -> str:
+    """The first line of a criterion's failure. The others are the test's output."""
+    return text_of(failures, criterion).partition("\n")[0]
+
+
 def other_criteria(report: Report) -> list[str]:
     """The criteria that only `validation_results.requirements.missing` names."""
     section: Any = report

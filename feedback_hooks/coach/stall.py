@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import md5
+from itertools import pairwise
 
 from feedback_hooks.coach.report import (
     APPROVE,
@@ -19,8 +20,10 @@ from feedback_hooks.coach.report import (
     ReportIssue,
     all_criteria,
     criteria_of,
+    failures_of,
     other_criteria,
     ranked_issues,
+    reason_of,
     text_of,
     turn_of,
 )
@@ -53,6 +56,21 @@ _MASKS = (
     (r"(?i)\b(lines? )\d+(?:-\d+)?", r"\1<n>"),
     (r"(\.[A-Za-z]\w{0,9})(?::\d+(?::\d+)?|\(\d+,\d+\))", r"\1:<n>"),
 )
+# A test's reason also prints its own values, some of which are new in each run.
+_RANDOM_VALUES = (
+    r"[\w.-]{0,100}\.\.\.[\w./-]*",  # The ends of a value that the runner has shortened.
+    r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,]*|\d\d:\d\d:\d\d[\d.,]*|datetime\([\d, ]{9,60}",
+    r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]{6,}|(?<=\w@)[0-9a-f]{5,})",
+    r"(?=\w{0,40}\d)(?=\w{0,40}[A-Za-z])\w{8,}",  # A hash or a generated name.
+    r"\d{9,}(?:\.\d+)?|\d+\.\d{6,}",  # A clock's reading.
+    r"(?i:port|pid|process|thread|goroutine|seed|id|took)[ =:#'\"-]{1,4}\d[\d.]*",
+    r"(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|::1\]?)(?::|', )\d+",
+)
+_RANDOM_VALUE = rf"(?<!\w)(?:{'|'.join(_RANDOM_VALUES)})"
+# "2 failed in 3s" is the length of the run, not a measurement.
+_TIMING = rf"(?<![\w.,])(?<!\bin )(\d{{1,9}}(?:\.\d{{1,20}})?) ?({_UNIT})\b"
+_SECONDS_IN_UNIT = {"ms": 1e-3, "mil": 1e-3, "min": 60, "m": 60, "h": 3600, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9}
+_MUCH_FASTER = 0.8
 
 
 def signature(report: Report) -> str:
@@ -63,8 +81,15 @@ def signature(report: Report) -> str:
     return md5(signed.encode(), usedforsecurity=False).hexdigest()
 
 
-def _stable_parts(issue: ReportIssue) -> tuple[str, str, list[str]]:
-    return _masked(text_of(issue, "description")), _masked(text_of(issue, "test_output")), sorted(criteria_of(issue))
+def _stable_parts(issue: ReportIssue) -> list[object]:
+    texts = [_masked(text_of(issue, key)) for key in ("description", "test_output")]
+    reasons = [re.sub(_RANDOM_VALUE, "<value>", _masked(reason)) for reason in _reasons(issue)]
+    return [*texts, sorted(criteria_of(issue)), *reasons]
+
+
+def _reasons(issue: ReportIssue) -> list[str]:
+    failures = failures_of(issue)
+    return [reason_of(failures, criterion) for criterion in sorted(criteria_of(issue)) if criterion in failures]
 
 
 def _masked(text: str) -> str:
@@ -134,6 +159,8 @@ def _progress(reports_by_turn: Mapping[int, Report], turns: int) -> TaskProgress
     while _gives_feedback(reports_by_turn.get(first_turn - 1), latest_signature):
         first_turn -= 1
     same_turns = list(range(first_turn, last_turn + 1))
+    if len(same_turns) >= turns and _is_speeding_up([reports_by_turn[turn] for turn in same_turns[-turns:]]):
+        same_turns = [last_turn]
     return TaskProgress(
         task_id=latest["task_id"],
         stalled=len(same_turns) >= turns,
@@ -148,6 +175,23 @@ def _progress(reports_by_turn: Mapping[int, Report], turns: int) -> TaskProgress
 
 def _gives_feedback(report: Report | None, wanted_signature: str) -> bool:
     return report is not None and report["decision"] == FEEDBACK and signature(report) == wanted_signature
+
+
+def _is_speeding_up(reports: Sequence[Report]) -> bool:
+    """Whether one of the timings, which the signature masks, fell by more than noise at every turn."""
+    series = zip(*map(_timings, reports), strict=False)
+    return any(all(after < before * _MUCH_FASTER for before, after in pairwise(timings)) for timings in series)
+
+
+def _timings(report: Report) -> list[float]:
+    """The durations that the issues' descriptions and reasons name, in seconds."""
+    issues = sorted(ranked_issues(report), key=_stable_parts)
+    texts = [text for issue in issues for text in (text_of(issue, "description"), *_reasons(issue))]
+    return [float(number) * _seconds_in(unit.lower()) for number, unit in re.findall(_TIMING, "\n".join(texts))]
+
+
+def _seconds_in(unit: str) -> float:
+    return next((seconds for start, seconds in _SECONDS_IN_UNIT.items() if unit.startswith(start)), 1)
 
 
 def _missing_turn(progress: TaskProgress, paths_by_turn: Mapping[int, str]) -> list[Diagnostic]:

@@ -15,9 +15,10 @@ from feedback_hooks.coach.report import (
     failures_of,
     other_criteria,
     ranked_issues,
+    reason_of,
     text_of,
 )
-from feedback_hooks.formats.wording import counted, one_line, printable, shorten
+from feedback_hooks.formats.wording import counted, one_line, printable, shorten, shorten_middle
 
 NO_FEEDBACK = "No specific feedback provided"
 
@@ -26,6 +27,7 @@ _OTHER_CRITERIA = "- Acceptance criteria not met:"
 _ISSUES = 3
 _CRITERIA = 5
 _CRITERION_CHARACTERS = 100
+_TEST_NAME_CHARACTERS = 200
 _FAILURE_CHARACTERS = 160
 _TEXT_CHARACTERS = 600
 _OUTPUT_CHARACTERS = 500
@@ -77,9 +79,12 @@ def _short_issue(issue: ReportIssue) -> list[str]:
 def _short_criteria(criteria: list[str], failures: Mapping[str, Any]) -> list[str]:
     lines = []
     for criterion in criteria[:_CRITERIA]:
-        start = printable(one_line(criterion[:_CRITERION_CHARACTERS]))
-        lines.append(f"  • {start[:_CRITERION_CHARACTERS]}")
-        cause = text_of(failures, criterion).partition("\n")[0]
+        if criterion in failures:
+            name = shorten_middle(printable(one_line(criterion)), _TEST_NAME_CHARACTERS)
+        else:
+            name = printable(one_line(criterion[:_CRITERION_CHARACTERS]))[:_CRITERION_CHARACTERS]
+        lines.append(f"  • {name}")
+        cause = reason_of(failures, criterion)
         if cause:
             lines.append(f"    {shorten(printable(one_line(cause)), _FAILURE_CHARACTERS)}")
     if len(criteria) > _CRITERIA:

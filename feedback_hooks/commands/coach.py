@@ -13,23 +13,26 @@ from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome
 
 
 def define_coach(parser: Parser) -> None:
-    _define_junit(parser.add_command("junit", "write a task's next report from a JUnit XML file"))
+    _define_junit(parser.add_command("junit", "write a task's next report from JUnit XML"))
     _define_text(parser.add_command("text", "print what the working agent must mend"))
     _define_stall(parser.add_command("stall", "fail if the last turns got the same feedback"))
     _define_import(parser.add_command("import", "add a report to FEEDBACK.md, once"))
 
 
 def _define_junit(parser: Parser) -> None:
-    parser.add_argument("path", metavar="XML", help="what the test runner wrote")
+    parser.add_argument("paths", metavar="XML", nargs="+", help="the files that the test runner wrote, or their folder")
     parser.add_argument("--task", metavar="ID", required=True, help="the task that the tests judge")
     parser.add_argument("--out", metavar="DIR", help="the folder of the task's reports; default: .vibe/coach/ID")
+    parser.add_argument("--exit-code", metavar="N", type=int, help="the test command's; any but 0 sends the turn back")
     parser.set_handler(run_junit)
 
 
-def run_junit(call: Call, path: str, task: str, out: str | None = None) -> Outcome:
+def run_junit(
+    call: Call, paths: Sequence[str], task: str, out: str | None = None, exit_code: int | None = None
+) -> Outcome:
     from feedback_hooks.api.junit import coach_junit  # It loads junitparser.
 
-    result = coach_junit(path, task=task, out=out, root=call.repo_root)
+    result = coach_junit(paths, task=task, out=out, root=call.repo_root, exit_code=exit_code)
     verdict = "sent back"
     if result.decision == APPROVE:
         verdict = "approved"

@@ -37,6 +37,14 @@ def shorten(text: str, limit: int) -> str:
     return text[: max(limit - 3, 0)] + "..."
 
 
+def shorten_middle(text: str, limit: int) -> str:
+    """For a qualified name, whose end tells it from its neighbours."""
+    if len(text) <= limit:
+        return text
+    start = text[: limit // 3] + "..."
+    return start + text[len(start) - limit :]
+
+
 def quoted(text: str) -> str:
     """A short sample of `text`, in quotes."""
     return '"' + shorten(one_line(text[:400]), 60) + '"'

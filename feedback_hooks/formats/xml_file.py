@@ -10,9 +10,13 @@ from xml.parsers import expat
 from feedback_hooks.formats.diagnostics import InvalidInputError, raise_errors
 from feedback_hooks.formats.textfile import NESTING, TextFile, too_deep
 
-# XML forbids these, but Node's test runner copies them from a coloured error message. NUL still marks a bad file.
-_CONTROL_CHARACTER = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
+# A test's output may be coloured. Each runner has its own way to write the escape character, which XML forbids.
+_COLOUR_CODE = re.compile(r"(?i)(?:\x1b|\ufffd|#x1b|&(?:amp;?)?#(?:x0{0,6}1b|0{0,6}27);)\[[0-9;]{0,40}[mK]")
+# The other characters that XML forbids, as they are or as references. A raw NUL still marks a bad file.
+_FORBIDDEN_CHARACTER = re.compile(
+    r"(?i)[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#x0{0,6}(?:[0-8bcef]|1[0-9a-f]|d[89a-f][0-9a-f]{2}|fff[ef]);|&#0{0,6}(?:[0-8]|1[124-9]|2[0-9]|3[01]);"
+)
 
 
 class XmlDocument(NamedTuple):
@@ -22,6 +26,7 @@ class XmlDocument(NamedTuple):
 
 def parse_xml(file: TextFile) -> XmlDocument:
     """Raises InvalidInputError for bad syntax, too deep a nesting, or a declaration of entities."""
+    file = file.mended()
     raise_errors(file.problems())
     parser = expat.ParserCreate()
     builder = TreeBuilder()
@@ -51,7 +56,7 @@ def parse_xml(file: TextFile) -> XmlDocument:
     parser.EntityDeclHandler = refuse_declaration
     parser.AttlistDeclHandler = refuse_declaration
     try:
-        parser.Parse(_CONTROL_CHARACTER.sub(" ", _COLOUR_CODE.sub("", file.text)), True)
+        parser.Parse(_FORBIDDEN_CHARACTER.sub(" ", _COLOUR_CODE.sub("", file.text)), True)
     except expat.ExpatError as failure:
         cause = expat.ErrorString(failure.code)
         if not file.text.strip():
