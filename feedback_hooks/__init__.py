@@ -4,7 +4,7 @@ Only the names in `__all__` are public. Every hook imports this module, so it im
 a name is loaded when it is first used. Type checkers read the same names from `__init__.pyi`.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULE_OF_EXPORT = {
     "AckResult": "actions.ack",

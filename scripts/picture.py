@@ -9,27 +9,29 @@ from rich.console import Console
 from rich.text import Text
 
 PICTURE = CHECKOUT / "docs/status.svg"
-COLUMNS = 112
+COLUMNS = 100
 STORY = """
 set -e
-feedback-hooks setup
+feedback-hooks setup --client claude
 git add -A
 git commit -qm "Set up"
 git worktree add -q ../agent-1
 git worktree add -q ../agent-2
-feedback-hooks say "Do not touch the billing tables" --impact blocker
-feedback-hooks say "The export drops the last row" --type bug
-feedback-hooks say "Why are there two queues?"
-feedback-hooks say "Rename tmp2 to total" --impact minor
-git commit -qm "Give feedback" -- .vibe
+feedback-hooks say "The export drops the last row" --to agent-1 --check true
+feedback-hooks say "Why are there two queues?" --to agent-2
+feedback-hooks say "Rename tmp2 to total" --impact minor --to agent-1
+feedback-hooks rule "Leave billing alone this week" --until 7d
+hook() { printf '{"hook_event_name": "%s", "session_id": "%s"}' "$1" "$2" | feedback-hooks agent-hook --client "$2"; }
 (
 export FEEDBACK_HOOKS_ROLE=agent
-feedback-hooks reply 1 "Understood."
-feedback-hooks resolve 2 "The loop stopped one row early. I added a test."
-feedback-hooks reply 3 "The second one holds the retries."
-git commit -qam "Export the last row"
 cd ../agent-1
-feedback-hooks reply 1 "I have reverted my migration."
+hook UserPromptSubmit claude
+git commit -q --allow-empty -m "Export the last row"
+feedback-hooks resolve 1 "The loop stopped one row early."
+cd ../agent-2
+hook UserPromptSubmit codex
+feedback-hooks reply 2 "The second one holds the retries."
+hook Stop codex
 )
 """
 # rich's own template loads a font from the web.

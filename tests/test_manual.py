@@ -9,6 +9,8 @@ from support import CHECKOUT
 
 import feedback_hooks
 from feedback_hooks.formats.schema import load_schema
+from feedback_hooks.reports.findings import Act
+from feedback_hooks.reports.next_step import UNANSWERED_BLOCKER, UNANSWERED_ENTRY
 from feedback_hooks.runners.jobs import GIT_HOOKS, HOOK_IDS
 
 PACKAGE = CHECKOUT / "feedback_hooks"
@@ -47,18 +49,23 @@ def test_every_hook_is_documented():
     assert {*HOOK_IDS, *GIT_HOOKS} - set(named) == set()
 
 
+SOURCE = "\n".join(module.read_text(encoding="utf-8") for module in PACKAGE.rglob("*.py"))
+CONSTANTS = dict(re.findall(r'(?m)^(\w+) = "([a-z-]+)"$', SOURCE))
+
+
 def diagnostic_code_in(node):
     """The code of the diagnostic that this piece of syntax makes, if it makes one."""
     if not isinstance(node, ast.Call) or ast.unparse(node.func).split(".")[-1] not in DIAGNOSTIC_MAKERS:
         return None
     literals = [str(argument.value) for argument in node.args[:2] if isinstance(argument, ast.Constant)]
+    literals += [CONSTANTS[argument.id] for argument in node.args[:1] if getattr(argument, "id", "") in CONSTANTS]
     if literals and re.fullmatch("[a-z-]+", literals[0]):
         return literals[0]
     return None
 
 
 def test_the_documented_diagnostic_codes_are_exactly_those_in_the_code():
-    used = set()
+    used = {act.code for act in Act} | {UNANSWERED_BLOCKER, UNANSWERED_ENTRY}
     for module in PACKAGE.rglob("*.py"):
         used.update(map(diagnostic_code_in, ast.walk(ast.parse(module.read_bytes()))))
     documented = re.findall(r"(?m)^\| `([a-z-]+)` \|", section("docs/reference.md", "Diagnostic codes"))

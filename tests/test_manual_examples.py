@@ -79,5 +79,5 @@ def test_nothing_else_does(shown, actual):
 @pytest.mark.usefixtures("unmeasured")
 def test_the_demo_runs_the_whole_loop_even_in_an_agents_shell(folder):
     out = folder.shell(sys.executable, CHECKOUT / "scripts/demo", env={"CLAUDECODE": "1"}).out
-    for moment in ("call was not run", "[feedback-removed]", "Accepted FEEDBACK-001", "[bad-field]", "ISSUE-002"):
+    for moment in ("[bad-field]", "as ISSUE-001", "call was not run", "[check-failed]", "Accepted FEEDBACK-003"):
         assert moment in out

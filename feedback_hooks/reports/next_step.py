@@ -23,6 +23,8 @@ from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
 from feedback_hooks.repo.sources import Source, at_revision
 
 FAIL_ON = ("stop", "issues", "gates", "blockers")
+UNANSWERED_BLOCKER = "unanswered-blocker"
+UNANSWERED_ENTRY = "unanswered-entry"
 _CLEAR, _AWAITS, _INVALID = 0, 1, 2
 _NAMES_LISTED = 5
 
@@ -213,12 +215,12 @@ def _failing(ledger: Ledger, standings: list[Standing], check: Check) -> list[tu
     unanswered = [found for found in asking if found.answer is None]
     failing = {}
     if check.is_ci and check.base and not ledger.places.is_on_default_branch:
-        failing = {found.feedback.key: ("unanswered-entry", found) for found in unanswered if found.names_branch}
+        failing = {found.feedback.key: (UNANSWERED_ENTRY, found) for found in unanswered if found.names_branch}
     if "blockers" in check.fail_on:
         if check.base:
             unanswered = [found for found in asking if _is_at_base(found) and not _is_answered_in_request(found)]
         blockers = [found for found in unanswered if found.impact is Impact.BLOCKER]
-        failing |= {found.feedback.key: ("unanswered-blocker", found) for found in blockers}
+        failing |= {found.feedback.key: (UNANSWERED_BLOCKER, found) for found in blockers}
     return list(failing.values())
 
 
