@@ -5,13 +5,11 @@ import os
 import pytest
 
 NEEDS_POSIX = {
-    "test_add_prompts.py": "pexpect's terminals",
-    "test_answer.py": "pexpect's terminals",
     "test_command_line.py": "pty",
+    "test_delivery.py": "fcntl and network namespaces",
     "test_faults.py": "os.geteuid and SIGKILL",
     "test_gate_life.py": "SIGKILL and SIGSTOP",
     "test_notifications.py": "pty",
-    "test_pages.py": "pexpect's terminals",
 }
 IS_WINDOWS = os.name == "nt"
 

@@ -19,6 +19,7 @@ from feedback_hooks.agents.clients.vocabulary import Moment, nested_config_entry
 
 CLAUDE = CLIENTS["claude"]
 LINTER = {"type": "command", "command": "make lint"}
+FURTHER_AT_STOP = [entry for event, entry in CLAUDE.more_config_entries.items() if event == "Stop"]
 every_client = pytest.mark.parametrize("client", CLIENTS.values(), ids=CLIENTS)
 
 
@@ -56,6 +57,12 @@ def test_where_the_command_is_installed_a_hook_prints_only_its_reply(client, fol
         assert (done.returncode, done.stdout, done.stderr) == (0, b"reply\n", b"")
 
 
+@every_client
+def test_no_hook_has_an_operator_that_cmd_or_powershell_5_would_misread(client):
+    commands = [command for found in our_commands(with_our_hooks(client, {})).values() for command in found]
+    assert set("|&<>%^") & set("".join(command for command in commands if "agent-hook" in command)) == set()
+
+
 def test_an_earlier_config_counts_as_set_up_and_is_brought_up_to_date():
     earlier = {"type": "command", "command": "feedback-hooks agent-hook --client claude || exit 0", "timeout": 5}
     config = {"hooks": {event: [{"hooks": [earlier]}] for event in CLAUDE.config_events}}
@@ -78,12 +85,12 @@ def test_a_further_entry_is_added_once_and_removed():
 def test_a_hook_without_a_client_is_replaced_and_its_neighbour_kept():
     released = {"type": "command", "command": "feedback-hooks agent-hook"}
     config = with_our_hooks(CLAUDE, {"hooks": {"Stop": [{"hooks": [released, LINTER]}]}})
-    assert config["hooks"]["Stop"] == [{"hooks": [LINTER]}, config_entry(CLAUDE, "Stop")]
+    assert config["hooks"]["Stop"] == [{"hooks": [LINTER]}, config_entry(CLAUDE, "Stop"), *FURTHER_AT_STOP]
 
 
 def test_a_hook_that_a_person_adapted_is_kept():
     adapted = [{"hooks": [{"type": "command", "command": "uv run feedback-hooks agent-hook --client=claude"}]}]
-    assert with_our_hooks(CLAUDE, {"hooks": {"Stop": adapted}})["hooks"]["Stop"] == adapted
+    assert with_our_hooks(CLAUDE, {"hooks": {"Stop": adapted}})["hooks"]["Stop"] == adapted + FURTHER_AT_STOP
 
 
 @pytest.mark.parametrize("config", [[], {"hooks": []}, {"hooks": {"Stop": "make lint"}}])

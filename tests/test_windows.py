@@ -95,7 +95,7 @@ def test_a_printed_commit_is_joined_by_no_operator(repo):
 
 def test_the_test_files_that_need_posix_are_skipped_with_a_reason(folder):
     as_on_windows = "import machine, pytest, sys; machine.IS_WINDOWS = True; sys.exit(pytest.main(sys.argv[1:]))"
-    files = [CHECKOUT / "tests" / name for name in machine.NEEDS_POSIX]
+    files = [next(CHECKOUT.glob(f"tests/**/{name}")) for name in machine.NEEDS_POSIX]
     arguments = ["-rs", "-p", "no:cacheprovider", *files]
     ran = folder.shell(sys.executable, "-c", as_on_windows, *arguments, check=False, cwd=CHECKOUT / "tests")
     assert ran.out.count("which Windows lacks") == len(files)

@@ -95,11 +95,14 @@ def config_entry(client: Client, event: str) -> JsonObject:
 
 
 def _with_endings(client: Client, event: str, hook: JsonObject) -> JsonObject:
-    """Some clients deny a call when its hook fails, so none may. PowerShell 5 has no `||`, and cannot even parse it."""
+    """Some clients deny a call when its hook fails, so none may.
+
+    `;` is the only operator: PowerShell 5 cannot parse `||`, and cmd passes the rest as arguments, which we ignore.
+    """
     ending = " ; exit 0"
     if client.moments[event] is Moment.START:
         reply = client.write_reply(HookCall(event, Moment.START, None, None), Reply(Action.ADD_TEXT, _NOT_INSTALLED))
-        warn = f"command -v feedback-hooks >/dev/null || echo {json.dumps(json.dumps(reply))}"
+        warn = f'if [ -z "$(command -v feedback-hooks)" ]; then echo {json.dumps(json.dumps(reply))}; fi'
         # PowerShell has no `eval`, and this `set` keeps it from saying so. To sh, the `set` is harmless.
         ending = f" ; set ErrorActionPreference SilentlyContinue ; eval '{warn}'{ending}"
     return {**hook, **{key: hook[key] + ending for key in _COMMAND_KEYS if key in hook}}
