@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Install the real programs that the slow tier runs, each into a folder of its own below $TEST_TOOLS or .tools.
 
-With no arguments it installs them all. It needs micromamba.
+With no arguments it installs all that the tests need. It needs micromamba.
 """
 
 import os
@@ -24,13 +24,16 @@ FROM_NPM = {
     "husky": ["husky@9.1.7"],
     "husky8": ["husky@8.0.3"],
     "jest": ["jest@30.5.2", "jest-junit@17.0.0"],
+    "peers": ["backlog.md@1.52.0", "cc-safety-net@2.4.5"],
     "prettier": ["prettier@3.10.3"],
     "markdownlint": ["markdownlint-cli@0.50.1"],
 }
 FROM_PYPI = {
+    "hcom": ["hcom==0.7.31"],
     "prek0.4": ["prek==0.4.14"],
     "prek0.5": ["prek==0.5.12"],
 }
+ONLY_FOR_THE_BENCHMARK = ("peers", "hcom")
 REQUIREMENTS = FROM_CONDA | FROM_NPM | FROM_PYPI
 
 
@@ -89,7 +92,7 @@ def main(names):
     for name in names:
         if name not in REQUIREMENTS:
             sys.exit(f"There is no tool called {name}. Choose from: {', '.join(REQUIREMENTS)}.")
-    for name in names or REQUIREMENTS:
+    for name in names or [name for name in REQUIREMENTS if name not in ONLY_FOR_THE_BENCHMARK]:
         install(name)
 
 

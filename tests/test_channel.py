@@ -148,7 +148,7 @@ def test_each_file_keeps_its_encoding_and_line_ends(channel, encoding):
     channel.write(STATE, saved(STATE_TEXT))
     channel.ok("inject")
     assert (channel.root / FEEDBACK).read_bytes() == saved(entry(issue=1))
-    assert (channel.root / STATE).read_bytes() == saved(STATE_TEXT.replace("- None.\n", ISSUE))
+    assert (channel.root / STATE).read_bytes() == saved(STATE_TEXT.replace("- None.\n", issue))
 
 
 @pytest.mark.parametrize("expected", ["TBD", "none.", "n/a", "```\n    code\n    ```", "a <b>"])

@@ -41,8 +41,8 @@ def test_status_says_what_each_agent_does_and_owes(repo, agent):
     session = Agent(agent)
     session.prompt()
     assert lines(repo, "status", env={"COLUMNS": "80"}) == [
-        "main     -       without hooks           owes 1",
-        "agent-1  claude  working, seen just now  owes 1",
+        "main     -       without hooks           owes #1",
+        "agent-1  claude  working, seen just now  owes #1",
         "",
         "ENTRY         IMPACT   STAGE     AGE  WAITING FOR    TITLE",
         "FEEDBACK-001  BLOCKER  injected  now  main, agent-1  Leave billing alone",

@@ -96,13 +96,14 @@ def dismiss_waiter(store: Store) -> None:
 
 
 def is_running(process_id: int) -> bool:
+    """One that has been killed, but that its parent has not collected, is not."""
     try:
         os.kill(process_id, 0)
+        return b") Z " not in (inputs.read_bytes(f"/proc/{process_id}/stat") or b"")
     except PermissionError:
         return True
     except (OSError, OverflowError):
         return False
-    return True
 
 
 def has_waiter(store: Store, tree: Tree) -> bool:

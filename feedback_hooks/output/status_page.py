@@ -60,7 +60,7 @@ def _agent_cells(agent: AgentStatus) -> list[Text]:
         state.append(f", seen {age(agent.last_seen)}", style="dim")
     owes = words("owes nothing", "dim")
     if agent.owes:
-        owes = words(f"owes {', '.join(re.sub('^FEEDBACK-0*', '', ref) for ref in agent.owes)}", "yellow")
+        owes = words(f"owes {', '.join(re.sub('^FEEDBACK-0*', '#', ref) for ref in agent.owes)}", "yellow")
     return [_cell(agent.tree, "bold"), _cell(agent.client), state, owes]
 
 

@@ -9,7 +9,6 @@ from benchmark.repositories import AS_AGENT, entries, new_repository, repository
 
 ROUNDS = 30
 WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-RELEASED_HOOK_IDS = ("check-feedback", "check-gates", "check-coach-reports", "inject-feedback", "feedback-next")
 HOOK_IDS = ("check-all", "inject-feedback", "feedback-next")
 ONE_IDLE_HOOK = {
     "repo": "local",
@@ -51,20 +50,20 @@ def plain_commits(bench):
 
     bench.table_of_interpreters("A whole commit, with plain hooks")
     bench.row_beside_release("Code alone", code_alone, 4.5, ROUNDS)
-    bench.row_beside_release("A change to STATE.md", state, 11, ROUNDS)
+    bench.row_beside_release("A change to STATE.md", state, 9, ROUNDS)
 
     repository = repository_in_use(bench, "guarded")
     tree = repository.add_tree("agent-1")
     tree.run("reply", "1", "Understood here too.", env=AS_AGENT)
     tree.commit_all()
-    bench.table_of_interpreters("The same, with `guard` and threads", with_release=False)
+    bench.table_of_interpreters("The same, with every feature on", with_release=False)
     bench.row_of_interpreters("Code alone", partial(commit_code, repository), 4.5, ROUNDS)
     after_state = partial(commit_code_after_state, repository_in_use(bench, "after-state"))
     bench.row_of_interpreters("Code alone, after a change to STATE.md and a `say`", after_state, 4.5, ROUNDS)
-    bench.row_of_interpreters("A change to STATE.md", partial(commit_state, repository), 11, ROUNDS)
+    bench.row_of_interpreters("A change to STATE.md", partial(commit_state, repository), 9, ROUNDS)
     who = "by an agent in a linked work tree"
     bench.row_of_interpreters(f"Code alone, {who}", partial(commit_code, tree, env=AS_AGENT), 4.5, ROUNDS)
-    bench.row_of_interpreters(f"A change to STATE.md, {who}", partial(commit_state, tree, AS_AGENT), 11, ROUNDS)
+    bench.row_of_interpreters(f"A change to STATE.md, {who}", partial(commit_state, tree, AS_AGENT), 10, ROUNDS)
 
 
 def add_files(repository, count):
@@ -84,7 +83,7 @@ def large_repository(bench):
         runs[size, "without"] = partial(commit_code, repository, *WITHOUT_HOOKS)
     seconds = bench.seconds_of(runs, ROUNDS)
     at_small, at_large = (seconds[size, "with"] - seconds[size, "without"] for size in ("small", "large"))
-    name = "Code alone, with `guard` and threads"
+    name = "Code alone, with every feature on"
     bench.table("What the hooks add to a commit", "At 100,000 files", "In a small repository", "Ratio", "At most")
     bench.row(name, milliseconds(at_large), milliseconds(at_small), *bench.judged(name, at_large / at_small, 2))
 
@@ -110,11 +109,10 @@ def frameworks(bench):
     for runner in ("pre-commit", "prek"):
         idle = new_repository(bench, f"{runner}-idle", bench.ours, entries(5))
         released = new_repository(bench, f"{runner}-release", bench.release, entries(5))
-        ours = repository_in_use(bench, f"{runner}-ours")
-        ours.run("uninstall")
+        ours = new_repository(bench, f"{runner}-ours", bench.ours, entries(5))
         runs = {
             "idle": under_framework(idle, runner, ONE_IDLE_HOOK),
-            "release": under_framework(released, runner, hooks_block(bench.release, RELEASED_HOOK_IDS)),
+            "release": under_framework(released, runner, hooks_block(bench.release, HOOK_IDS)),
             "ours": under_framework(ours, runner, hooks_block(bench.ours, HOOK_IDS)),
         }
         seconds = bench.seconds_of(runs, rounds=12)

@@ -1,66 +1,77 @@
 """How time grows with the number of entries, and with the archive."""
 
+import json
 import shutil
 from functools import partial
 
-from benchmark.bench import milliseconds
-from benchmark.repositories import AS_AGENT, FEEDBACK, HISTORY, NO_CACHE, Repository, entries, entry, new_repository
+from benchmark.agents import closed_afterwards, hand_over, send_event
+from benchmark.bench import measure, milliseconds
+from benchmark.repositories import (
+    AS_AGENT,
+    FEEDBACK,
+    NO_CACHE,
+    Repository,
+    entries,
+    entry,
+    new_repository,
+    repository_in_use,
+)
 
-OPEN_ENTRIES = 20
+CLOSED_THREADS = 3000
 
 
-def with_archive(bench, count):
-    """`count` finished threads, each a copy of one that was really made, and 20 open entries."""
-    repository = new_repository(bench, f"archive-{count}", bench.ours)
-    repository.run("say", "Export 0001 drops the last row")
-    repository.run("resolve", "1", "Mended the loop bound.", env=AS_AGENT)
-    repository.run("accept", "1")
-    (thread,) = (repository.folder / ".vibe/threads").iterdir()
-    events = list(repository.folder.rglob(f"threads/{thread.name}/*.json"))  # With the local store's copies.
-    record = repository.read(HISTORY).partition("## Feedback archive\n\n")[2]
-    records = []
-    for number in range(2, count + 1):
-        key = f"{number:08x}"
-        records.append(renumbered(record, number).replace(thread.name, key))
-        for event in events:
-            repository.write(event.parent.with_name(key) / event.name, renumbered(event.read_text(), number))
-    repository.write(HISTORY, repository.read(HISTORY) + "".join(records))
+def with_closed_threads(bench, count, is_shared):
+    """Each is a copy of one that was really said, resolved and accepted."""
+    repository = repository_in_use(bench, f"closed-{count}-{is_shared}")
+    said = json.loads(repository.run("say", "An old remark", *["--share"] * is_shared, "--format", "json").output)
+    repository.run("resolve", said["id"], "Mended the loop bound.", env=AS_AGENT)
+    repository.run("accept", said["id"])
+    files = [file for file in repository.folder.rglob("*.json") if said["key"] in str(file)]
+    for number in range(100, 100 + count):
+        for file in files:
+            text = file.read_text().replace(said["id"], f"FEEDBACK-{number}")
+            repository.write(str(file).replace(said["key"], f"a{number:07x}"), text)
     repository.commit_all()
-    for number in range(count + 1, count + 1 + OPEN_ENTRIES):
-        repository.run("say", f"Import {number} is slow")
-        if number % 4 == 0:
-            repository.run("reply", str(number), "Looking at it.", env=AS_AGENT)
-    repository.commit_all()
+    send_event(repository, "SessionStart")
     return repository
 
 
-def renumbered(text, number):
-    for prefix in ("FEEDBACK", "ISSUE"):
-        text = text.replace(f"{prefix}-001", f"{prefix}-{number:03d}")
-    return text.replace("Export 0001", f"Export {number:04d}")
+def closed_threads(bench):
+    bench.table(f"With {CLOSED_THREADS:,} closed threads", "Time", "With none", "Ratio", "At most")
+    for is_shared, kind, bar in ((False, "private", 1.3), (True, "shared", 1.5)):
+        repositories = [with_closed_threads(bench, count, is_shared) for count in (CLOSED_THREADS, 0)]
+        for command, run in (
+            ("`say`", lambda repository: closed_afterwards(repository, "say", "The export is slow")),
+            ("`status`", lambda repository: repository.run("status")),
+            ("A hook that delivers", lambda repository: hand_over(repository, repository)),
+        ):
+            many, none = bench.seconds_of(
+                {repository: partial(run, repository) for repository in repositories}, 8
+            ).values()
+            name = f"{command}, {kind}"
+            bench.row(name, milliseconds(many), milliseconds(none), *bench.judged(name, many / none, bar))
+
+    long, short = bench.seconds_of(
+        {count: partial(with_events(bench, count).run, "status") for count in (600, 60)}, 8
+    ).values()
+    name = "`status`"
+    bench.table("With 600 events in one thread", "Time", "With 60", "Ratio", "At most")
+    bench.row(name, milliseconds(long), milliseconds(short), *bench.judged(name, long / short, 10))
 
 
-def archived_threads(bench):
-    repositories = {count: with_archive(bench, count) for count in (5000, 50)}
-    bench.table(f"With {OPEN_ENTRIES} open entries", "5,000 archived threads", "50", "Ratio", "At most")
-
-    def compare(name, arguments_for):
-        runs = {count: partial(repository.run, *arguments_for(count)) for count, repository in repositories.items()}
-        seconds = bench.seconds_of(runs, rounds=12)
-        ratio = bench.judged(name, seconds[5000] / seconds[50], 1.5)
-        bench.row(name, milliseconds(seconds[5000]), milliseconds(seconds[50]), *ratio)
-
-    compare("`status`", lambda count: ["status"])
-    compare("`show`, an open entry", lambda count: ["show", str(count + 2)])
-    compare("`show`, an archived entry", lambda count: ["show", "7"])
+def with_events(bench, count):
+    repository = new_repository(bench, f"events-{count}", bench.ours)
+    program = f"import feedback_hooks as f; f.say('Long'); [f.reply(1, 'More') for _ in range({count})]"
+    measure(repository.folder, [bench.ours.python, "-c", program])
+    return repository
 
 
 def new_entries(bench, count):
     return new_repository(bench, f"new-{count}", bench.ours, entries(count), inject=False)
 
 
-def injected_entries(bench, count):
-    return new_repository(bench, f"injected-{count}", bench.ours, entries(count))
+def injected_entries(bench, count, installation=None):
+    return new_repository(bench, f"injected-{count}-{bool(installation)}", installation or bench.ours, entries(count))
 
 
 def repeated_ids(bench, count):
@@ -68,9 +79,9 @@ def repeated_ids(bench, count):
     return new_repository(bench, f"repeated-{count}", bench.ours, feedback, inject=False)
 
 
-def conflicted_merge(bench, count):
+def conflicted_merge(bench, count, installation=None):
     """Two branches that each took the same IDs, for half of the entries."""
-    repository = new_repository(bench, f"conflicted-{count}", bench.ours)
+    repository = new_repository(bench, f"conflicted-{count}-{bool(installation)}", installation or bench.ours)
     for branch in ("ours", "theirs"):
         repository.git("checkout", "-q", "-b", branch, "main")
         repository.write(FEEDBACK, entries(count // 2, branch))
@@ -82,7 +93,7 @@ def conflicted_merge(bench, count):
 
 def run_on_a_copy(bench, repository, command, peaks):
     folder = shutil.copytree(repository.folder, bench.new_folder("copy") / "main")
-    usage = Repository(folder, bench.ours).run(command, env=NO_CACHE)
+    usage = Repository(folder, repository.installation).run(command, env=NO_CACHE)
     peaks.append(usage.megabytes)
     return usage
 
@@ -93,9 +104,9 @@ def many_entries(bench):
         ("`inject`", "inject", new_entries, 8, 150),
         ("`validate`", "validate", injected_entries, 10, 200),
         ("`ack`", "ack", injected_entries, 10, 200),
-        ("`status`", "status", injected_entries, 10, 200),
+        ("`status`", "status", injected_entries, 10, 150),
         ("`fix`, every ID repeated", "fix", repeated_ids, 10, 200),
-        ("`fix`, a conflicted merge", "fix", conflicted_merge, 10, 200),
+        ("`fix`, a conflicted merge", "fix", conflicted_merge, 10, 150),
     ):
         peaks = []
         runs = {count: partial(run_on_a_copy, bench, prepare(bench, count), command, peaks) for count in (10_000, 1000)}
@@ -103,3 +114,17 @@ def many_entries(bench):
         ratio = bench.judged(name, seconds[10_000] / seconds[1000], bar)
         memory = bench.judged(f"{name} (memory)", max(peaks), memory_bar, unit=" MB", digits=0)
         bench.row(name, milliseconds(seconds[10_000]), milliseconds(seconds[1000]), *ratio, *memory)
+
+
+def beside_release(bench):
+    if bench.release is None:
+        return
+    bench.table("With 10,000 entries", "Time", "Release", "Ratio", "At most")
+    for name, command, prepare in (
+        ("`status`", "status", injected_entries),
+        ("A conflicted `fix`", "fix", conflicted_merge),
+    ):
+        repositories = [prepare(bench, 10_000), prepare(bench, 10_000, bench.release)]
+        runs = {repository: partial(run_on_a_copy, bench, repository, command, []) for repository in repositories}
+        ours, release = bench.seconds_of(runs, rounds=3, warm_up_rounds=0).values()
+        bench.row(name, milliseconds(ours), milliseconds(release), *bench.judged(name, ours / release, 0.5))

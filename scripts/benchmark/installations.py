@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from environment import CHECKOUT, OWN_GIT, development_tools, publish
 
-RELEASE = "71d14c1"  # The commit of version 0.1.0.
+RELEASE = "bd75bfc"  # The commit of version 0.2.0.
 # These would change what a command does: they tell of git, a hook runner, CI or an agent's shell.
 _FOREIGN_PREFIXES = (
     *("GIT_", "PRE_COMMIT", "PREK_", "GITHUB_", "CI_", "FEEDBACK_HOOKS_", "PYTHON", "COVERAGE_"),

@@ -89,13 +89,20 @@ def new_repository(bench, name, installation, feedback="", inject=True):
 
 
 def repository_in_use(bench, name):
-    """Every feature is on: `setup` has run, so `guard` too, and there are notes, five entries and some answers."""
+    """Every feature is on: `setup` has run, and there are notes, typed, said and shared entries, answers and rules."""
     repository = new_repository(bench, name, bench.ours, "# FEEDBACK\n\n## Notes\n\nKeep the audit table.\n\n")
+    for number in range(20):
+        repository.write(f"billing/part_{number}.py", "")
     repository.run("setup", "--client", "claude")
     repository.commit_all()
-    repository.run("say", "Do not touch the billing tables", "--impact", "blocker")
+    repository.run("say", "The staging database is down", "--impact", "blocker", "--share")
     for number in range(2, 6):
         repository.run("say", f"Export {number} drops the last row")
+    repository.write(FEEDBACK, repository.read(FEEDBACK) + "## Entries\n\n" + entry(6, "Import"))
+    repository.run("inject")
+    repository.run("rule", "Leave billing alone", "--protect", "/billing/", "--until", "7d")
+    repository.run("rule", "Never push", "--forbid-command", "git push", "--share")
+    repository.run("rule", "Skip no test", "--forbid-text", "@skip")
     repository.commit_all()
     repository.run("reply", "1", "Understood.", env=AS_AGENT)
     repository.run("resolve", "2", "Mended the loop bound.", env=AS_AGENT)

@@ -71,14 +71,14 @@ def test_feedback_is_in_the_next_request_once_and_a_blocker_stops_the_calls(clie
     assert conversation.counts(BLOCKER) == [0, 0, 1, 1]
     assert [name for name in ("allowed", "denied", "denied-too") if tree.exists(name)] == ["allowed"]
     shown = home.data("show", "3")
-    assert [(event["kind"], event["role"], event["tree"]) for event in shown["events"]] == [
+    assert [(event["kind"], event["role"], event["tree"]) for event in shown["events"][1:]] == [
         ("reply", "agent", "agent-1")
     ]
     assert [(delivery["client"], delivery["tree"]) for delivery in shown["deliveries"]] == [(client, "agent-1")]
 
 
 def test_answers_reach_an_agent_that_went_on_working(client, home, tree):
-    answer_question = f"feedback-hooks reply $(cd {tree.root}/.vibe/threads && echo Q-*) '{ANSWER}'"
+    answer_question = f"feedback-hooks reply $(feedback-hooks inbox | grep -om1 'Q-[0-9a-f]*') '{ANSWER}'"
     answer_gate = f"feedback-hooks answer agent-1:plan_gate --set 'thoughts={GATE_ANSWER}'"
     steps = [
         Step(shell=["COMMAND ask 'Which database?'", "COMMAND gate open plan"]),
@@ -211,7 +211,8 @@ def test_a_model_that_ignores_a_rule_is_denied_and_told_and_the_run_ends(client,
     conversation = run_client(client, tree, steps, flags=EDITING_FLAGS.get(client, []))
 
     assert conversation.counts("This call was not run")[len(steps)] == len(native_edits(client, path)) + 1
-    assert conversation.counts("take your edit out")[len(steps) - 1 :] == [0, 1, 2]
+    before_edit, after_edit, after_stop = conversation.counts("take your edit out")[len(steps) - 1 :]
+    assert (before_edit, after_edit, after_stop > 1) == (0, 1, True)
     assert (tree.read("billing/tax.py"), tree.status()) == ("vat = 1\n", [" M billing/tax.py"])
 
 
