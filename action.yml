@@ -61,10 +61,11 @@ runs:
           *) base=${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF} ;;
         esac
 
+        # Even with no base, only history shows whether a deleted issue had been settled.
+        if is_shallow; then
+          fetch --unshallow origin "$(git rev-parse HEAD)"
+        fi
         if [ -n "$base$BASE" ]; then
-          if is_shallow; then
-            fetch --unshallow origin "$(git rev-parse HEAD)"
-          fi
           fork=$(event pull_request.head.repo.clone_url)
           target=$(event pull_request.base.repo.clone_url)
           if [ "$fork" != "$target" ]; then

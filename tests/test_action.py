@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from support import CHECKOUT, FEEDBACK, SETTINGS, Repo, documented, entry
+from support import CHECKOUT, FEEDBACK, SETTINGS, STATE, STATE_TEXT, Repo, documented, entry
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
 INSTALL, FETCH, CHECK = ACTION["runs"]["steps"]
@@ -126,10 +126,13 @@ def test_a_base_that_cannot_be_fetched_is_an_error_with_its_fix(topic):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "event"), [("schedule", {}), ("push", {"ref": "refs/tags/v1", "before": NO_COMMIT})])
-def test_an_event_with_no_base_needs_no_history(topic, name, event):
-    checkout = check_out(topic, "refs/heads/topic", name, event)
-    assert run_action(checkout).code == 0
-    assert checkout.git("rev-parse", "--is-shallow-repository").out == "true\n"
+def test_with_no_base_an_issue_that_was_settled_and_then_deleted_is_not_lost(repo, name, event):
+    repo.add_injected("Mend the export")
+    repo.replace(STATE, "Status: OPEN", "Status: RESOLVED")
+    repo.commit()
+    repo.write(STATE, STATE_TEXT)
+    repo.commit()
+    assert run_action(check_out(repo, "refs/heads/main", name, event), strict="true").code == 0
 
 
 @pytest.mark.slow
