@@ -9,6 +9,8 @@ import stat
 import pytest
 from support import FEEDBACK, HISTORY, LOOP_RESULT, STATE, STATE_TEXT, entry
 
+from feedback_hooks.channel.identifiers import derived_key
+
 ISSUE = """\
 - [ ] ISSUE-001: FEEDBACK-001 - Title 1
   - Impact: MAJOR
@@ -148,6 +150,7 @@ def test_each_file_keeps_its_encoding_and_line_ends(channel, encoding):
     channel.write(STATE, saved(STATE_TEXT))
     channel.ok("inject")
     assert (channel.root / FEEDBACK).read_bytes() == saved(entry(issue=1))
+    issue = ISSUE.replace("0e03533c", derived_key("FEEDBACK-001", "Café", "About Café."))
     assert (channel.root / STATE).read_bytes() == saved(STATE_TEXT.replace("- None.\n", issue))
 
 

@@ -1,7 +1,6 @@
 """One run of `agent-hook`: from a client's event to its reply, which is sent only once it is on record."""
 
 import json
-import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ from feedback_hooks.ledger.receipts import subjects_of
 from feedback_hooks.ledger.remember import keep_given, note_progress
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
-from feedback_hooks.repo.shell_command import shell_command
+from feedback_hooks.repo.shell_command import shell_command, shell_word
 
 
 def agent_hook(
@@ -79,7 +78,7 @@ def answer_event(
         *outer, project = projects_of(client, call, root)
         # The agent's commands would find the inner project, so the outer one's must be named.
         hooks = [
-            _prepared(hook, other, f"{command} --repo-root {shlex.quote(other.root.as_posix())}") for other in outer
+            _prepared(hook, other, f"{command} --repo-root {shell_word(other.root.as_posix())}") for other in outer
         ]
         hooks.append(_prepared(hook, project, command, run_prompt(project, payload, call)))
     except (FeedbackHooksError, OSError) as fault:

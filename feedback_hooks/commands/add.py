@@ -5,12 +5,13 @@ from feedback_hooks.channel.entry_rules import SCHEMA
 from feedback_hooks.channel.fields import CHOICE_FIELDS
 from feedback_hooks.channel.files import FEEDBACK, channel_path
 from feedback_hooks.commands.parser import Parser
-from feedback_hooks.commands.typed_text import has_terminal, read_piped_text
+from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.schema import load_schema
 from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.output.printing import Call, Outcome, show_diagnostics
+from feedback_hooks.repo import inputs
 
 _FLAG_OF_REQUIRED_FIELD = {
     "title": "TITLE",
@@ -36,7 +37,7 @@ def define_add(parser: Parser) -> None:
 def run_add(call: Call, owner: str | None = None, **values: str) -> Outcome:
     path = channel_path(call.project, FEEDBACK)
     missing = [flag for key, flag in _FLAG_OF_REQUIRED_FIELD.items() if key not in values]
-    if has_terminal():
+    if inputs.stdin_is_terminal():
         if missing:
             values = _completed_by_asking(values, owner)
     elif missing:

@@ -1,6 +1,5 @@
 """answer: a person fills in a gate, with flags or at prompts."""
 
-import sys
 from collections.abc import Mapping, Sequence
 
 from feedback_hooks.api.answer import open_form, submit
@@ -12,6 +11,7 @@ from feedback_hooks.formats.wording import quoted
 from feedback_hooks.gates.answer import GateForm, Value, keys_hint
 from feedback_hooks.gates.trees import GateLocation
 from feedback_hooks.output.printing import CLEAR, Call, Outcome
+from feedback_hooks.repo import inputs
 
 
 def define_answer(parser: Parser) -> None:
@@ -44,7 +44,7 @@ def run_answer(call: Call, name: str, settings: Sequence[str] = ()) -> Outcome:
 def _values(form: GateForm, settings: Sequence[str]) -> Mapping[str, Value]:
     if settings:
         return _values_from_flags(form, settings)
-    if not sys.stdin.isatty():
+    if not inputs.stdin_is_terminal():
         hint = f"Run it in a terminal, or give --set KEY=VALUE. {keys_hint(form.fields)}"
         raise InvalidInputError(error("usage", "there is no terminal to ask in, and no --set", hint))
     from feedback_hooks.commands.answer_prompts import ask_for_values  # It loads questionary.

@@ -14,8 +14,8 @@ from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
-from feedback_hooks.commands.typed_text import has_terminal
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.repo import inputs
 
 # Longer than the gaps within a paste, and too short for a person to notice.
 _PAUSE_SECONDS = 0.1
@@ -49,7 +49,7 @@ def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -
 
 
 def _require_terminal() -> None:
-    if not has_terminal():
+    if not inputs.stdin_is_terminal():
         hint = "Run it in a terminal, or give the values as flags: see --help."
         raise InvalidInputError(error("usage", "there is no terminal to ask in", hint))
 

@@ -12,17 +12,6 @@ from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.git_process import git_program
 
 
-def has_terminal() -> bool:
-    """Whether a person can type on stdin. Windows calls its null device a terminal too, but it is no console."""
-    if sys.platform == "win32" and sys.stdin.isatty():  # pragma: no cover
-        import ctypes
-        import msvcrt
-
-        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
-        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
-    return sys.stdin.isatty()
-
-
 def read_piped_text(limit: int) -> str:
     """All of stdin, which may hold `limit` bytes."""
     inputs.not_replayable()

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
 from feedback_hooks.formats.wording import counted, shorten
 from feedback_hooks.gates.store import Gate, GateStore
 from feedback_hooks.repo.notifier import Notification, notify
+from feedback_hooks.repo.shell_command import shell_word
 from feedback_hooks.repo.trees import this_tree
 
 _QUESTION_CHARACTERS = 500  # It leaves room in the message for where to answer.
@@ -20,7 +20,7 @@ def announce(store: GateStore, questions: Sequence[str]) -> list[Diagnostic]:
     name = store.file_name.removesuffix(".yaml")
     if store.project.repository:
         name = f"{this_tree(store.project).name}:{name}"
-    message = f"Run `feedback-hooks answer {shlex.quote(name)}`, or edit {store.project.absolute(store.path)}"
+    message = f"Run `feedback-hooks answer {shell_word(name)}`, or edit {store.project.absolute(store.path)}"
     if questions:
         message = shorten("\n".join(questions), _QUESTION_CHARACTERS) + "\n" + message
     return notify(store.project, Notification("opened", title, message, store.id, store.type.name, store.path))

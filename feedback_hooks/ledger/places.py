@@ -304,6 +304,8 @@ class Places:
 
     @property
     def is_on_default_branch(self) -> bool:
+        if inputs.variable("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME") or inputs.variable("GITHUB_HEAD_REF"):
+            return False  # A request may come from a fork's own main.
         name = inputs.variable("CI_DEFAULT_BRANCH") or self.default_branch.name
         if self.base and self.default_branch.is_guess:  # A CI job may have checked out nothing but the request.
             name = inputs.variable("CI_DEFAULT_BRANCH") or self.base.name.removeprefix("origin/")

@@ -195,6 +195,13 @@ def git_result(top: str, locations: Locations, arguments: Arguments, stdin: byte
 
 def stdin_is_terminal() -> bool:
     """This needs no note, since runs are filed by which of their streams are terminals."""
+    if sys.platform == "win32" and sys.stdin.isatty():  # pragma: no cover
+        # Windows calls its null device a terminal too, but it is no console.
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
     return sys.stdin.isatty()
 
 

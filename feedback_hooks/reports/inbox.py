@@ -1,6 +1,5 @@
 """`inbox`: what awaits a person in any work tree or branch, worst and oldest first."""
 
-import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from feedback_hooks.ledger.places import UNREADABLE, Place, Places
 from feedback_hooks.ledger.standing import Overall, Reason, Standing, State, is_settled_by_hand, unread_by_person
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import StrPath
+from feedback_hooks.repo.shell_command import shell_word
 from feedback_hooks.repo.trees import Tree
 from feedback_hooks.reports.presence import NO_CLIENT, presence_in
 from feedback_hooks.reports.rows import entry_row, is_merged
@@ -74,7 +74,7 @@ def _breaches(ledger: Ledger) -> Iterator[InboxItem]:
     for key, paths_by_tree in breaches(ledger).items():
         found = ledger.here(ledger.by_key[key])
         for tree, paths in paths_by_tree.items():
-            command = f"{_PROGRAM} allow {ledger.ref(found)} --to {shlex.quote(tree)}"
+            command = f"{_PROGRAM} allow {ledger.ref(found)} --to {shell_word(tree)}"
             text = "\n".join(["An agent has broken this rule in:", *paths])
             yield InboxItem("broken", found.id, tree, text, command, Impact.BLOCKER.value, found.title)
 
@@ -87,7 +87,7 @@ def _gates(places: Places, tree: Tree) -> Iterator[InboxItem]:
         if tree != places.here:
             name = f"{tree.name}:{name}"
         item = InboxItem(
-            "gate", gate.name, tree.name, gate.text, f"{_PROGRAM} answer {shlex.quote(name)}", _AN_AGENT_WAITS
+            "gate", gate.name, tree.name, gate.text, f"{_PROGRAM} answer {shell_word(name)}", _AN_AGENT_WAITS
         )
         if gate.opened:
             item = item._replace(time=format_time(gate.opened.timestamp()))
@@ -105,7 +105,7 @@ def _decisions_without_entry(places: Places, tree: Tree) -> Iterator[InboxItem]:
         ):
             continue  # It is listed once, as home's.
         name = issue.id or one_line(issue.title)[:40]
-        command = f"{_PROGRAM} say --to {shlex.quote(tree.name)} {shlex.quote(f'Decision on {name}: ...')}"
+        command = f"{_PROGRAM} say --to {shell_word(tree.name)} {shell_word(f'Decision on {name}: ...')}"
         yield InboxItem("decision", issue.id, tree.name, issue.title, command, (issue.impact or Impact.MAJOR).value)
 
 
@@ -196,7 +196,7 @@ def _of_open_entry(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) 
     for tree in lost:
         command = f"{_PROGRAM} fix"
         if tree != ledger.places.here:
-            command += f" --repo-root {shlex.quote(str(ledger.places.files_of(tree).project.root))}"
+            command += f" --repo-root {shell_word(str(ledger.places.files_of(tree).project.root))}"
         yield item._replace(kind="lost", tree=tree.name, command=command)
     if found.feedback.is_nowhere and not lost:
         text = "No tree or branch has it any more. Reopen it to put it back here, or withdraw it."
