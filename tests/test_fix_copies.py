@@ -1,8 +1,10 @@
 """An entry that reaches a branch twice, by a squash merge or a cherry-pick and then by a rebase, stays one."""
 
+import re
+
 import pytest
 from fix_support import assert_sound, deliver, ids, merge, on_branch, rebase, rows, write_entry
-from support import FEEDBACK, STATE, STATE_TEXT, entry
+from support import FEEDBACK, HISTORY, STATE, STATE_TEXT, entry
 
 
 def squash(repo, branch):
@@ -127,3 +129,62 @@ def test_an_issue_that_one_side_put_back_survives_a_merge(repo):
     deliver(repo, "Main")
     merge(repo, "topic")
     assert rows(repo)["Lost"].issue_status == "OPEN"
+
+
+def test_a_renumbered_entry_keeps_its_key_when_its_issue_is_lost(repo):
+    with on_branch(repo, "topic"):
+        deliver(repo, "Topic")
+        (key,) = re.findall(r"\(Key (\w+)\)", repo.read(STATE))
+    deliver(repo, "Main")
+    squash(repo, "topic")
+    repo.write(STATE, STATE_TEXT)
+    repo.ok("fix")
+    assert f"(Key {key})" in repo.read(STATE).partition("FEEDBACK-002 - Topic")[2]
+
+
+def test_a_copy_is_known_by_its_key_although_its_old_id_is_free(repo):
+    with on_branch(repo, "topic"):
+        write_entry(repo, "Topic")
+    write_entry(repo, "Main")
+    repo.commit()
+    squash(repo, "topic")
+    repo.replace(FEEDBACK, entry(1, "Main"), entry(1, "Topic"))
+    repo.ok("fix")
+    assert_sound(repo, ["Topic"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", [("amend", "2", "--impact", "BLOCKER"), ("accept", "2")])
+def test_a_rebase_after_the_squashed_entry_has_moved_on(repo, command):
+    with on_branch(repo, "topic"):
+        deliver(repo, "Topic")
+    deliver(repo, "Main")
+    squash(repo, "topic")
+    repo.ok(*command)
+    repo.commit()
+    rebase_and_fix(repo, "topic")
+    assert ids(repo) == {"Main": (1, 1), "Topic": (2, 2)}
+    assert (repo.read(STATE) + repo.read(HISTORY)).count(" - Topic\n") == 1
+
+
+@pytest.mark.parametrize("more_words", ["", "  - Triage: In the copy.\n"])
+def test_the_finished_issue_of_a_copy_gives_up_its_ids(repo, more_words):
+    deliver(repo, "Once")
+    repo.ok("accept", "1")
+    issue, record = re.findall(r"(?m)^- .*\n(?:  .*\n)+", repo.read(HISTORY))
+    repo.replace(HISTORY, issue, issue + issue.replace("-001", "-007") + more_words)
+    repo.append(HISTORY, record.replace("-001", "-007"))
+    repo.ok("fix")
+    assert "-007" not in repo.read(HISTORY)
+    assert repo.read(HISTORY).count(issue) == 1 + bool(more_words)
+    assert more_words in repo.read(HISTORY)
+
+
+def test_a_cherry_pick_brings_no_issue_without_its_entry(repo):
+    with on_branch(repo, "topic"):
+        write_entry(repo, "Left behind")
+        repo.commit()
+        write_entry(repo, "Picked")
+        repo.ok("inject")
+    cherry_pick(repo, "topic")
+    assert_sound(repo, ["Picked"])

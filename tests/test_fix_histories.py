@@ -255,7 +255,8 @@ WEIGHTS = {
 }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+# In 5 and 21, a picked commit injects an entry that it did not add. In 22, a branch is rebased again and again.
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 5, 21, 22}))
 def test_random_rough_histories_leave_each_entry_open_or_settled_with_one_issue(repo, seed):
     team = Team(repo, random.Random(seed))
     for action in team.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=40):

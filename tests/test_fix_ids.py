@@ -2,7 +2,7 @@
 
 import pytest
 from fix_support import assert_sound, deliver, ids, merge_by_hand
-from support import FEEDBACK, LOOP_RESULT, STATE, entry
+from support import FEEDBACK, HISTORY, LOOP_RESULT, STATE, entry
 
 from feedback_hooks.channel.loop_result import state_hash
 from feedback_hooks.formats.textfile import TextFile
@@ -86,3 +86,14 @@ def test_an_entry_does_not_take_the_issue_of_a_record_with_the_same_ids(repo):
     repo.write(FEEDBACK, entry(1, "Live", issue=1))
     repo.ok("fix")
     assert_sound(repo, ["Archived", "Live"])
+
+
+def test_an_open_entry_that_was_archived_under_a_taken_id_is_renumbered(channel):
+    merge_by_hand(channel, "First", "Second")
+    channel.replace(FEEDBACK, "FEEDBACK-001: Second", "FEEDBACK-002: Second")
+    channel.ok("fix")
+    channel.ok("ack")
+    for path in (STATE, HISTORY):
+        channel.replace(path, "FEEDBACK-002", "FEEDBACK-001")
+    assert "FEEDBACK-001 -> FEEDBACK-002: Second" in channel.ok("fix").out
+    assert_sound(channel, ["First", "Second"])

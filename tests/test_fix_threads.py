@@ -2,7 +2,7 @@
 
 import pytest
 from fix_support import conflicted_paths, deliver, merge, on_branch, rebase, rows
-from support import STATE, STATE_TEXT
+from support import HISTORY, STATE, STATE_TEXT
 
 
 @pytest.fixture
@@ -90,3 +90,47 @@ def test_a_rebase_of_a_resolve_onto_a_withdrawal(repo):
     repo.commit()
     rebase(repo, "topic")
     assert rows(repo)["Shared"].issue_status == "RESOLVED"
+
+
+def finished_issues(repo):
+    return repo.read(HISTORY).partition("## Finished issues")[2].partition("## Feedback archive")[0]
+
+
+@pytest.mark.parametrize("has_history", [False, True])
+def test_issues_that_the_sides_accepted_under_one_id_are_both_kept(clones, has_history):
+    repo, other = clones
+    if has_history:
+        repo.ok("accept", "1")
+        repo.commit()
+        other.git("pull", "-q")
+    for clone, title in ((repo, "Ours"), (other, "Theirs")):
+        deliver(clone, title)
+        clone.ok("accept", "2")
+    pull(repo, other)
+    assert "ISSUE-002: FEEDBACK-002 - Ours\n" in finished_issues(repo)
+    assert "ISSUE-003: FEEDBACK-003 - Theirs\n" in finished_issues(repo)
+    assert finished_issues(repo).count("  - Proposed action: Mend it.\n") == 2 + has_history
+    assert repo.read(HISTORY).count("## ") == 2
+
+
+@pytest.mark.parametrize("words", [("Same", "Same"), ("Ours", "Theirs")])
+def test_both_sides_accept_one_entry(clones, words):
+    for clone, text in zip(clones, words, strict=True):
+        clone.ok("reply", "1", text)
+        clone.ok("accept", "1")
+    repo, other = clones
+    pull(repo, other)
+    assert [finished_issues(repo).count(text) for text in words] == [1, 1]
+    assert repo.read(HISTORY).count("-> ISSUE-001") == 1
+    assert "Shared" not in repo.read(STATE)
+
+
+def test_an_archive_on_one_side_and_an_accept_on_the_other(clones):
+    repo, other = clones
+    deliver(repo, "Ours")
+    repo.ok("ack")
+    deliver(other, "Theirs")
+    other.ok("accept", "2")
+    pull(repo, other)
+    assert "ISSUE-003: FEEDBACK-003 - Theirs\n" in finished_issues(repo)
+    assert repo.read(HISTORY).partition("## Feedback archive")[2].count(" -> ") == 3

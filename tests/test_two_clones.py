@@ -31,9 +31,12 @@ class Clone:
             arguments.remove(text)
         if kind == "amend" and chance.random() < 0.5:
             arguments += ["--impact", chance.choice(["BLOCKER", "MINOR"])]
+        events_before = self.state()[entry]["events"]
         repo.ok(*arguments)
         repo.commit(kind)
-        self.heard[entry, kind, text] = set(self.heard)
+        is_repeat = kind == "accept" and events_before[-1:] == [("accept", "")] and not self.should_be_open(entry)
+        if not (is_repeat and self.state()[entry]["events"] == events_before):  # That is recorded once.
+            self.heard[entry, kind, text] = set(self.heard)
 
     def pull(self, other, how):
         step = self.repo.git("pull", how, "--no-edit", other.repo.root, "main", check=False)

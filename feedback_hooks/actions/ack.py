@@ -8,7 +8,7 @@ from datetime import date
 
 from feedback_hooks.actions.inject import Delivery
 from feedback_hooks.actions.staging import stage_new_archive
-from feedback_hooks.channel.archive import UNSETTLED_LINE, record_lines, says_unsettled
+from feedback_hooks.channel.archive import FINISHED_ISSUES, UNSETTLED_LINE, record_lines, says_unsettled
 from feedback_hooks.channel.checks import check_processed, lost_issues
 from feedback_hooks.channel.entry_edits import store_keys
 from feedback_hooks.channel.feedback_file import FeedbackFile
@@ -25,8 +25,6 @@ from feedback_hooks.ledger.remember import note_progress
 from feedback_hooks.repo.root import StrPath, open_project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import update
-
-_ISSUES_TITLE = "Finished issues"
 
 
 @dataclass(frozen=True)
@@ -146,10 +144,10 @@ def archive_issues(channel: Channel, keys: Iterable[str]) -> Channel:
 def _with_finished_issues(channel: Channel, lines: list[str]) -> TextFile:
     """Their section goes above the records. An archive that ends the file is quicker to read."""
     records = channel.archive.section
-    section = find_section(records.outline, _ISSUES_TITLE)
+    section = find_section(records.outline, FINISHED_ISSUES)
     if section.heading is None and records.heading:
         row = records.heading.start
-        return channel.history.edited([(row, row, channel.history.joined([f"## {_ISSUES_TITLE}", "", *lines, ""]))])
+        return channel.history.edited([(row, row, channel.history.joined([f"## {FINISHED_ISSUES}", "", *lines, ""]))])
     rows = range(section.start, section.end)
     return section.appended(lines, max((row + 1 for row in rows if section.outline.lines[row].strip()), default=0))
 

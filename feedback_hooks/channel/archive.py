@@ -16,15 +16,18 @@ from feedback_hooks.channel.identifiers import (
     with_plain_newlines,
     without_peoples_text,
 )
+from feedback_hooks.channel.issue import Issue
 from feedback_hooks.channel.lines import Form, classify
 from feedback_hooks.channel.quoting import field_lines, quoted_lines, read_body, text_lines, unquoted
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.channel.sections import Section, find_section
+from feedback_hooks.channel.state import issues_in
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile
 
 WITHDRAWN = "withdrawn"
+FINISHED_ISSUES = "Finished issues"
 UNSETTLED_TEXT = "When archived: unsettled"
 UNSETTLED_LINE = f"  - {UNSETTLED_TEXT}"
 # A formatter may change the bullet, or the spaces after it.
@@ -192,6 +195,14 @@ class Archive:
     def records(self) -> tuple[Record, ...]:
         """The records under `## Feedback archive`."""
         return tuple(self._record(index) for index in self._indexes_in_section)
+
+    @cached_property
+    def finished_issues(self) -> tuple[Issue, ...]:
+        """The issues that `accept` has moved here. One that was reopened and accepted again is here twice."""
+        if FINISHED_ISSUES not in self.file.text:
+            return ()
+        section = find_section(self.section.outline, FINISHED_ISSUES)
+        return tuple(issues_in(section.outline, range(section.start, section.end), in_section=True))
 
     @property
     def record_count(self) -> int:

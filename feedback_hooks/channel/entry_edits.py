@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 
 from feedback_hooks.channel.archive import WITHDRAWN, Record
 from feedback_hooks.channel.fields import Impact, Owner
-from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.files import FEEDBACK, Channel
 from feedback_hooks.channel.identifiers import KEY_COMMENT, key_comment
 from feedback_hooks.channel.lines import classify, processed_marker
+from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 
@@ -17,7 +18,7 @@ from feedback_hooks.formats.textfile import LineEdit, TextFile
 def _edited(channel: Channel, in_feedback: list[LineEdit], in_history: list[LineEdit]) -> Channel:
     files = []
     if in_feedback:
-        files.append(channel.feedback.file.edited(in_feedback))
+        files.append(channel.file(FEEDBACK).edited(in_feedback))
     if in_history:
         files.append(channel.history.edited(in_history))
     return channel.with_files(files)
@@ -25,19 +26,24 @@ def _edited(channel: Channel, in_feedback: list[LineEdit], in_history: list[Line
 
 def store_keys(channel: Channel, keys: Iterable[str]) -> Channel:
     """Store each key in its entry and its record, where it is not stored yet."""
-    return replace_keys(channel, {key: key for key in keys})
+    return with_keys(channel, map(channel.link, dict.fromkeys(keys)))
 
 
 def replace_keys(channel: Channel, new_keys: Mapping[str, str]) -> Channel:
     """Store a new key in the entry and the record that each old one names."""
+    return with_keys(channel, [channel.link(old_key)._replace(key=key) for old_key, key in new_keys.items()])
+
+
+def with_keys(channel: Channel, links: Iterable[Link]) -> Channel:
+    """Store the key of each link. They may be from before a change of IDs, since that moves no row."""
     in_feedback = []
     in_history = []
-    for old_key, new_key in new_keys.items():
-        link = channel.link(old_key)
-        if link.entry and link.entry.fields and link.entry.stored_key != new_key:
-            in_feedback.append(_key_edit(channel.feedback.file, link.entry, new_key))
-        if link.record and link.record.stored_key != new_key:
-            in_history.append(_key_edit(channel.history, link.record.as_entry(), new_key))
+    feedback_file = channel.file(FEEDBACK)
+    for link in links:
+        if link.entry and link.entry.fields and link.entry.stored_key != link.key:
+            in_feedback.append(_key_edit(feedback_file, link.entry, link.key))
+        if link.record and link.record.stored_key != link.key:
+            in_history.append(_key_edit(channel.history, link.record.as_entry(), link.key))
     return _edited(channel, in_feedback, in_history)
 
 

@@ -131,7 +131,7 @@ class Channel:
     @property
     def exists(self) -> bool:
         """Whether there is a FEEDBACK.md."""
-        return self.feedback.file.exists
+        return self.file(FEEDBACK).exists
 
     @property
     def is_in_use(self) -> bool:

@@ -30,7 +30,7 @@ class _Rule(NamedTuple):
     confirms: Callable[[Holder, Issue], bool]
 
 
-def same_title(one: Holder, other: Holder | Issue) -> bool:
+def same_title(one: Holder | Issue, other: Holder | Issue) -> bool:
     return one.title == other.title or plain_words(one.title) == plain_words(other.title)
 
 
@@ -177,6 +177,11 @@ class Link(NamedTuple):
         if self.original.stored_key or self.issue is None:
             return self.original.stored_key
         return self.issue.stored_key
+
+    @property
+    def claimed_key(self) -> str:
+        """The key that it would have if it were alone. `key` is another if something else has taken that."""
+        return self.stored_key or derived_key(self.id, self.title, self.value("description"))
 
     def value(self, key: str) -> str:
         return self.original.value(key)

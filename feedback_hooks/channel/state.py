@@ -49,9 +49,9 @@ class StateFile(NamedTuple):
 def scan_state(file: TextFile) -> StateFile:
     outline = read_outline(file)
     section = find_section(outline, "Active issues")
-    inside = list(_issues_in(outline, range(section.start, section.end), in_section=True))
-    before = _issues_in(outline, range(section.start), in_section=False)
-    after = _issues_in(outline, range(section.end, len(outline.lines)), in_section=False)
+    inside = list(issues_in(outline, range(section.start, section.end), in_section=True))
+    before = issues_in(outline, range(section.start), in_section=False)
+    after = issues_in(outline, range(section.end, len(outline.lines)), in_section=False)
 
     issues = [issue for issue in inside if issue.has_checkbox and not _is_template(issue)]
     damaged = [issue for issue in inside if not issue.has_checkbox]
@@ -75,7 +75,7 @@ def _is_template(issue: Issue) -> bool:
     return not issue.feedback_id and ("<short title>" in issue.title or issue.title.lower() in ("none", "none."))
 
 
-def _issues_in(outline: Outline, rows: range, in_section: bool) -> Iterator[Issue]:
+def issues_in(outline: Outline, rows: range, in_section: bool) -> Iterator[Issue]:
     start: int | None = None
     end = 0
     for row in rows:

@@ -1,9 +1,12 @@
 """Three-way merge of the channel's three files, from git's base, ours and theirs."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from feedback_hooks.channel.checks import reused_ids
+from feedback_hooks.channel.entry_edits import with_keys
 from feedback_hooks.channel.files import HISTORY, STATE, Channel
+from feedback_hooks.channel.links import Link
 from feedback_hooks.formats.diagnostics import raise_errors
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.merge.alignment import Renames, align
@@ -14,7 +17,7 @@ from feedback_hooks.merge.items import MERGED_FILES, item_spans, prose_rows
 from feedback_hooks.merge.line_merge import Sides
 from feedback_hooks.merge.operation import Contents, Operation
 from feedback_hooks.merge.renumbering import renumber
-from feedback_hooks.merge.threads import settled_by_threads, with_keys_of_threads, with_shared_keys
+from feedback_hooks.merge.threads import settled_by_threads
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
@@ -38,12 +41,10 @@ def merge_channel(source: Source, operation: Operation, keeper_is_ours: bool) ->
     untracked = _untracked_files(source, operation)
 
     alignment = align(base, keeper, mover, untracked)
-    if alignment.moves:
-        mover = with_keys_of_threads(mover, mover.links.all())
     base = _renamed(base, alignment.base, keeper)
-    mover = _renamed(mover, alignment.mover, keeper)
+    mover = with_keys(_renamed(mover, alignment.mover, keeper), _deriving_other_keys(mover, alignment.mover))
     sides = Sides(base, keeper, mover, keeper_is_ours, operation.git)
-    sides = settled_by_threads(with_shared_keys(sides))
+    sides = settled_by_threads(_with_shared_keys(sides))
 
     files = []
     for name in MERGED_FILES:
@@ -90,6 +91,29 @@ def _renamed(channel: Channel, renames: Renames, keeper: Channel) -> Channel:
             lines[row] = renames.apply(lines[row])
         files.append(file.with_text("".join(lines)))
     return channel.with_files(files)
+
+
+def _deriving_other_keys(channel: Channel, renames: Renames) -> Iterator[Link]:
+    """Those whose ID, or an ID in whose words, is about to change. They must store the key that they have now."""
+    for link in channel.links.all():
+        derived_from = f"{link.id} {link.title} {link.value('description')}"
+        if renames.apply(derived_from) != derived_from:
+            yield link
+
+
+def _with_shared_keys(sides: Sides) -> Sides:
+    """A key that one side has stored goes into every version of that entry, so that the merge cannot drop it."""
+    links = [*sides.mover.links.all(), *sides.keeper.links.all()]
+    stored = {link.id: link for link in links if link.id and link.key == link.original.stored_key}
+
+    def with_stored_keys(channel: Channel) -> Channel:
+        keyless = [link for link in channel.links.all() if link.id in stored and not link.original.stored_key]
+        # The ID alone will not do: the archive may have two entries under one.
+        same = [link for link in keyless if title_words(link.title) == title_words(stored[link.id].title)]
+        return with_keys(channel, [link._replace(key=stored[link.id].key) for link in same])
+
+    base, keeper, mover = map(with_stored_keys, (sides.base, sides.keeper, sides.mover))
+    return sides._replace(base=base, keeper=keeper, mover=mover)
 
 
 def _chained(first: list[Move], second: list[Move]) -> list[Move]:

@@ -1,22 +1,27 @@
 """Removing the second copy of an entry or an issue.
 
 Git applies a commit cleanly even if a squash merge, a cherry-pick or `fix` has brought its entry already, under
-another number or into the archive. The copy then has the same words as the original, and an ID that is taken.
+another number or into the archive. The copy then has the original's key, which outlasts a renumbering. If one of
+the two stores no key, it is known by having the same words, and an ID that is taken.
 """
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from feedback_hooks.channel.entry_edits import replace_keys
+from feedback_hooks.channel.fields import impact_rank
 from feedback_hooks.channel.files import FEEDBACK, HISTORY, STATE, Channel
 from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.channel.issue import Issue, holds_entry
-from feedback_hooks.channel.links import MOST_CANDIDATES, Link
+from feedback_hooks.channel.links import MOST_CANDIDATES, Link, same_title
+from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.textfile import LineEdit, TextFile
 from feedback_hooks.merge.identity import (
     entry_words,
     have_different_keys,
     is_untouched,
+    issue_words,
     masked,
     title_words,
     with_new_ids,
@@ -42,6 +47,7 @@ def without_copies(channel: Channel) -> tuple[Channel, list[Copy]]:
             edits[FEEDBACK].append(_removal(channel.feedback.file, removed.entry.start, removed.entry.end))
         if removed.record:
             edits[HISTORY].append(_removal(channel.history, removed.record.start, removed.record.end))
+            edits[HISTORY] += _absorb_finished_issues(channel, removed, original)
         if removed.issue:
             edits[STATE] += _absorb_issue(channel, removed.issue, original)
     channel = channel.with_files(channel.file(name).edited(edits[name]) for name in edits if edits[name])
@@ -55,7 +61,8 @@ def _find_copies(channel: Channel) -> list[Copy]:
     """At most one for each original."""
     links = [link for link in channel.links.all() if link.id]
     uses = Counter(feedback_number(link.id) for link in links)
-    if len(uses) == len(links):
+    keys = {link: link.claimed_key for link in links}
+    if len(uses) == len(set(keys.values())) == len(links):
         return []
 
     def has_taken_id(link: Link) -> bool:
@@ -78,7 +85,9 @@ def _find_copies(channel: Channel) -> list[Copy]:
             candidates = originals[-MOST_CANDIDATES:]
             if not has_taken_id(link):
                 # The one whose ID clashes may have come further, and so be ranked as the original.
-                candidates = [other for other in candidates if other.entry and has_taken_id(other)]
+                candidates = [
+                    other for other in candidates if keys[other] == keys[link] or (other.entry and has_taken_id(other))
+                ]
             original = next((other for other in candidates if _is_copy(link, other)), None)
             if original:
                 copies.append(Copy(link, original))
@@ -95,11 +104,28 @@ def _is_copy(link: Link, original: Link) -> bool:
         return False
     if entry is None:
         return link.issue is not None and bool(original.issue_id) and holds_entry(link.issue, original_entry)
-    if entry.stored_key and entry.stored_key == original_entry.stored_key:
-        return entry_words(entry, masked) == entry_words(original_entry, masked)
-    # With no key to go by, an unprocessed entry that repeats an ID as well may have been pasted to say it again.
-    is_said_again = link.unprocessed and entry.number == original_entry.number
-    return not is_said_again and entry_words(entry) == entry_words(original_entry)
+    if _is_said_again(link, original):
+        return False
+    if link.claimed_key != original.claimed_key:
+        return entry_words(entry) == entry_words(original_entry)
+    if original_entry.stored_key and impact_rank(entry.impact) > impact_rank(original_entry.impact):
+        entry, original_entry = _without_impact(entry), _without_impact(original_entry)  # It is from before an `amend`.
+    return entry_words(entry, masked) == entry_words(original_entry, masked)
+
+
+def _is_said_again(link: Link, original: Link) -> bool:
+    """Whether someone may have pasted a finished entry back from the archive, to raise it anew."""
+    if not link.unprocessed or link.original.stored_key or link.id != original.id:
+        return False
+    return _is_finished(original) and not (original.issue and original.issue.is_unsettled)
+
+
+def _is_finished(link: Link) -> bool:
+    return link.entry is None and link.record is not None and not link.record.unsettled
+
+
+def _without_impact(entry: Entry) -> Entry:
+    return entry._replace(fields={key: field for key, field in entry.fields.items() if key != "impact"})
 
 
 def _removal(file: TextFile, start: int, end: int) -> LineEdit:
@@ -115,8 +141,7 @@ def _absorb_issue(channel: Channel, copy: Issue, original: Link) -> list[LineEdi
     entry = original.as_entry()
     assert entry is not None
     removal = _removal(state.file, copy.start, copy.end)
-    is_finished = original.entry is None and original.record is not None and not original.record.unsettled
-    if is_untouched(state.lines_of(copy), entry) and (original.issue or is_finished):
+    if is_untouched(state.lines_of(copy), entry) and (original.issue or _is_finished(original)):
         return [removal]
 
     header, *body = state.file.lines[copy.start : copy.end]
@@ -131,6 +156,22 @@ def _absorb_issue(channel: Channel, copy: Issue, original: Link) -> list[LineEdi
     fields = split_into_fields([state.file.line(row) for field in notes for row in range(field.row, field.end)])
     added = fields_not_in(fields, split_into_fields(state.lines_of(issue)))
     return [removal, (issue.end, issue.end, state.file.joined(added))]
+
+
+def _absorb_finished_issues(channel: Channel, copy: Link, original: Link) -> Iterator[LineEdit]:
+    """Edits of HISTORY.md, so that the copy's IDs, which may be another entry's, do not count as finished."""
+    history = channel.history
+    finished = [issue for issue in channel.archive.finished_issues if same_title(issue, copy.original)]
+    seen = set()
+    for issue in finished:
+        words = issue_words(history.bare_lines[issue.start : issue.end])
+        if (issue.id, issue.feedback_id) == (copy.issue_id, copy.id):
+            header = with_new_ids(history.line(issue.start), {issue.id: original.issue_id, copy.id: original.id})
+            if words in seen:
+                yield _removal(history, issue.start, issue.end)
+            else:
+                yield history.line_edit(issue.start, header)
+        seen.add(words)
 
 
 def _with_keys_of_copies(channel: Channel, copies: list[Copy]) -> Channel:

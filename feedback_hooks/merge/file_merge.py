@@ -18,7 +18,7 @@ def merge_file(sides: Sides, name: str, git_merged_it: bool) -> str:
         newline = sides.mover.file(name).newline
     base, kept, moved = (cut_into_pieces(side, name, newline) for side in (sides.base, sides.keeper, sides.mover))
     base_items, kept_items, moved_items = map(items_by_label, (base, kept, moved))
-    items = ItemMerge(sides, newline, git_merged_it).merge(base_items, kept_items, moved_items)
+    items = ItemMerge(sides, name, newline, git_merged_it).merge(base_items, kept_items, moved_items)
 
     # An item that stays although one side removed it must look to git like the other side's addition.
     on_both_sides = items.keys() & kept_items.keys() & moved_items.keys()

@@ -9,6 +9,7 @@ from feedback_hooks.channel.fields import CHOICE_FIELDS, Field, Owner
 from feedback_hooks.channel.files import Channel, channel_paths
 from feedback_hooks.channel.identifiers import id_pattern, plain_words, without_key
 from feedback_hooks.channel.issue import Issue, issue_lines
+from feedback_hooks.channel.links import Link
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import committed
@@ -108,6 +109,10 @@ class Seniority:
             if (plain_id, title_words(title)) in self._known_at[revision]:
                 return rank
         return len(self._revisions)
+
+    def is_committed(self, link: Link) -> bool:
+        """With no `revisions`, the files are themselves a commit's."""
+        return not self._revisions or self.rank(link.id, link.title) < len(self._revisions)
 
     def _ids_and_titles(self, revision: str) -> set[tuple[str, str]]:
         if self._project.repository is None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from feedback_hooks.channel.archive import Record
-from feedback_hooks.channel.files import Channel
+from feedback_hooks.channel.files import STATE, Channel
 from feedback_hooks.channel.identifiers import plain_words
 from feedback_hooks.channel.issue import Issue, issue_lines
 from feedback_hooks.channel.scanner import Entry
@@ -94,9 +94,10 @@ def _words(lines: list[str]) -> str:
 
 
 class ItemMerge(NamedTuple):
-    """The merge of one file's items. `git_merged_it` says that git found no conflict in that file."""
+    """The merge of the items of the file called `name`. `git_merged_it` says that git found no conflict in it."""
 
     sides: Sides
+    name: str
     newline: str
     git_merged_it: bool
 
@@ -132,7 +133,7 @@ class ItemMerge(NamedTuple):
             return self._merge_entry(base, kept, moved)
         if isinstance(kept.scanned, Record):
             return self._merge_record(base, kept, moved)
-        if isinstance(kept.scanned, Issue):
+        if isinstance(kept.scanned, Issue) and self.name == STATE:
             return merge_issue(self.sides, base, kept, moved, self.newline)
         return kept.text
 
@@ -171,8 +172,10 @@ class ItemMerge(NamedTuple):
         if isinstance(item.scanned, Entry) and self._ends_up_archived(item.scanned):
             return None
         if base is None:
-            if isinstance(item.scanned, Issue) and self._was_finished(item.scanned, own_side, other_side):
+            if self.name == STATE and self._is_needless(item, own_side, other_side):
                 return None
+            return item
+        if item.label in self.sides.reopened_issues:
             return item
         if _is_unchanged(base, item):
             return None
@@ -190,10 +193,22 @@ class ItemMerge(NamedTuple):
             return in_keeper and in_mover
         return in_keeper or in_mover
 
-    def _was_finished(self, issue: Issue, own_side: Channel, other_side: Channel) -> bool:
-        """Whether both sides have injected it since the base, and the other has gone on to remove it."""
-        is_new = self.sides.base.links.by_issue_id(issue.id) is None
-        return is_new and other_side.links.by_issue_id(issue.id) is not None and is_as_injected(own_side, issue)
+    def _is_needless(self, item: Item, own_side: Channel, other_side: Channel) -> bool:
+        """Whether one side has only injected it, while the other has finished it or is without its entry."""
+        issue = item.scanned
+        if not isinstance(issue, Issue) or self.sides.base.links.by_issue_id(issue.id):
+            return False
+        if item.label in self.sides.reopened_issues:
+            return False
+        was_finished = other_side.links.by_issue_id(issue.id) is not None
+        return (was_finished or self._lacks_inherited_entry(other_side, issue)) and is_as_injected(own_side, issue)
+
+    def _lacks_inherited_entry(self, side: Channel, issue: Issue) -> bool:
+        """That side has deleted it, or a cherry-pick has left behind the commit that added it."""
+        number = issue.feedback_number
+        if number is None or self.sides.base.links.by_feedback_number(number) is None:
+            return False
+        return side.links.by_feedback_number(number) is None
 
 
 def _same_lines(one: Item, other: Item) -> bool:

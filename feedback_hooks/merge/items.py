@@ -42,9 +42,12 @@ def item_spans(channel: Channel, name: str) -> list[ItemRows]:
         return [ItemRows(entry.start, entry.end, entry.id, entry) for entry in channel.feedback.entries]
     if name == HISTORY:
         records = channel.archive.records
-        return [ItemRows(record.start, record.end, f"{record.id} {record.issue}", record) for record in records]
-    spans = [ItemRows(issue.start, issue.end, issue.id, issue) for issue in channel.state.issues]
-    spans += [ItemRows(row, row + 1, PLACEHOLDER, None) for row in channel.state.section.placeholder_rows()]
+        spans = [ItemRows(record.start, record.end, f"{record.id} {record.issue}", record) for record in records]
+        # These are a log. With no label, each is known by its words, so a merge keeps every version of one.
+        spans += [ItemRows(issue.start, issue.end, "", issue) for issue in channel.archive.finished_issues]
+    else:
+        spans = [ItemRows(issue.start, issue.end, issue.id, issue) for issue in channel.state.issues]
+        spans += [ItemRows(row, row + 1, PLACEHOLDER, None) for row in channel.state.section.placeholder_rows()]
     return sorted(spans, key=lambda span: span.start)
 
 

@@ -82,7 +82,7 @@ def _marker(line: str, size: int) -> str:
 
 
 class Sides(NamedTuple):
-    """`keeper` is the side that keeps its numbers. `issues_with_threads` holds their IDs."""
+    """`keeper` is the side that keeps its numbers. The two sets hold the IDs of issues in which the sides differ."""
 
     base: Channel
     keeper: Channel
@@ -90,6 +90,7 @@ class Sides(NamedTuple):
     keeper_is_ours: bool
     git: Git
     issues_with_threads: frozenset[str] = frozenset()
+    reopened_issues: frozenset[str] = frozenset()
 
     def conflict(self, kept: str, moved: str, newline: str) -> str:
         if self.keeper_is_ours:

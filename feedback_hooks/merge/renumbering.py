@@ -4,16 +4,17 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import count
 from typing import NamedTuple, TypeVar
 
-from feedback_hooks.channel.entry_edits import set_issue_ids
-from feedback_hooks.channel.files import FEEDBACK, Channel
+from feedback_hooks.channel.entry_edits import set_issue_ids, with_keys
+from feedback_hooks.channel.files import FEEDBACK, HISTORY, Channel
 from feedback_hooks.channel.identifiers import feedback_id, issue_id
 from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.links import Link
+from feedback_hooks.channel.links import Link, same_title
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.ledger.places import Places, Scope
+from feedback_hooks.ledger.threads import Threads
 from feedback_hooks.merge.identity import ANY_ID, Move, Seniority, title_words, with_new_ids
 from feedback_hooks.merge.items import MERGED_FILES, item_spans
-from feedback_hooks.merge.threads import with_keys_of_threads
 
 _Numbered = TypeVar("_Numbered", Entry, Issue)
 
@@ -27,14 +28,12 @@ class Renumbering(NamedTuple):
 
 
 def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
-    moving_links = [channel.links.of_entry(entry) for entry in _entries_to_move(channel, seniority)]
-    channel = with_keys_of_threads(channel, moving_links)
-    # Storing a key may add a line, so the entries are looked up again.
     links = channel.links.all()
-    entry_ids = _new_entry_ids(channel, _entries_to_move(channel, seniority))
+    moving = [*map(channel.links.of_entry, _entries_to_move(channel, seniority)), *_records_to_move(channel)]
+    entry_ids = _new_entry_ids(channel, moving)
     issue_ids = _new_issue_ids(channel, links, seniority)
 
-    moves = [Move(entry.id, new_id, entry.title) for entry, new_id in entry_ids.items()]
+    moves = [Move(link.id, new_id, link.title) for link, new_id in entry_ids.items()]
     moves += [Move(issue.id, new_id, issue.title) for issue, new_id in issue_ids.items()]
     source_ids: dict[Issue, str] = {}
     markers: dict[str, str] = {}
@@ -42,8 +41,8 @@ def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
     for link in links:
         if link.issue is None:
             continue
-        if link.entry in entry_ids:
-            source_ids[link.issue] = entry_ids[link.entry]
+        if link in entry_ids:
+            source_ids[link.issue] = entry_ids[link]
         elif link.entry and _was_renumbered_by_hand(link.entry, link.issue):
             source_ids[link.issue] = link.entry.id
             moves_by_hand.append(Move(link.issue.feedback_id, link.entry.id, link.title))
@@ -51,10 +50,21 @@ def renumber(channel: Channel, seniority: Seniority) -> Renumbering:
         if holder and holder.issue:
             markers[link.key] = issue_ids.get(link.issue, link.issue.id)
 
-    renumbered = _with_issue_headers(channel, issue_ids, source_ids)
-    marked = set_issue_ids(channel, markers)
-    renumbered = _with_entry_ids(renumbered.with_files([marked.feedback.file, marked.history]), entry_ids)
+    renumbered = _with_issue_headers(set_issue_ids(channel, markers), issue_ids, source_ids)
+    renumbered = with_keys(_with_entry_ids(renumbered, entry_ids), _known_by_their_keys(channel, moving, seniority))
     return Renumbering(renumbered, moves + moves_by_hand, list(_ambiguous_mentions(channel, moves)))
+
+
+def _known_by_their_keys(channel: Channel, moving: list[Link], seniority: Seniority) -> list[Link]:
+    """A derived key changes with the ID, so it is stored if a thread, or another branch, may have it."""
+    if not moving:
+        return []
+    threads = Threads(Places(channel.source.project, Scope.OWN_FILES))
+
+    def may_be_on_a_branch(link: Link) -> bool:
+        return bool(link.id) and link.key == link.claimed_key and seniority.is_committed(link)
+
+    return [link for link in moving if threads.has(link.key) or may_be_on_a_branch(link)]
 
 
 def _entries_to_move(channel: Channel, seniority: Seniority) -> list[Entry]:
@@ -65,6 +75,15 @@ def _entries_to_move(channel: Channel, seniority: Seniority) -> list[Entry]:
         rank=lambda entry: (seniority.rank(entry.id, entry.title), not entry.ticked),
     )
     return [entry for entry in entries if entry in repeats or _lacks_id(entry) or _has_archived_id(channel, entry)]
+
+
+def _records_to_move(channel: Channel) -> Iterator[Link]:
+    """Those that are still open, and have the ID of an earlier record. A finished one is left as history."""
+    for link in channel.links.current:
+        if link.record is None or link.entry or (link.issue and not link.issue.is_unsettled):
+            continue
+        if not same_title(channel.archive.with_number(link.record.number)[0], link.record):
+            yield link
 
 
 def _lacks_id(entry: Entry) -> bool:
@@ -86,9 +105,11 @@ def _was_renumbered_by_hand(entry: Entry, issue: Issue) -> bool:
     return bool(entry.id and entry.issue and issue.feedback_id) and issue.feedback_number != entry.number
 
 
-def _new_entry_ids(channel: Channel, entries: list[Entry]) -> dict[Entry, str]:
+def _new_entry_ids(channel: Channel, moving: list[Link]) -> dict[Link, str]:
+    if not moving:
+        return {}
     numbers = count(channel.highest_feedback_number() + 1)
-    return {entry: feedback_id(next(numbers)) for entry in entries}
+    return {link: feedback_id(next(numbers)) for link in moving}
 
 
 def _new_issue_ids(channel: Channel, links: list[Link], seniority: Seniority) -> dict[Issue, str]:
@@ -106,6 +127,8 @@ def _new_issue_ids(channel: Channel, links: list[Link], seniority: Seniority) ->
         if link.issue and not link.has_only_issue and reuses_retired_id:
             moving.add(link.issue)
 
+    if not moving:
+        return {}
     numbers = count(channel.highest_issue_number() + 1)
     return {issue: issue_id(next(numbers)) for issue in issues if issue in moving}
 
@@ -135,12 +158,17 @@ def _with_issue_headers(channel: Channel, issue_ids: dict[Issue, str], source_id
     return channel.with_files([file.with_lines(headers)])
 
 
-def _with_entry_ids(channel: Channel, entry_ids: dict[Entry, str]) -> Channel:
-    if not entry_ids:
-        return channel
-    file = channel.file(FEEDBACK)
-    headers = {entry.start: _header_with_id(file.line(entry.start), entry, new) for entry, new in entry_ids.items()}
-    return channel.with_files([file.with_lines(headers)])
+def _with_entry_ids(channel: Channel, entry_ids: dict[Link, str]) -> Channel:
+    files = {name: channel.file(name) for name in (FEEDBACK, HISTORY)}
+    headers: dict[str, dict[int, str]] = {}
+    for link, new_id in entry_ids.items():
+        if link.entry:
+            row = link.entry.start
+            headers.setdefault(FEEDBACK, {})[row] = _header_with_id(files[FEEDBACK].line(row), link.entry, new_id)
+        elif link.record:
+            row = link.record.start
+            headers.setdefault(HISTORY, {})[row] = files[HISTORY].line(row).replace(link.id, new_id, 1)
+    return channel.with_files(files[name].with_lines(lines) for name, lines in headers.items())
 
 
 def _header_with_id(header: str, entry: Entry, new_id: str) -> str:
