@@ -275,8 +275,9 @@ def _with_places(plan: _Plan) -> list[Renumbered]:
         return []
     places: dict[str, list[str]] = {move.new: [] for move in plan.moves}
     for file in _files(plan.channel):
-        for row, line in enumerate(file.lines):
-            for plain_id in places.keys() & {mention[0].upper() for mention in ANY_ID.finditer(line)}:
-                places[plain_id].append(f"{file.path}:{row + 1}")
+        for row, line in enumerate(file.bare_lines):
+            if ANY_ID.search(line):  # Few lines have one.
+                for plain_id in places.keys() & {mention[0].upper() for mention in ANY_ID.finditer(line)}:
+                    places[plain_id].append(f"{file.path}:{row + 1}")
     moves = [move for move in plan.moves if places[move.new]]
     return [Renumbered(move.old or None, move.new, one_line(move.title), places[move.new]) for move in moves]

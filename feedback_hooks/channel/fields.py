@@ -155,7 +155,7 @@ class Field(NamedTuple):
     @property
     def has_remark(self) -> bool:
         """Whether it is a choice like `MINOR # but worse in production`. A closed comment is no remark."""
-        if self.key not in CHOICE_FIELDS:
+        if self.key not in CHOICE_FIELDS or self.text.isalpha():
             return False
         return "#" in without_comments(self.text) or "<!--" in self.text.rpartition("-->")[2]
 

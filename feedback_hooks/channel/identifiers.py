@@ -19,7 +19,7 @@ _AUTOLINK = re.compile(r"<([^\s<>.:@]{1,200}[.:@][^\s<>]{1,2000})>")
 
 def plain_words(text: str) -> str:
     """The text without its markup and its spaces. It is for comparing, not for showing."""
-    if not text.isprintable():
+    if not text.replace("\n", "").isprintable():
         text = "\n".join(without_controls(line) for line in text.splitlines())
     text = _LINE_START.sub("", text)
     if "&" in text:
@@ -29,7 +29,7 @@ def plain_words(text: str) -> str:
     if "<" in text:
         text = _AUTOLINK.sub(r"\1", text)
     words = text.translate(_IGNORED).split()
-    return "".join(word for word in words if word[0].isalnum() or not _MARKUP_WORD.fullmatch(word))
+    return "".join([word for word in words if word[0].isalnum() or not _MARKUP_WORD.fullmatch(word)])
 
 
 ANY_ISSUE_ID = re.compile(r"ISSUE-\w+(?:[.-]\w+)*")

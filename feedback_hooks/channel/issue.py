@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import (
@@ -43,7 +44,7 @@ class Issue(NamedTuple):
     """An issue on rows `start` up to `end`. `feedback_id` is that of the entry it came from, if it came from one.
 
     `impact_text` and `status_text` are the first words of those fields, known or not.
-    `in_section` says whether it stands under `## Active issues`.
+    `in_section` says whether it stands under `## Active issues`. `stored_key` is its entry's, or empty.
     """
 
     id: str
@@ -59,9 +60,10 @@ class Issue(NamedTuple):
     end: int
     has_checkbox: bool
     in_section: bool
+    stored_key: str
 
     def __hash__(self) -> int:
-        return hash((self.id, self.start))
+        return self.start
 
     @property
     def feedback_number(self) -> int | None:
@@ -114,13 +116,6 @@ class Issue(NamedTuple):
     @property
     def is_unsettled(self) -> bool:
         return not self.status.is_settled
-
-    @property
-    def stored_key(self) -> str:
-        key = _KEY.search(_text_of(self.fields, EVIDENCE_LABEL))
-        if key is None:
-            return ""
-        return key[1]
 
     @property
     def by_agent(self) -> bool:
@@ -183,20 +178,23 @@ def read_issue(outline: Outline, start: int, end: int, in_section: bool) -> Issu
         title = header.text[ids.end() :].strip()
     if feedback_id:
         title = unquoted(title, outline.lines[start + 1 : body.title_end])
+    texts = {field.label.lower(): field.text for field in reversed(body.fields)}  # The first of a label counts.
+    key = _KEY.search(texts.get(EVIDENCE_LABEL.lower(), ""))
     return Issue(
         id=issue_id,
         feedback_id=feedback_id,
         title=title.replace("&lt;", "<"),
         ticked=header.is_ticked,
-        impact_text=_first_word(_text_of(body.fields, "Impact") or _text_of(body.fields, "Severity")),
-        status_text=_first_word(_text_of(body.fields, "Status")),
-        owner=_first_word(_text_of(body.fields, "Owner")).lower() or Owner.AGENT.value,
+        impact_text=_first_word(texts.get("impact") or texts.get("severity", "")),
+        status_text=_first_word(texts.get("status", "")),
+        owner=_first_word(texts.get("owner", "")).lower() or Owner.AGENT.value,
         fields=body.fields,
         start=start,
         title_end=body.title_end,
         end=end,
         has_checkbox=header.form is Form.CHECKBOX,
         in_section=in_section,
+        stored_key=key[1] if key else "",
     )
 
 
@@ -215,6 +213,7 @@ def _text_of(fields: Iterable[Field], label: str) -> str:
     return field.text
 
 
+@lru_cache(maxsize=32)
 def _first_word(text: str) -> str:
     """In upper case, with `in progress` and `decision required` as one word."""
     words = text[:80].partition("<!--")[0].upper().replace("-", "_").replace("\\", "").split()
@@ -325,13 +324,24 @@ def holds_entry(issue: Issue, entry: Entry) -> bool:
 def first_part_missing(entry: Entry, issue: Issue, lines: list[str]) -> Part | None:
     """The first text of the entry that its issue, given with its `lines`, lacks. Triage may rewrap it or add to it."""
     text = "\n".join(lines).replace(AS_THE_FEEDBACK_PUT_IT, "")
-    parts = _parts(entry, issue)
-    if _first_missing([part.text for part in parts], text) is None:  # Most texts stand there letter for letter.
+    # Most texts stand there letter for letter, with their further lines quoted.
+    if _first_missing(_texts_of(entry), text.replace("\n    > ", "\n")) is None:
         return None
+    parts = _parts(entry, issue)
     index = _first_missing([plain_words(part.text) for part in parts], plain_words(text))
     if index is None:
         return None
     return parts[index]
+
+
+def _texts_of(entry: Entry) -> list[str]:
+    """All that it says beyond its plain choices."""
+    fields = (*entry.fields.values(), *entry.other_fields)
+    return [entry.title, *(field.text for field in fields if not _is_plain_choice(field))]
+
+
+def _is_plain_choice(field: Field) -> bool:
+    return field.key in CHOICE_FIELDS and field.value.isalpha() and not field.has_remark
 
 
 def _first_missing(wanted: list[str], held: str) -> int | None:
@@ -350,8 +360,7 @@ def _parts(entry: Entry, issue: Issue) -> list[Part]:
     texts = [field for field in fields if field.key not in CHOICE_FIELDS]
     if issue.title in _TITLES_FROM_AGENTCTL:  # It copied only the first lines of the core fields.
         return [_part(field, field.text.partition("\n")[0]) for field in texts if field.key in CORE_FIELDS]
-    choices = [field for field in fields if field.key in CHOICE_FIELDS]
-    wordy_choices = [field for field in choices if field.has_remark or not field.value.isalpha()]
+    wordy_choices = [field for field in fields if field.key in CHOICE_FIELDS and not _is_plain_choice(field)]
     parts = [Part("title", entry.start, entry.title)]
     parts += [_part(field, field.text) for field in (*texts, *entry.other_fields)]
     parts += [_part(field, without_key(field.text)) for field in wordy_choices]

@@ -156,21 +156,21 @@ def read_header(line: Line) -> Header | None:
     """The header that a list item with a checkbox makes."""
     if line.form is not Form.CHECKBOX:
         return None
-    header = Header(line.is_ticked, line.box_column)
+    ticked = line.is_ticked
     title = line.content
-    marker = find_marker(line.text, line.is_ticked)
+    issue, issue_span = "", (0, 0)
+    marker = find_marker(line.text, ticked)
     if marker:
-        header = header._replace(issue=marker[1], issue_span=marker.span(1))
+        issue, issue_span = marker[1], marker.span(1)
         title = without_marker(marker)[line.content_column :]
+    entry_id, id_span = "", None
     emphasis = opening_emphasis(title)
     found = _ID.match(title, len(emphasis))
-    if found is None:
-        return header._replace(title=title.strip(SPACES))
-    return header._replace(
-        id=f"FEEDBACK-{found[1]}",
-        id_span=(line.content_column + found.start(), line.content_column + found.end()),
-        title=_after_separator(title[found.end() :], closer=emphasis[::-1]).strip(SPACES),
-    )
+    if found:
+        entry_id = f"FEEDBACK-{found[1]}"
+        id_span = (line.content_column + found.start(), line.content_column + found.end())
+        title = _after_separator(title[found.end() :], closer=emphasis[::-1])
+    return Header(ticked, line.box_column, entry_id, id_span, title.strip(SPACES), issue, issue_span)
 
 
 def find_marker(text: str, ticked: bool) -> re.Match[str] | None:

@@ -79,6 +79,8 @@ def assign_issues(
     """Each holder's issue, if it has one. No issue is given to two."""
     assigned: dict[Holder, Issue] = {}
     for rule in rules:
+        if len(assigned) in (len(holders), len(issues)):
+            break
         claimed = set(assigned.values())
         unclaimed: dict[Hashable, list[Issue]] = {}
         for issue in issues:
@@ -88,10 +90,11 @@ def assign_issues(
             if holder in assigned:
                 continue
             candidates = unclaimed.get(rule.holder_name(holder), [])
-            match = next((issue for issue in candidates[:MOST_CANDIDATES] if rule.confirms(holder, issue)), None)
-            if match:
-                assigned[holder] = match
-                candidates.remove(match)
+            for issue in candidates[:MOST_CANDIDATES]:
+                if rule.confirms(holder, issue):
+                    assigned[holder] = issue
+                    candidates.remove(issue)
+                    break
     return assigned
 
 
@@ -109,6 +112,9 @@ class Link(NamedTuple):
     record: Record | None
     issue: Issue | None
     issue_id: str
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @property
     def original(self) -> Entry | Record | Issue:

@@ -4,10 +4,11 @@ agentctl reads STATE.md line by line and knows no fences, so every further line 
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import Field, clean_value
-from feedback_hooks.channel.lines import Form, Line, classify
+from feedback_hooks.channel.lines import Form, classify
 from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.wording import without_controls
 
@@ -51,24 +52,42 @@ class ItemBody(NamedTuple):
 
 def read_body(lines: Sequence[str], first_row: int, is_prose: Callable[[int], bool] = lambda row: True) -> ItemBody:
     """The fields among `lines`, which start on `first_row`. A bare bullet beside them is a field with no label."""
-    starts: list[tuple[int, Line]] = []
+    fields: list[Field] = []
     margin = None
-    for index, text in enumerate(lines):
-        line = classify(text)
-        if line.form is Form.TEXT or not is_prose(first_row + index):
+    for row, text in enumerate(lines, first_row):
+        start = _field_start(text)
+        if start is None or not is_prose(row):
             continue
-        if margin is None and line.form is Form.FIELD:
-            margin = indent_of(text)
-        if margin is None or indent_of(text) < margin + 2:
-            starts.append((index, line))
+        if margin is None and start.label:
+            margin = start.indent
+        if margin is None or start.indent < margin + 2:
+            fields.append(Field(start.key, start.label, start.text, start.value, row, row + 1))
 
-    # Each part ends where the next one starts.
-    boundaries = [index for index, _ in starts] + [len(lines)]
-    title_end, *ends = boundaries
-    fields = []
-    for (index, line), end in zip(starts, ends, strict=True):
-        text = unquoted(line.content, lines[index + 1 : end]).removeprefix(f"{AS_QUOTED_BELOW}\n")
-        fields.append(
-            Field(line.key, line.label, text, clean_value(line.key, text), first_row + index, first_row + end)
-        )
-    return ItemBody(first_row + title_end, tuple(fields))
+    body_end = first_row + len(lines)
+    for index in reversed(range(len(fields))):  # Each part ends where the next one starts.
+        field = fields[index]
+        if field.end < body_end:
+            further = lines[field.end - first_row : body_end - first_row]
+            text = unquoted(field.text, further).removeprefix(f"{AS_QUOTED_BELOW}\n")
+            fields[index] = Field(field.key, field.label, text, clean_value(field.key, text), field.row, body_end)
+        body_end = field.row
+    return ItemBody(body_end, tuple(fields))
+
+
+class _FieldStart(NamedTuple):
+    """What a field is, if it has no further lines."""
+
+    key: str
+    label: str
+    text: str
+    value: str
+    indent: int
+
+
+@lru_cache(maxsize=64)  # Half the lines are the same few. Their fields then share one text, too.
+def _field_start(text: str) -> _FieldStart | None:
+    line = classify(text)
+    if line.form is Form.TEXT:
+        return None
+    content = line.content.strip()
+    return _FieldStart(line.key, line.label, content, clean_value(line.key, content), indent_of(text))

@@ -1,6 +1,7 @@
 """One pass over FEEDBACK.md that finds its entries and their spans. Every edit of that file is driven by these."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import (
@@ -54,7 +55,7 @@ class Entry(NamedTuple):
     issue_span: tuple[int, int] = (0, 0)
 
     def __hash__(self) -> int:
-        return hash((self.id, self.start))
+        return self.start
 
     @property
     def number(self) -> int:
@@ -185,23 +186,22 @@ class _Scanner:
         return self.draft
 
     def scan(self) -> Scan:
-        row = 0
-        while row < len(self.outline.lines):
-            block = self.outline.blocks.get(row)
-            if block:
-                self._read_text(row, block.end)
-                row = block.end
+        blocks = self.outline.blocks
+        block_end = 0
+        for row, (text, kind) in enumerate(zip(self.file.bare_lines, self.outline.kinds, strict=True)):
+            if row < block_end:
                 continue
-            if self.outline.kinds[row] is not LineKind.BLANK:
-                self._read_line(row)
-            row += 1
+            if row in blocks:
+                block_end = blocks[row].end
+                self._read_text(row, block_end)
+            elif kind is not LineKind.BLANK:
+                self._read_line(classify(text), row)
         self._finish_entry()
         return Scan(tuple(self.entries), tuple(self.loose_rows), self.diagnostics)
 
-    def _read_line(self, row: int) -> None:
-        line = self._line(row)
+    def _read_line(self, line: Line, row: int) -> None:
         indent = indent_of(self.outline.lines[row])
-        if line.is_core_field and self._take_core_field(line, row, indent):
+        if line.key in CORE_FIELDS and self._take_core_field(line, row, indent):
             return
         if self._take_header(line, row, indent):
             return
@@ -228,15 +228,18 @@ class _Scanner:
         header = read_header(line)
         has_id = header is not None and bool(header.id)
         looks_like_header = header is not None or line.starts_with_id
-        draft = _Draft(header or Header(), row, indent)
         outer = self.attached
-        if outer and indent >= outer.indent + _NESTED:
-            if not has_id and not (looks_like_header and self._has_impact_under(row, indent)):
-                return False
+        is_nested = outer is not None and indent >= outer.indent + _NESTED
+        if is_nested:
+            is_header = has_id or (looks_like_header and self._has_impact_under(row, indent))
+        else:
+            is_header = looks_like_header or self._starts_new_fields(line, row, indent)
+        if not is_header:
+            return False
+        draft = _Draft(header or Header(), row, indent)
+        if outer and is_nested:
             self._refuse_nested(draft, outer, line)
         elif not has_id:
-            if not looks_like_header and not self._starts_new_fields(line, row, indent):
-                return False
             self._refuse_lookalike(draft, line)
         self._finish_entry()
         self.draft = draft
@@ -420,9 +423,18 @@ def _with_wrapped_marker(entry: Entry, title_lines: Sequence[str]) -> Entry:
 
 def _finished_field(start: _FieldStart, end: int, lines: Sequence[str]) -> Field:
     line = start.line
-    text = _joined(line.content, lines[start.row + 1 : end], start.indent + _NESTED)
-    value = clean_value(line.key, text)
+    text, value = _on_one_line(line.key, line.content)
+    if end > start.row + 1:
+        text = _joined(line.content, lines[start.row + 1 : end], start.indent + _NESTED)
+        value = clean_value(line.key, text)
     return Field(line.key, line.label, text, value, start.row, end, line.label_column, line.content_column)
+
+
+@lru_cache(maxsize=64)  # Many fields are the same few, and then share one text.
+def _on_one_line(key: str, content: str) -> tuple[str, str]:
+    """A field's text and its value."""
+    text = content.rstrip(SPACES)
+    return text, clean_value(key, text)
 
 
 def _joined(first: str, further: Sequence[str], content_column: int) -> str:

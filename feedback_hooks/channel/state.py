@@ -78,8 +78,13 @@ def _is_template(issue: Issue) -> bool:
 def issues_in(outline: Outline, rows: range, in_section: bool) -> Iterator[Issue]:
     start: int | None = None
     end = 0
+    nesting = ""
     for row in rows:
-        if not outline.lines[row].strip():
+        text = outline.lines[row]
+        if not text.strip():
+            continue
+        if start is not None and text.startswith(nesting) and "ISSUE-" not in text:  # As most lines are.
+            end = row + 1
             continue
         is_nested = start is not None and _is_under(outline, row, start)
         begins = _starts_issue(outline, row, is_nested, in_section)
@@ -88,6 +93,7 @@ def issues_in(outline: Outline, rows: range, in_section: bool) -> Iterator[Issue
             start = None
         if begins:
             start = row
+            nesting = " " * (indent_of(text) + 1)
         end = row + 1
     if start is not None:
         yield read_issue(outline, start, end, in_section)

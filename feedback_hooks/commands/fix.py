@@ -1,7 +1,6 @@
 """The `fix` command."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from feedback_hooks.actions.fix import FixResult, fix
 from feedback_hooks.commands.parser import Parser, add_dry_run
@@ -32,8 +31,8 @@ def run_fix(call: Call, dry_run: bool = False, keep: str | None = None) -> Outco
     result = fix(call.repo_root, dry_run=dry_run, keep=keep)
     lines = [*_changes(result), *_files(result, dry_run)]
     data = {
-        "renumbered": [asdict(move) for move in result.renumbered],
-        "repairs": [asdict(repair) for repair in result.repairs],
+        "renumbered": [vars(move) for move in result.renumbered],
+        "repairs": [vars(repair) for repair in result.repairs],
         "files": result.files,
         "staged": result.staged,
         "dry_run": dry_run,

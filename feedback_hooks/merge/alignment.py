@@ -216,6 +216,8 @@ def _match(left: _Identities, right: _Identities, kinds_of_evidence: Sequence[_E
     """The number in `right` for each number of `left` that stands for the same thing."""
     matches: dict[int, int] = {}
     for evidence in kinds_of_evidence:
+        if len(matches) in (len(left), len(right)):
+            break
         candidates: dict[Hashable, list[int]] = {}
         # Backwards, so that `pop` gives the first.
         for number, identity in reversed(_without(right, set(matches.values())).items()):

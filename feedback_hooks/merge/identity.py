@@ -14,7 +14,8 @@ from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import committed
 
-ANY_ID = re.compile(id_pattern("((?i:FEEDBACK)|ISSUE)"))
+# With its first letters spelt out, a search skips to them.
+ANY_ID = re.compile(id_pattern("(F(?i:EEDBACK)|f(?i:EEDBACK)|ISSUE)"))
 
 _KEY_IN_ISSUE = re.compile(r"\(Key\s+[0-9a-f]+\)")
 

@@ -89,9 +89,10 @@ def _ended_lines(channel: Channel, name: str, newline: str) -> list[str]:
     """The file's lines. The last one is ended, and `newline` replaces the line end that the file mostly uses."""
     file = channel.file(name)
     lines = list(file.lines)
-    for row, line in enumerate(file.bare_lines):
-        if lines[row] == line + file.newline:
-            lines[row] = line + newline
+    if newline != file.newline:
+        for row, line in enumerate(file.bare_lines):
+            if lines[row] == line + file.newline:
+                lines[row] = line + newline
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += newline
     return lines
