@@ -10,4 +10,4 @@ from support import CHECKOUT
 def test_a_small_soak_loses_and_repeats_nothing(folder):
     arguments = ["--entries", "6", "--agents", "2"]
     ran = folder.shell(sys.executable, CHECKOUT / "scripts/soak", *arguments, env={"TMPDIR": str(folder.root)})
-    assert "Nothing was lost, given twice to a session, or left locked." in ran.out
+    assert "Nothing was lost, given twice to a session or to the wrong tree, or left locked." in ran.out
