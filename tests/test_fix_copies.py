@@ -188,3 +188,34 @@ def test_a_cherry_pick_brings_no_issue_without_its_entry(repo):
         repo.ok("inject")
     cherry_pick(repo, "topic")
     assert_sound(repo, ["Picked"])
+
+
+def test_a_rebase_does_not_raise_an_entry_again_that_was_squashed_and_accepted(repo):
+    with on_branch(repo, "topic"):
+        write_entry(repo, "Topic")
+        repo.commit("Add", "--date=2020-01-01T00:00:00")
+        repo.write("code.py", "")
+    squash(repo, "topic")
+    repo.ok("inject")
+    repo.ok("accept", "1")
+    repo.commit()
+    rebase(repo, "topic")
+    assert "Topic" in repo.read(FEEDBACK)
+    repo.ok("fix")
+    assert ids(repo) == {"Topic": (1, 1)}
+    assert "Topic" not in repo.read(FEEDBACK)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_entry_that_is_typed_again_after_it_was_accepted_is_no_copy(repo, is_committed):
+    write_entry(repo, "Again")
+    repo.commit("Add", "--date=2020-01-01T00:00:00")
+    repo.ok("inject")
+    repo.commit("Inject", "--date=2020-01-02T00:00:00")
+    repo.ok("accept", "1")
+    repo.commit("Accept", "--date=2020-01-03T00:00:00")
+    repo.append(FEEDBACK, entry(1, "Again"))
+    if is_committed:
+        repo.commit()
+    repo.ok("fix")
+    assert entry(2, "Again") in repo.read(FEEDBACK)

@@ -266,3 +266,4 @@ def test_random_rough_histories_leave_each_entry_open_or_settled_with_one_issue(
             repo.commit(action.__name__)
     for branch in team.titles_by_branch:
         team.merge(branch)
+        repo.commit()  # Git refuses the next merge over what `fix` has put back.

@@ -27,6 +27,7 @@ from feedback_hooks.merge.identity import (
     with_new_ids,
 )
 from feedback_hooks.merge.item_merge import fields_not_in, split_into_fields
+from feedback_hooks.repo.sources import literal_pathspecs
 
 _SINGLE_VALUED_FIELDS = ("Impact", "Status", "Owner")
 
@@ -88,7 +89,7 @@ def _find_copies(channel: Channel) -> list[Copy]:
                 candidates = [
                     other for other in candidates if keys[other] == keys[link] or (other.entry and has_taken_id(other))
                 ]
-            original = next((other for other in candidates if _is_copy(link, other)), None)
+            original = next((other for other in candidates if _is_copy(channel, link, other)), None)
             if original:
                 copies.append(Copy(link, original))
                 originals.remove(original)
@@ -97,14 +98,14 @@ def _find_copies(channel: Channel) -> list[Copy]:
     return copies
 
 
-def _is_copy(link: Link, original: Link) -> bool:
+def _is_copy(channel: Channel, link: Link, original: Link) -> bool:
     original_entry = original.as_entry()
     entry = link.as_entry()
     if original_entry is None or have_different_keys(link.original, original.original):
         return False
     if entry is None:
         return link.issue is not None and bool(original.issue_id) and holds_entry(link.issue, original_entry)
-    if _is_said_again(link, original):
+    if _may_be_said_again(link, original) and not _was_replayed(channel, link, original):
         return False
     if link.claimed_key != original.claimed_key:
         return entry_words(entry) == entry_words(original_entry)
@@ -113,11 +114,30 @@ def _is_copy(link: Link, original: Link) -> bool:
     return entry_words(entry, masked) == entry_words(original_entry, masked)
 
 
-def _is_said_again(link: Link, original: Link) -> bool:
+def _may_be_said_again(link: Link, original: Link) -> bool:
     """Whether someone may have pasted a finished entry back from the archive, to raise it anew."""
     if not link.unprocessed or link.original.stored_key or link.id != original.id:
         return False
     return _is_finished(original) and not (original.issue and original.issue.is_unsettled)
+
+
+def _was_replayed(channel: Channel, link: Link, original: Link) -> bool:
+    """Whether HEAD has it from a commit that was written before the original was archived, as after a rebase."""
+    added = _time_of_addition(channel, FEEDBACK, link.original.start)
+    archived = _time_of_addition(channel, HISTORY, original.original.start)
+    return added is not None and archived is not None and added < archived
+
+
+def _time_of_addition(channel: Channel, name: str, row: int) -> int | None:
+    """The author's time of the commit that brought this line; None if HEAD lacks it."""
+    project, file = channel.source.project, channel.file(name)
+    if project.repository is None:
+        return None
+    git, line, pathspecs = project.repository.git, file.line(row), literal_pathspecs(project, [file.path])
+    if not (pathspecs and git.attempt("grep", "--count", "--fixed-strings", "-e", line, "HEAD", "--", *pathspecs)):
+        return None
+    time = git.attempt("log", "-1", "--no-show-signature", "--format=%at", f"-S{line}", "HEAD", "--", *pathspecs)
+    return int(time) if time else None
 
 
 def _is_finished(link: Link) -> bool:
