@@ -30,7 +30,7 @@ class _Rule(NamedTuple):
     confirms: Callable[[Holder, Issue], bool]
 
 
-def same_title(one: Holder, other: Holder | Issue) -> bool:
+def same_title(one: Holder | Issue, other: Holder | Issue) -> bool:
     return one.title == other.title or plain_words(one.title) == plain_words(other.title)
 
 
@@ -79,6 +79,8 @@ def assign_issues(
     """Each holder's issue, if it has one. No issue is given to two."""
     assigned: dict[Holder, Issue] = {}
     for rule in rules:
+        if len(assigned) in (len(holders), len(issues)):
+            break
         claimed = set(assigned.values())
         unclaimed: dict[Hashable, list[Issue]] = {}
         for issue in issues:
@@ -88,10 +90,11 @@ def assign_issues(
             if holder in assigned:
                 continue
             candidates = unclaimed.get(rule.holder_name(holder), [])
-            match = next((issue for issue in candidates[:MOST_CANDIDATES] if rule.confirms(holder, issue)), None)
-            if match:
-                assigned[holder] = match
-                candidates.remove(match)
+            for issue in candidates[:MOST_CANDIDATES]:
+                if rule.confirms(holder, issue):
+                    assigned[holder] = issue
+                    candidates.remove(issue)
+                    break
     return assigned
 
 
@@ -109,6 +112,9 @@ class Link(NamedTuple):
     record: Record | None
     issue: Issue | None
     issue_id: str
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @property
     def original(self) -> Entry | Record | Issue:
@@ -177,6 +183,11 @@ class Link(NamedTuple):
         if self.original.stored_key or self.issue is None:
             return self.original.stored_key
         return self.issue.stored_key
+
+    @property
+    def claimed_key(self) -> str:
+        """The key that it would have if it were alone. `key` is another if something else has taken that."""
+        return self.stored_key or derived_key(self.id, self.title, self.value("description"))
 
     def value(self, key: str) -> str:
         return self.original.value(key)
