@@ -26,17 +26,16 @@ from feedback_hooks.channel.fields import Impact, IssueStatus
 from feedback_hooks.channel.files import FEEDBACK, Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.identifiers import KEY_PATTERN, plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in
-from feedback_hooks.formats.wording import one_line, printable, shorten
+from feedback_hooks.formats.wording import one_line, shorten
 from feedback_hooks.gates.listing import gate_summaries
-from feedback_hooks.ledger.load import Ledger, load, load_for_command
+from feedback_hooks.ledger.load import Ledger, load_for_command
 from feedback_hooks.ledger.notes import notes_in_force
 from feedback_hooks.ledger.places import Places, project_with_feedback
 from feedback_hooks.ledger.remember import keep_given, note_progress
 from feedback_hooks.ledger.standing import Standing, State
 from feedback_hooks.repo.roles import Role, current_role
-from feedback_hooks.repo.root import Project, StrPath
+from feedback_hooks.repo.root import StrPath
 from feedback_hooks.repo.shell_command import shell_command
-from feedback_hooks.runners.frameworks import is_run_by_framework
 
 _NOTES = "notes"
 _NO_NOTES = ""
@@ -196,21 +195,6 @@ def whole_brief(root: StrPath | None, max_chars: int) -> Brief:
         ledger.places.receipts.note_given_by_command(given)
         keep_given(ledger, given)
     return composed
-
-
-def unanswered_blocker_lines(project: Project) -> list[str]:
-    """What an agent is told when it commits, under any client or none."""
-    places = Places(project)
-    places.store.gather()
-    ledger = load(places)
-    lines = []
-    for found in ledger.standings():
-        if found.impact is Impact.BLOCKER and found.owes_answer:
-            command, ref = shell_command(without_own_folder=is_run_by_framework()), ledger.ref(found)
-            title = printable(shorten(one_line(found.title), 200))
-            advice = f'run `{command} show {ref}`, then `{command} reply {ref} "your answer"`'
-            lines.append(f"BLOCKER {ledger.label(found)} has no answer from this tree: {title} ({advice})")
-    return lines
 
 
 def fault_message(cause: str, command: str) -> Message:

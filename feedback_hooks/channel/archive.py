@@ -1,7 +1,5 @@
 """The feedback archive in HISTORY.md. It may be long, so a record is read only when it is asked for."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -37,7 +35,7 @@ HEADER = re.compile(
 )
 
 _HEADER_CHOICES = ("type", "impact")
-_CHOICES = re.compile(r"\s?\(Type:\s(\w{0,80}),\sImpact:\s(\w{0,80})\)$")
+_CHOICES = r"\s?\(Type:\s(\w{0,80}),\sImpact:\s(\w{0,80})\)$"
 _UNLABELLED = "Note"
 
 
@@ -121,7 +119,7 @@ def read_record(header: re.Match[str], start: int, lines: Sequence[str]) -> Reco
         title_end += 1
     first, newline, further = unquoted(lines[0][len(header[0]) :], lines[1:title_end]).partition("\n")
     entry_type = impact = ""
-    choices = _CHOICES.search(first)
+    choices = re.search(_CHOICES, first)
     if choices:
         first = first[: choices.start()]
         entry_type, impact = choices.groups()
@@ -175,9 +173,9 @@ _TITLE = "Feedback archive"
 _LIST_ITEM_AT_MARGIN = re.compile(r"\n(?=[-*+])")
 # The start of a line that is not blank, and not indented under a list item.
 _OUTER_LINE = re.compile(r"\n(?!  | ?\n| ?\Z)")
-_HEADING_OR_LINE_WITH_ISSUE = re.compile(r"(?m)^(?:#.*|.*?ISSUE-.*)")
-_BEFORE_FIRST_WORD = re.compile(r"[\W\d_xX]{0,60}")  # A bullet, a checkbox, a date.
-_FINISHED = re.compile(r"(?i)(?<!not )\b(?:archived|closed|completed|deferred|done|finished|fixed|resolved|settled)\b")
+_HEADING_OR_LINE_WITH_ISSUE = r"(?m)^(?:#.*|.*?ISSUE-.*)"
+_BEFORE_FIRST_WORD = r"[\W\d_xX]{0,60}"  # A bullet, a checkbox, a date.
+_FINISHED = r"(?i)(?<!not )\b(?:archived|closed|completed|deferred|done|finished|fixed|resolved|settled)\b"
 
 
 class Archive:
@@ -269,14 +267,14 @@ class Archive:
         """Those that begin a line, and those on a line that says they are finished, or under such a heading."""
         moved = set()
         heading = ""
-        for match in _HEADING_OR_LINE_WITH_ISSUE.finditer(HEADER.sub("", without_peoples_text(self._text))):
+        for match in re.finditer(_HEADING_OR_LINE_WITH_ISSUE, HEADER.sub("", without_peoples_text(self._text))):
             line = match[0]
             if line.startswith("#"):
                 heading = line
-            if _FINISHED.search(line) or _FINISHED.search(heading):
+            if re.search(_FINISHED, line) or re.search(_FINISHED, heading):
                 moved.update(ANY_ISSUE_ID.findall(line))
             else:
-                start = _BEFORE_FIRST_WORD.match(line)
+                start = re.match(_BEFORE_FIRST_WORD, line)
                 first_word = start and ANY_ISSUE_ID.match(line, start.end())
                 if first_word:
                     moved.add(first_word[0])

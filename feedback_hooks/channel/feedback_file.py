@@ -1,7 +1,5 @@
 """FEEDBACK.md, scanned, with the faults that make the whole file unsafe to act on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ The table drives the scanner, the issue, the archive record and `add`. To add an
 describe it in the feedback-entry schema.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from enum import Enum

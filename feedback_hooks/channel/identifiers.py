@@ -14,7 +14,7 @@ _LINE_START = re.compile(r"^[ \t>]*(?:[0-9]{1,9}[.)](?!\S))?", re.MULTILINE)
 _MARKUP_WORD = re.compile(r"[-:]+|\+|>+|#+|={3,}")
 # Escapes and emphasis, and what a formatter adds to code or takes from it.
 _IGNORED = str.maketrans("|", " ", "\\*_`~'\";,()")
-_AUTOLINK = re.compile(r"<([^\s<>.:@]{1,200}[.:@][^\s<>]{1,2000})>")
+_AUTOLINK = r"<([^\s<>.:@]{1,200}[.:@][^\s<>]{1,2000})>"
 
 
 def plain_words(text: str) -> str:
@@ -27,7 +27,7 @@ def plain_words(text: str) -> str:
 
         text = unescape(unescape(text))  # One formatter escapes an entity that another turns into its character.
     if "<" in text:
-        text = _AUTOLINK.sub(r"\1", text)
+        text = re.sub(_AUTOLINK, r"\1", text)
     words = text.translate(_IGNORED).split()
     return "".join([word for word in words if word[0].isalnum() or not _MARKUP_WORD.fullmatch(word)])
 

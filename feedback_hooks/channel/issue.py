@@ -1,7 +1,5 @@
 """An issue of STATE.md: reading one, writing an entry as one, and whether one holds an entry's words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -33,7 +31,7 @@ AS_THE_FEEDBACK_PUT_IT = " (as the feedback put it)"
 
 _IDS = re.compile(r"[*`~]*(ISSUE-[\w.-]*\w)[*`~]*:?\s*(?:(FEEDBACK-[0-9]{1,18})\b(?:\s-\s)?)?")
 # What may be left of a header's bullet and checkbox. People's own text is quoted with `>`, and never matches.
-_DAMAGED_START = re.compile(r"[^\w>\[]{0,12}(?:[0-9]{1,9}[.)] {0,4})?(?:\[[^\]]{0,12}\][^\w>]{0,8})?(?=ISSUE-)")
+_DAMAGED_START = r"[^\w>\[]{0,12}(?:[0-9]{1,9}[.)] {0,4})?(?:\[[^\]]{0,12}\][^\w>]{0,8})?(?=ISSUE-)"
 _KEY = re.compile(rf"\(Key ({KEY_PATTERN})\)")
 _WORD = re.compile(r"[^\W_]+")
 _STATUS_IF_PUT_OFF = {IssueStatus.DEFERRED.value: IssueStatus.DEFERRED}
@@ -153,7 +151,7 @@ def issue_ids_in(line: Line) -> re.Match[str] | None:
     """The issue's ID, and its entry's if it follows, where they start the line's text."""
     if line.form is Form.CHECKBOX:
         return _IDS.match(line.text, line.content_column)
-    start = _DAMAGED_START.match(line.text)
+    start = re.match(_DAMAGED_START, line.text)
     if start is None:
         return None
     return _IDS.match(line.text, start.end())

@@ -1,6 +1,6 @@
 """What a line of the channel is, as people write it: a field, an entry's header, or something that looks like one.
 
-Every pattern here runs in linear time.
+Every pattern here runs in linear time. One that few runs need stays a string, since compiling it would slow them all.
 """
 
 import re
@@ -16,7 +16,7 @@ from feedback_hooks.formats.wording import nearest, quoted
 _LONGEST_LABEL = 60
 _START_OF_LINE = 80
 _LIST_ITEM = re.compile(rf"[{SPACES}]*([-*+]|[0-9]{{1,9}}[.)])[{SPACES}]*(\[[ \xa0xX]\](?!\())?")
-_ID_THEN_TITLE = re.compile(
+_ID_THEN_TITLE = (
     r"[\W\d_]{0,24}(\w ?\][\W_]{0,8})?feedback[-_–‑]\d{1,18}[*_`]{0,3}(\s*[:：]|\s+[-–—]|\s*$)"
     r"|[\W\d_]{0,12}\[.{0,3}\][\W_]{0,8}feedback[-_–‑ ]\d"
 )
@@ -65,7 +65,7 @@ class Line(NamedTuple):
     def starts_with_id(self) -> bool:
         """Whether it starts as an entry's header does, whatever became of its bullet and checkbox."""
         start = self._lowered_start()
-        return "feedback" in start and _ID_THEN_TITLE.match(start) is not None
+        return "feedback" in start and any(map(str.isdigit, start)) and re.match(_ID_THEN_TITLE, start) is not None
 
     @property
     def shows_header(self) -> bool:

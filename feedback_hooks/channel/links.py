@@ -1,7 +1,5 @@
 """Which issue, archive record and key are an entry's, within one version of the channel."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property

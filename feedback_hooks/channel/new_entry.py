@@ -1,7 +1,5 @@
 """A new entry, written so that it reads back as it was given, and the files that it needs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple

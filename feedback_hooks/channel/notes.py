@@ -1,7 +1,5 @@
 """Notes: the prose of FEEDBACK.md outside its entries, and diagnostics for what may have been meant as an entry."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """STATE.md, scanned, and whether agentctl, which knows only lines, can see its issues."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -27,6 +25,12 @@ class StateFile(NamedTuple):
 
     def lines_of(self, issue: Issue) -> list[str]:
         return self.file.bare_lines[issue.start : issue.end]
+
+    def has_same_issues(self, other: "StateFile") -> bool:
+        ours, theirs = (
+            [(issue.in_section, state.lines_of(issue)) for issue in state.issues] for state in (self, other)
+        )
+        return ours == theirs
 
     def appended(self, lines: list[str]) -> TextFile:
         return self.section.appended(lines, self.last_issue_end)

@@ -1,7 +1,5 @@
 """The field of an imported entry that says which report it came from."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,8 +1,6 @@
 """Text that a person gives on stdin, or in git's editor."""
 
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
@@ -25,6 +23,8 @@ _INSTRUCTIONS = "<!-- Write your feedback above. The first line is its title. To
 
 
 def text_from_editor() -> str:
+    import tempfile
+
     editor = Git(inputs.current_folder()).attempt("var", "GIT_EDITOR")
     if not editor:
         raise InvalidInputError(
@@ -43,5 +43,7 @@ def text_from_editor() -> str:
 
 def run_editor(editor: str, path: Path) -> int:
     """The setting is a command for sh, on Windows too. Git knows where its sh is, and runs an alias with it."""
+    import subprocess
+
     alias = "feedback-hooks-editor"
     return subprocess.call([git_program(), "-c", f"alias.{alias}=!{editor}", alias, path.as_posix()])

@@ -22,6 +22,7 @@ Differences = dict[str, tuple[Version, Version]]
 
 LARGEST_FILE = 8 * MIB  # A larger one is told apart by its size and time, and is not searched.
 _MOST_PATHSPECS = 200
+_RAW = ("-z", "--raw", "--no-renames")
 
 
 class Versions:
@@ -51,17 +52,18 @@ class Versions:
         return found
 
     def between(self, before: str, after: str) -> Differences:
-        return self._differences("diff-tree", "-r", before, after)
+        return self._differences(self.git.attempt("diff-tree", *_RAW, "-r", before, after))
 
     def staged(self, *limits: str) -> Differences:
         """What the index changes. `limits` are options or pathspecs."""
-        head = "HEAD"
-        if not self.git.is_commit(head):
-            head = self.git.text("hash-object", "-t", "tree", "--stdin")
-        return self._differences("diff-index", "--cached", head, *limits)
+        listing = self.git.attempt("diff-index", *_RAW, "--cached", "HEAD", *limits)
+        if listing is None:  # There is no commit yet.
+            empty_tree = self.git.text("hash-object", "-t", "tree", "--stdin")
+            listing = self.git.attempt("diff-index", *_RAW, "--cached", empty_tree, *limits)
+        return self._differences(listing)
 
-    def _differences(self, command: str, *arguments: str) -> Differences:
-        records = (self.git.attempt(command, "-z", "--raw", "--no-renames", *arguments) or "").split("\0")
+    def _differences(self, listing: str | None) -> Differences:
+        records = (listing or "").split("\0")
         found: Differences = {}
         for details, git_path in zip(records[::2], records[1::2], strict=False):
             old_mode, new_mode, old_blob, new_blob, _ = details.removeprefix(":").split()

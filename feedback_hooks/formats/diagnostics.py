@@ -1,7 +1,5 @@
 """Problems with a position, a cause and a fix, and the two exceptions that end a command."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 ERROR = "error"
@@ -66,10 +64,10 @@ class Diagnostic:
             "hint": self.hint,
         }
 
-    def as_warning(self) -> Diagnostic:
+    def as_warning(self) -> "Diagnostic":
         return self.with_severity(WARNING)
 
-    def with_severity(self, severity: str) -> Diagnostic:
+    def with_severity(self, severity: str) -> "Diagnostic":
         copy = Diagnostic(severity, self.code, self.path, self.line, self.column, self.message, self.hint, self.source)
         copy.impact = self.impact
         return copy

@@ -1,7 +1,5 @@
 """The bundled JSON Schemas, and how a value breaks one of them, in plain words."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from functools import cache
@@ -60,7 +58,7 @@ def load_schema(name: str) -> Schema:
 
 
 @cache
-def _validator(name: str) -> Draft202012Validator:
+def _validator(name: str) -> "Draft202012Validator":
     from jsonschema import Draft202012Validator
 
     return Draft202012Validator(load_schema(name))
@@ -75,7 +73,7 @@ def violations(name: str, value: Any) -> list[Violation]:
     return list(by_path.values())
 
 
-def _explain(failure: ValidationError) -> Iterator[Violation]:
+def _explain(failure: "ValidationError") -> Iterator[Violation]:
     path = tuple(failure.absolute_path)
     schema: Any = failure.schema
     value: Any = failure.instance

@@ -1,7 +1,5 @@
 """Bytes as text, in a file that can be written back in its own encoding and line ends, and the limits on its size."""
 
-from __future__ import annotations
-
 import codecs
 import math
 import re
@@ -116,7 +114,7 @@ class TextFile:
         """Whether it is UTF-8 with stray bytes, so that `text` has garbled every accent but theirs."""
         return self.has_legacy_encoding and bool(re.search(_SIGN_OF_UTF8, (self.data or b"").decode(UTF8, "ignore")))
 
-    def mended(self) -> TextFile:
+    def mended(self) -> "TextFile":
         """For a program's output, which nobody can correct: damaged UTF-8 with U+FFFD for each stray byte."""
         if not self.is_damaged_utf8:
             return self
@@ -181,7 +179,7 @@ class TextFile:
         hint = "Check that its accents look right, and save it as UTF-8."
         return [self.warning("encoding", *self.locate(offset), message, hint)]
 
-    def with_text(self, text: str) -> TextFile:
+    def with_text(self, text: str) -> "TextFile":
         """The same file, holding `text`."""
         try:
             return TextFile(self.path, self.bom + text.encode(self.encoding))
@@ -196,7 +194,7 @@ class TextFile:
             return error("cannot-encode", message, "Save the file as UTF-8.", self.path)
         return error("cannot-encode", message, "Pass the text as UTF-8.", self.path)
 
-    def edited(self, edits: Iterable[LineEdit]) -> TextFile:
+    def edited(self, edits: Iterable[LineEdit]) -> "TextFile":
         """The same file after edits that do not overlap. Every other line keeps its bytes."""
         parts: list[str] = []
         next_row = 0
@@ -214,7 +212,7 @@ class TextFile:
         """An edit that rewrites one row. The row keeps its own line end, or its lack of one."""
         return row, row + 1, line + line_end_of(self.lines[row])
 
-    def with_lines(self, lines: Mapping[int, str]) -> TextFile:
+    def with_lines(self, lines: Mapping[int, str]) -> "TextFile":
         """The same file with these rows rewritten."""
         return self.edited(self.line_edit(row, line) for row, line in lines.items())
 

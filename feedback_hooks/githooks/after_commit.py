@@ -53,16 +53,11 @@ def _inject(project: Project) -> HookResult:
 
 
 def _reminders_for_agent(project: Project) -> list[str]:
-    """This reaches an agent whose client has no hooks of ours, too."""
     if current_role() is not Role.AGENT:
         return []
-    from feedback_hooks.agents.situation import unanswered_blocker_lines  # A person's commit loads none of it.
+    from feedback_hooks.githooks.reminders import reminders_after_commit  # A person's commit loads none of it.
 
-    try:
-        return unanswered_blocker_lines(project)
-    except (FeedbackHooksError, OSError):
-        inputs.not_replayable()
-        return ["The BLOCKERs could not be read. Run `feedback-hooks brief`."]
+    return reminders_after_commit(project)
 
 
 def _is_busy(repository: Repository) -> bool:

@@ -1,11 +1,11 @@
 """The checks before a commit. Tracked files are judged as they are staged."""
 
 import posixpath
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 from feedback_hooks.channel.checks import UNPROCESSED
-from feedback_hooks.channel.files import HISTORY, Channel, channel_path, channel_paths, guarded_paths
-from feedback_hooks.formats.diagnostics import Diagnostic
+from feedback_hooks.channel.files import HISTORY, STATE, Channel, channel_path, channel_paths, guarded_paths
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.ledger.events import event_key, threads_folder
@@ -34,6 +34,8 @@ from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 _INVALID = 2
 
+Blobs = Mapping[str, str | None]
+
 
 def check_commit(project: Project, name: str, strict: bool) -> HookResult:
     """Run the checks of the git hook or hook id `name`."""
@@ -61,22 +63,27 @@ def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
     if CHECK_REPORTS in jobs:
         _check_reports(result, source, tracked)
     if CHECK_FEEDBACK in jobs:
-        result.diagnostics += _rule_breaches(project)
-        _check_changes(result, project)
+        if project.repository and current_role() is Role.AGENT:
+            result.diagnostics += _check_as_agents(Places(project, needs_head=False))
+        elif project.repository:
+            result.diagnostics += _check_as_persons(Places(project))
+        _check_changes(result, project, tracked)
     return result
 
 
-def _rule_breaches(project: Project) -> list[Diagnostic]:
+def _check_as_persons(places: Places) -> list[Diagnostic]:
     """Most repositories have no rule on files, and load none of the enforcement."""
-    if project.repository is None:
+    if not (places.store.folder and inputs.exists(places.store.folder / rules_record(places.here))):
         return []
-    places = Places(project)
-    if current_role() is Role.PERSON:
-        if not (places.store.folder and inputs.exists(places.store.folder / rules_record(places.here))):
-            return []
-        from feedback_hooks.enforcement.commits import check_persons_commit
+    from feedback_hooks.enforcement.commits import check_persons_commit
 
-        return check_persons_commit(places)
+    return check_persons_commit(places)
+
+
+def _check_as_agents(places: Places) -> list[Diagnostic]:
+    from feedback_hooks.githooks.reminders import look_before_commit
+
+    look_before_commit(places)
     ledger = load_rules(places)
     if not ledger.feedback:
         return []
@@ -109,7 +116,7 @@ def _check_feedback(result: ValidationResult, source: GitSource) -> None:
     result.diagnostics = [diagnostic for diagnostic in result.diagnostics if diagnostic.code not in unsaid]
 
 
-def _check_changes(result: ValidationResult, project: Project) -> None:
+def _check_changes(result: ValidationResult, project: Project, tracked: Blobs) -> None:
     """Most commits leave the channel alone. A replay then has only an empty diff to confirm."""
     if project.repository is None:
         return
@@ -121,13 +128,25 @@ def _check_changes(result: ValidationResult, project: Project) -> None:
     changes = git.blobs_before_staged_changes(pathspecs)
     if changes is None:  # There is no HEAD yet.
         _check_new_events(result, project, git.staged_changes(pathspecs))
-    elif changes or brings_commits:
+    elif brings_commits or (changes and not _only_notes_progress(project, changes, tracked)):
         from feedback_hooks.reports.guard import guard_commit
 
         _check_new_events(result, project, list(changes))
         report = guard_commit(project, changes)
         result.diagnostics += report.diagnostics
         result.guard = report.is_on
+
+
+def _only_notes_progress(project: Project, before: Blobs, after: Blobs) -> bool:
+    """Whether STATE.md alone changes, and none of its issues does. The guard then has nothing to judge."""
+    git_path = project.git_path(channel_path(project, STATE)) or ""
+    if before.keys() != {git_path} or not (before[git_path] and after.get(git_path)):
+        return False
+    try:
+        old, new = (Channel(GitSource(project, blobs)).state for blobs in (before, after))
+    except InvalidInputError:
+        return False
+    return old.has_same_issues(new)
 
 
 def _brings_commits(repository: Repository) -> bool:

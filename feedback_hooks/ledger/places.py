@@ -143,7 +143,7 @@ class Places:
     """Each part is read when it is first needed.
 
     `channel` stands for this tree's files, if they are staged, planned or those of `revision`. Under `base`, home is
-    that revision, and the ledger plays no part.
+    that revision, and the ledger plays no part. With `needs_head`, git is asked for HEAD's channel along with home's.
     """
 
     def __init__(
@@ -154,10 +154,12 @@ class Places:
         revision: str = "",
         base: Base | None = None,
         uses_ledger: bool = True,
+        needs_head: bool = True,
     ) -> None:
         self.project = project
         self.scope = scope
         self.base = base
+        self._needs_head = needs_head
         self.store = Store(project, is_used=uses_ledger and base is None)
         self.receipts = Receipts(self.store)
         self._this_tree = this_tree(project)
@@ -370,7 +372,7 @@ class Places:
 
     @property
     def head(self) -> Place | None:
-        _ = self.home  # It asks for HEAD in the same breath.
+        _ = self.home  # One git process answers for both.
         return self.at(self.own.revision or "HEAD")
 
     def ancestor_of(self, place: Place) -> Place | None:
@@ -404,7 +406,7 @@ class Places:
             return Home(self.base.name, (self.base.commit,), tuple(filter(None, [tip])), tip)
         branch = self.default_branch
         refs = [ref for ref in (branch.local, branch.fetched) if ref]
-        tips = self.at_each([*refs, self.own.revision or "HEAD"])
+        tips = self.at_each([*refs, self.own.revision or "HEAD"] if self._needs_head else refs)
         commits = [tips[ref] for ref in self._newer_first(refs, tips) if ref in tips]
         main_tree = self._tree_with_ignored_channel(commits)
         if main_tree:

@@ -1,7 +1,6 @@
 """A place follows its code: where quoted lines now are, always worked out from the file as it was."""
 
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from typing import NamedTuple
 
 from feedback_hooks.ledger.events import SUFFIX, Quote
@@ -27,6 +26,8 @@ class Location(NamedTuple):
 
 def keep_source(places: Places, lines: Sequence[str]) -> str:
     """Copy a file into the ledger, and return the copy's name; empty if that cannot be done."""
+    from hashlib import sha256  # It loads OpenSSL, and most commands quote nothing.
+
     name = sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:24]
     if places.store.folder and (places.store.folder / _document(name)).exists():
         return name

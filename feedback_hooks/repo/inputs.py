@@ -103,6 +103,11 @@ def is_past(seconds: float) -> bool:
     return _look(probes.is_past, seconds)
 
 
+def is_newer_than(path: StrPath, seconds: float) -> bool:
+    """Whether the file was touched within this many seconds."""
+    return _look(probes.is_newer_than, os.fspath(path), seconds)
+
+
 def is_symlink(path: StrPath) -> bool:
     return _look(probes.is_symlink, os.fspath(path))
 

@@ -88,6 +88,13 @@ def is_past(seconds: float) -> bool:
     return time.time() >= seconds
 
 
+def is_newer_than(path: str, seconds: float) -> bool:
+    try:
+        return 0 <= time.time() - os.stat(path).st_mtime < seconds
+    except OSError:
+        return False
+
+
 def is_symlink(path: str) -> bool:
     return os.path.islink(path)
 

@@ -30,6 +30,7 @@ _PROBES = {
     "event_field_has": probes.event_field_has,
     "event_summary": tool_calls.event_summary,
     "is_past": probes.is_past,
+    "is_newer_than": probes.is_newer_than,
     "contents": probes.contents,
     "listing": probes.listing,
     "folder_stamp": probes.folder_stamp,

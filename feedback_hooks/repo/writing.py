@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-import locket  # type: ignore[import-untyped]
-
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error
 from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.repo import inputs
@@ -146,6 +144,8 @@ def locked(project: Project, folder: str) -> Iterator[Writer]:
 @contextmanager
 def holding(lock_file: Path, seconds: float) -> Iterator[None]:
     """Hold a lock, which the system frees if its holder dies."""
+    import locket  # type: ignore[import-untyped]  # Most hooks write nothing.
+
     inputs.not_replayable()
     lock = locket.lock_file(lock_file, timeout=seconds, retry_period=0.005)
     try:
