@@ -20,6 +20,7 @@ _QUOTE = 0  # In the stack of containers. A list item is there as the width of i
 _BLOCK_STARTERS = frozenset("->*+_=#`~<0123456789")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 _LIST_MARKER = re.compile(r"[-*+]|([0-9]{1,9})[.)]")
+_PLAIN_ITEM = re.compile(r"(  )?- [A-Za-z\[][^`]*")
 _HEADING_MARKS = re.compile(r"#{1,6}(?= |$)")
 _CONFLICT_MARKER = re.compile(r"(<{7}|>{7})( |$)")
 
@@ -121,7 +122,9 @@ def read_outline(file: TextFile, ends_paste: Callable[[str], bool] | None = None
     With `ends_paste`, such a fence runs on to its closing line, unless `ends_paste` holds for a line before that.
     A fence may then also open at the end of such a line, and the `~~~^^^` of a traceback opens none.
     """
-    lines = tuple(_with_plain_spaces(line) for line in file.bare_lines)
+    lines = tuple(file.bare_lines)
+    if any(character in file.text for character in f"\x1b\t{_UNUSUAL_SPACES}"):
+        lines = tuple(map(_with_plain_spaces, lines))
     return _OutlineReader(file, lines, ends_paste).read()
 
 
@@ -224,6 +227,8 @@ class _OutlineReader:
 
     def _read_line(self, row: int) -> int:
         """Classify a line, and return the next row to read."""
+        if self._read_plain_item(row):
+            return row + 1
         rest, depth = self._enter_containers(self.lines[row])
         if self.block:
             if depth == len(self.containers):
@@ -236,6 +241,22 @@ class _OutlineReader:
         if "```" in rest and self.kinds[row] is LineKind.TEXT:
             return self._read_fence_beside_label(row)
         return row + 1
+
+    def _read_plain_item(self, row: int) -> bool:
+        """A short cut for most lines of a channel: `- Text`, at the margin or straight inside such an item."""
+        item = _PLAIN_ITEM.fullmatch(self.lines[row])
+        if item is None or self.block:
+            return False
+        if not item[1]:
+            self.containers = [2]
+        elif self.containers[:1] == [2]:
+            self.containers = [2, 2]
+        else:
+            return False
+        self.kinds[row] = LineKind.TEXT
+        self.item_is_empty = False
+        self.paragraph_start = row
+        return True
 
     def _read_fence_beside_label(self, row: int) -> int:
         """Read a fence that opens at the end of a field's line. Otherwise its closing line would open a new one."""

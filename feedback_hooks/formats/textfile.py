@@ -126,8 +126,10 @@ class TextFile:
 
     @cached_property
     def bare_lines(self) -> list[str]:
-        """The lines without their line ends."""
-        return [line.rstrip("\r\n") for line in self.lines]
+        """The lines without their line ends. Most readers need only these, so `lines` is not filled for them."""
+        if any(character in self.text for character in _ONLY_PYTHON_SPLITS_AT):
+            return [line.rstrip("\r\n") for line in self.lines]
+        return self.text.splitlines()
 
     @cached_property
     def line_starts(self) -> list[int]:
