@@ -8,7 +8,7 @@ import os
 import sys
 
 from feedback_hooks.repo.cache import open_cache
-from feedback_hooks.repo.recording import Recording
+from feedback_hooks.repo.recording import HeadStart, Recording
 from feedback_hooks.repo.replay import COMMANDS, Replayer
 
 _INTERRUPTED = 130
@@ -34,8 +34,13 @@ def replay_or_run(arguments: list[str]) -> int:
     may_replay = any(command in arguments for command in COMMANDS)
     cache = open_cache(_likely_root(arguments))
     if cache is None or not may_replay:
-        with Recording(cache, is_replayable=False):
-            return _run_in_full(arguments)
+        head_start = HeadStart(cache, next(filter(str.isalpha, arguments[:1]), ""))
+        try:
+            head_start.start()
+            with Recording(cache, is_replayable=False, head_start=head_start):
+                return _run_in_full(arguments)
+        finally:
+            head_start.finish()
     recording = Recording(cache, is_replayable=True)
     replayer = Replayer(cache, arguments, recording)
     try:

@@ -115,6 +115,19 @@ def test_only_an_agents_commit_is_told_of_each_blocker_without_an_answer(repo):
     assert tree.ok("hook", "post-commit").said == ""
 
 
+def test_a_commit_that_owed_nothing_does_not_excuse_the_next(repo):
+    repo.ok("install")
+    agent = repo.add_tree("agent-1").as_agent()
+    for name, blocker in (("one", None), ("two", "First"), ("three", None)):
+        if blocker:
+            repo.ok("say", blocker, "--impact", "blocker")
+        agent.write(name, "")
+        agent.git("add", name)
+        flags = ["--no-verify"] * (name == "two")
+        said = agent.shell("git", "commit", "-qm", name, *flags).said
+        assert ("has no answer from this tree" in said) is (name != "one")
+
+
 @pytest.mark.parametrize("measure", [len, size_in_bytes])
 @given(
     sizes=st.lists(st.integers(1, 1500), min_size=1, max_size=6),

@@ -72,3 +72,4 @@ def test_a_commit_that_changes_the_state_loads_only_what_it_runs(in_use):
     loaded = modules_loaded_by(in_use, "hook pre-commit")
     assert {name.split(".")[1] for name in our_modules(loaded) if "." in name} & NOT_FOR_A_COMMIT == set()
     assert loaded & (LIBRARIES | SLOW_FOR_A_COMMIT) == set()
+    assert "feedback_hooks.reports.guard" not in loaded

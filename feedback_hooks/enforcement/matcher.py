@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from feedback_hooks.enforcement.shell_lines import commands_in
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import one_line, quoted, shorten
 from feedback_hooks.ledger.events import Rule
@@ -80,9 +79,14 @@ class Matcher:
         self.rule = found.terms.rule or Rule()
         self.protected = Patterns(self.rule.protect)
         self.scope = Patterns(self.rule.paths)
-        self.commands = [words for line in self.rule.forbid_command for words in list(commands_in(line))[:1]]
         self._ledger = ledger
         self._channel = f"{ledger.places.project.settings.channel_dir}/"
+
+    @cached_property
+    def commands(self) -> list[list[str]]:
+        from feedback_hooks.enforcement.shell_lines import commands_in  # A commit has no command.
+
+        return [words for line in self.rule.forbid_command for words in list(commands_in(line))[:1]]
 
     @property
     def concerns_files(self) -> bool:

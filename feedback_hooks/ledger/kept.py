@@ -116,7 +116,7 @@ class KeptEntries:
             return
         document = {"version": _VERSION, **change._asdict(), "entries": [kept._asdict() for kept in change.entries]}
         name = f"{len(self._names):08d}-{os.urandom(4).hex()}{SUFFIX}"
-        self._store.add(f"{KEPT}/{name}", json.dumps(document).encode())
+        self._store.add(KEPT, {name: json.dumps(document).encode()})
         self._names.append(name)
 
 

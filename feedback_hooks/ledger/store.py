@@ -19,7 +19,7 @@ import json
 import os
 import stat
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -37,6 +37,7 @@ from feedback_hooks.repo.writing import (
     holding,
     make_folder,
     make_private_folder,
+    replace_in,
     replace_whole,
     safe_target,
 )
@@ -107,14 +108,14 @@ class Store:
             return self.earlier / THREADS
         return None
 
-    def add_events(self, kind: str, events: Iterable[Event]) -> None:
-        for event in events:
-            self.add(f"{kind}/{event.key}.{event.name}{SUFFIX}", event.as_bytes())
+    def add_events(self, kind: str, events: Sequence[Event]) -> None:
+        if events:
+            self.add(kind, {f"{event.key}.{event.name}{SUFFIX}": event.as_bytes() for event in events})
 
-    def add(self, name: str, data: bytes) -> None:
-        """It has reached the disk on return."""
+    def add(self, kind: str, files: Mapping[str, bytes]) -> None:
+        """They have reached the disk on return."""
         try:
-            self._in_ledger_or_tree(name, partial(replace_whole, data=data, is_durable=True, mode=self._mode))
+            self._in_ledger_or_tree(kind, partial(replace_in, data_by_name=files, is_durable=True, mode=self._mode))
         except OSError as fault:
             message = f"the ledger could not be written ({fault.strerror}), so nothing was said"
             raise EnvironmentFaultError(error("cannot-write", message, "Mend that and try again.")) from fault

@@ -187,6 +187,8 @@ def git_result(top: str, locations: Locations, arguments: Arguments, stdin: byte
     if not git_process.is_query(arguments):
         not_replayable()
     recording = Recording.current
+    if recording and recording.head_start:
+        return recording.head_start.result((top, locations, arguments, stdin))
     if not (recording and recording.is_replayable):  # The run may have changed something, so no early answer will do.
         return git_process.git_result(top, locations, arguments, stdin)
     try:

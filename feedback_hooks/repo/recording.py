@@ -11,6 +11,10 @@ from feedback_hooks.repo.git_process import Arguments, Locations, Process
 Question = tuple[str, tuple]  # type: ignore[type-arg]
 _Query = tuple[str, Locations, Arguments, bytes]
 
+_ABOUT_REFS = ("cat-file", "for-each-ref", "rev-parse")
+_MOST_EARLY_QUERIES = 8
+_FRESH_SECONDS = 0.5
+
 
 class EarlyQueries:
     """Git's queries, started before their answers are needed. A full run reuses those that a failed replay made."""
@@ -44,13 +48,47 @@ class EarlyQueries:
             process.finish()
 
 
+class HeadStart:
+    """For a command that is never replayed: what it asked about refs last time is asked while Python loads it."""
+
+    def __init__(self, cache: Cache | None, command: str) -> None:
+        self._cache = cache
+        self._name = f"queries-{command}"
+        self._expected: list[_Query] = []
+        self._asked: list[_Query] = []
+        self._early = EarlyQueries()
+        self._stale_at = time.monotonic() + _FRESH_SECONDS
+
+    def start(self) -> None:
+        self._expected = (self._cache and self._cache.load(self._name)) or []  # type: ignore[assignment]
+        try:
+            for query in self._expected:
+                self._early.start(*query)
+        except OSError:  # The command meets the same trouble, and reports it.
+            return
+
+    def result(self, query: _Query) -> tuple[int, bytes]:
+        """An early answer serves once, and only at the start, since a command may go on to wait for a change."""
+        is_early = time.monotonic() < self._stale_at and len(self._asked) < _MOST_EARLY_QUERIES
+        if not is_early or query[2][0] not in _ABOUT_REFS or query in self._asked:
+            return git_process.git_result(*query)
+        self._asked.append(query)
+        return self._early.result(*query)
+
+    def finish(self) -> None:
+        self._early.finish()
+        if self._cache and self._asked and self._asked != self._expected:
+            self._cache.save(self._name, self._asked)
+
+
 class Recording:
     """While one is entered, `inputs` notes its answers in it, and it copies what is printed."""
 
     current: "Recording | None" = None
 
-    def __init__(self, cache: Cache | None, is_replayable: bool) -> None:
+    def __init__(self, cache: Cache | None, is_replayable: bool, head_start: HeadStart | None = None) -> None:
         self.cache = cache
+        self.head_start = head_start
         self.is_replayable = is_replayable
         self.started_at = time.time()
         self.early_queries = EarlyQueries()

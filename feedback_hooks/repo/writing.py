@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -181,23 +181,30 @@ def make_folder(folder: Path) -> None:
 
 
 def replace_whole(target: Path, data: bytes, is_durable: bool, mode: int = 0o666) -> None:
-    """Write one of our own files so that a reader needs no lock. A durable one has reached the disk on return."""
+    replace_in(target.parent, {target.name: data}, is_durable, mode)
+
+
+def replace_in(folder: Path, data_by_name: Mapping[str, bytes], is_durable: bool, mode: int) -> None:
+    """Write our own files so that a reader needs no lock. Durable ones have reached the disk on return."""
     inputs.not_replayable()
-    make_folder(target.parent)
-    copy = target.with_name(f".{os.urandom(6).hex()}.tmp")
+    make_folder(folder)
+    copies = {name: folder / f".{os.urandom(6).hex()}.tmp" for name in data_by_name}
     try:
-        with open(copy, "xb", opener=partial(os.open, mode=mode)) as file:
-            file.write(data)
-            if is_durable:
-                file.flush()
-                os.fsync(file.fileno())
-        give_to_owner(copy, like=target.parent)
-        _with_retries(os.replace, copy, target)
+        for name, copy in copies.items():
+            with open(copy, "xb", opener=partial(os.open, mode=mode)) as file:
+                file.write(data_by_name[name])
+                if is_durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            give_to_owner(copy, like=folder)
+        for name, copy in copies.items():
+            _with_retries(os.replace, copy, folder / name)
     except OSError:
-        copy.unlink(missing_ok=True)
+        for copy in copies.values():
+            copy.unlink(missing_ok=True)
         raise
     if is_durable:
-        _flush_folder(target.parent)
+        _flush_folder(folder)
 
 
 def rewrite(target: Path, data: bytes) -> None:
