@@ -596,3 +596,49 @@ def test_a_withdrawal_that_crossed_an_amend_can_be_made_again(repo):
     assert row(repo)["open"] is True
     repo.ok("withdraw", "1")
     assert row(repo)["open"] is False
+
+
+@pytest.mark.parametrize("afterwards", ["nothing", "the branch goes on", "the branch is deleted"])
+def test_a_fix_that_was_squashed_counts_as_merged(repo, afterwards):
+    repo.write("code.py", "".join(f"line {number}\n" for number in range(9)))
+    repo.commit()
+    tree = repo.add_tree("agent-1").as_agent()
+    repo.ok("say", "Mend line 1", "--to", "agent-1")
+    tree.replace("code.py", "line 1", "mended")
+    tree.commit()
+    tree.ok("resolve", "1", "Done")
+    repo.replace("code.py", "line 7", "someone else's")
+    repo.commit()
+    assert [item["merged"] for item in items(repo)] == [False]
+    repo.git("merge", "-q", "--squash", "agent-1")
+    repo.commit()
+    if afterwards == "the branch goes on":
+        tree.write("more.py", "more\n")
+        tree.commit()
+    elif afterwards == "the branch is deleted":
+        repo.git("worktree", "remove", "--force", tree.root)
+        repo.git("branch", "-qD", "agent-1")
+    assert codes(repo, "accept", "1") == []
+
+
+def test_accept_says_which_trees_still_owed_it(repo, one, two):
+    repo.ok("say", "Update your branch", "--to", "agent-1", "--to", "agent-2")
+    one.ok("resolve", "1", "Done")
+    assert "was open in agent-2" in repo.ok("accept", "1").said
+
+
+def test_a_teammates_reply_is_in_the_inbox_of_whoever_spoke_until_it_is_shown(repo):
+    repo.ok("say", "Should exports have a header?", "--share")
+    repo.commit()
+    teammate = repo.clone("teammate")
+    teammate.git("config", "user.name", "Teammate")
+    teammate = teammate.with_env(GIT_AUTHOR_NAME="Teammate")
+    teammate.ok("reply", "1", "Yes")
+    teammate.commit()
+    repo.git("pull", "-q", teammate.root, "main")
+    assert [(item["kind"], item["text"]) for item in items(repo) if item["kind"] != "gone"] == [
+        ("reply", "Teammate: Yes")
+    ]
+    assert "reply" not in [item["kind"] for item in items(teammate) + items(repo.clone("third"))]
+    repo.ok("show", "1")
+    assert "reply" not in [item["kind"] for item in items(repo)]

@@ -20,10 +20,11 @@ from feedback_hooks.actions.speaking import (
     write_into_tree,
 )
 from feedback_hooks.channel.fields import Impact, Owner, checked_impact
-from feedback_hooks.channel.identifiers import with_plain_newlines
+from feedback_hooks.channel.identifiers import highest_number, with_plain_newlines
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, raise_errors, warning
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.ledger.events import (
+    ANSWER_KINDS,
     OPENING_KINDS,
     PAST_TENSE,
     Event,
@@ -162,7 +163,7 @@ def _resolved(ledger: Ledger, tree_name: str | None) -> list[Feedback]:
             found.append(feedback)
     if tree_name and not found:
         ledger.places.tree_called(tree_name)  # It raises an error for a name that means nothing.
-    return found
+    return sorted(found, key=lambda feedback: highest_number("FEEDBACK", ledger.here(feedback).id))
 
 
 def _is_from(ledger: Ledger, event: Event, tree_name: str) -> bool:
@@ -320,10 +321,12 @@ def _persons_answer(ledger: Ledger, found: Standing, response: Response) -> _Ans
     if response.kind is Kind.AMEND:
         events = _amendments(ledger, found, response, after)
     label = ledger.label(found)
-    unread = [
-        event for event in unread_by_person(feedback, ledger.places.receipts.shown(feedback)) if not event.is_persons
+    unseen = [
+        _line_about(label, event.author if event.is_persons else ledger.places.name_of(event.address), event)
+        for event in unread_by_person(feedback, ledger.places.receipts.shown(feedback))
+        if event.kind in ANSWER_KINDS
     ]
-    return _Answer(found, events, [_line_about(label, ledger.places.name_of(event.address), event) for event in unread])
+    return _Answer(found, events, unseen)
 
 
 def _line_about(label: str, speaker: str, event: Event) -> str:
@@ -481,7 +484,12 @@ def _acceptance_warnings(ledger: Ledger, threads: Sequence[Feedback]) -> list[Di
             found.append(
                 warning("not-resolved", f"nobody had resolved {ledger.label(entry)}, and it is now closed", hint)
             )
-        elif by_hand and not verdict.resolutions:
+            continue
+        if verdict.waiting and verdict.resolutions:
+            names = listed((tree.name for tree in verdict.waiting), "and")
+            hint = f'If there is more to do there, run `feedback-hooks reopen {ledger.ref(entry)} "..."`.'
+            found.append(warning("still-owed", f"{ledger.label(entry)} was open in {names}, and is now closed", hint))
+        if by_hand and not verdict.resolutions:
             if entry.tree not in by_hand:
                 unmerged |= dict.fromkeys(tree.name for tree in by_hand)
         elif not any(is_merged(ledger, event) for event in verdict.resolutions):

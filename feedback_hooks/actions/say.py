@@ -19,12 +19,12 @@ from feedback_hooks.actions.speaking import (
 from feedback_hooks.channel.fields import Impact, checked_impact, checked_type
 from feedback_hooks.channel.identifiers import feedback_id, new_key, with_plain_newlines
 from feedback_hooks.channel.new_entry import remark_values
-from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
 from feedback_hooks.ledger.events import Event, Kind, format_time, shared_file
 from feedback_hooks.ledger.feedback import LEDGER, Feedback
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.lookup import find_each
-from feedback_hooks.ledger.places import Places, Scope, project_with_feedback
+from feedback_hooks.ledger.places import Places, Scope, has_feedback, project_with_feedback
 from feedback_hooks.ledger.store import SAID
 from feedback_hooks.repo.roles import is_from_prompt, refuse_in_prompt, require_person
 from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
@@ -102,6 +102,9 @@ def say(
     }
     project = project_with_feedback(root)
     is_shared, problems = wants_sharing(project, share)
+    if project.repository is None and not has_feedback(project):
+        message = f"{project.root} is not in git, so only an agent that works in this folder gets this"
+        problems.append(warning("not-a-repository", message, "If you are in the wrong folder, say it again there."))
     ledger = load_for_speaking(project)
     places = ledger.places
     audience = addresses(places, as_list(to))

@@ -35,6 +35,8 @@ def run_rule(
     lines += [f"{pattern} matches {counted(number, 'file')}." for pattern, number in result.matches.items()]
     unserved = [agent for agent in result.agents if agent.state == NO_CLIENT]
     lines += delivery_lines("", [agent.tree for agent in unserved], unserved)[1:]
+    if result.shared and (lists.get("protect") or lists.get("forbid_text")):
+        lines.append("Once it is merged, CI fails each pull request that breaks it, a person's too.")
     lines += sharing_lines(result.id, result.only_this_clone, result.commit)
     return Outcome(lines=lines, data=as_json(result, "diagnostics"), diagnostics=result.diagnostics)
 

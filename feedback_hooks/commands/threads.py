@@ -129,7 +129,10 @@ def define_allow(parser: Parser) -> None:
 
 
 def run_allow(call: Call, id: str, words: Sequence[str] = (), to: Sequence[str] = ()) -> Outcome:
-    return _outcome(allow(id, _text(words), to=to, root=call.repo_root), "Lifted")
+    result = allow(id, _text(words), to=to, root=call.repo_root)
+    ending = f'That holds in a work tree on any branch, until you run: feedback-hooks reopen {id} "..."'
+    outcome = _outcome(result, "Lifted")
+    return outcome._replace(lines=[*outcome.lines, ending])
 
 
 def define_withdraw(parser: Parser) -> None:
@@ -201,7 +204,7 @@ def _heading(result: ThreadResult, verb: str) -> str:
     if result.check_output is not None:
         return result.check_output
     if result.event is None:
-        return "Nothing is resolved and ready to accept."
+        return "Nothing is resolved and ready to accept. `feedback-hooks status` says whom each entry waits for."
     if len(result.ids) > 1 or result.event.role == Role.AGENT:
         return f"{verb} {listed(result.ids, 'and')}."
     return f"{verb} {result.id}: {shorten(result.title, 80)}"

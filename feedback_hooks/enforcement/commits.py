@@ -95,6 +95,8 @@ def check_request(project: Project, base: Base) -> list[Diagnostic]:
         paths = rule.broken_by(changes)
         if paths:
             hint = f"Undo that. Or a person runs `{_allow(rule, 'feedback-hooks')}`, and commits it to this branch."
+            if not ledger.places.here.branch:
+                hint = "Undo that. If a person has allowed it, check out the branch by its name: HEAD names none."
             found.append(
                 error(RULE_BROKEN, f"this request {rule.fault_in(paths)}, against the rule {rule.name}", hint, paths[0])
             )

@@ -138,5 +138,5 @@ def _advice_when_work_tree_is_clear(git: Git, revision: str, name: str) -> str:
     if name.startswith("refs/tags/"):
         return "The tag is on a commit from before the injection. Move it to a later one, and push again."
     if git.commit_id(revision) == git.commit_id("HEAD"):
-        return "The work tree is clear, but that is not committed yet. Commit it, and push again."
+        return "Your files have that settled, but it is not committed yet. Commit it, and push again."
     return f"That is in {name}, not in this work tree. Check it out first."

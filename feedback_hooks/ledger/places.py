@@ -38,6 +38,7 @@ from feedback_hooks.repo.trees import (
 
 # What a file that is too large, or not ours to read, raises. The commands of its own tree report it.
 UNREADABLE = (InvalidInputError, OSError)
+_SQUASHES = "squashes"
 
 
 class Place:
@@ -422,6 +423,29 @@ class Places:
     def default_branch(self) -> DefaultBranch:
         found = self.project.repository and default_branch(self.project.repository)
         return found or DefaultBranch("", "", "", None)
+
+    def home_has_work(self, branch: str, head: str) -> bool:
+        """Whether home has taken in a branch, which may have gone, or what it had at the commit `head`."""
+        git, tips = self.project.require_repository().git, self._tips
+        tip = tips.get(BRANCHES + branch)
+        if tip and BRANCHES + branch not in self.unmerged_refs:
+            return True
+        heads = [head] if head.isalnum() else []
+        if not tip and any(git.is_ancestor(commit, ref) for commit in heads for ref in self.home.refs):
+            return True
+        pairs = [(tips[ref], commit) for ref in self.home.refs if ref in tips for commit in (tip, *heads) if commit]
+        known = self.store.recall(_SQUASHES) or {}
+        if not known.keys() >= set(pairs):
+            from feedback_hooks.repo.squashes import was_squashed_into
+
+            known = {pair: answer for pair, answer in known.items() if pair[0] in tips.values()}
+            known |= {pair: was_squashed_into(git, *pair) for pair in set(pairs) - known.keys()}
+            self.store.remember(_SQUASHES, known)
+        return any(known[pair] for pair in pairs)
+
+    @cached_property
+    def _tips(self) -> dict[str, str]:
+        return self.project.require_repository().git.commits_of_refs(BRANCHES, REMOTE_BRANCHES)
 
     def _newer_first(self, refs: list[str], tips: dict[str, Place]) -> list[str]:
         """The local and the fetched tip, without one that the other has left behind."""

@@ -571,9 +571,12 @@ def _gone(nearest: Standing, trees: Sequence[Tree]) -> tuple[Address, ...]:
 def unread_by_person(feedback: Feedback, shown: Iterable[str]) -> list[Event]:
     """What a person must see, unless it was `shown` or they have written after it.
 
-    That is what agents have answered, and what a prompt has loosened, since an agent can write prompts too.
+    That is what agents have answered, what teammates have answered in a thread of theirs, and what a prompt has
+    loosened, since an agent can write prompts too.
     """
-    words = [event for event in feedback.events if event.kind in ANSWER_KINDS and not event.is_persons]
+    answers = [event for event in feedback.events if event.kind in ANSWER_KINDS]
+    authors = {event.author for event in feedback.events if event.is_persons and feedback.is_held(event, LEDGER)}
+    words = [event for event in answers if not event.is_persons or (authors and event.author not in authors)]
     words += [event for event in feedback.events if event.from_prompt and (event.closes or event.kind is Kind.ALLOW)]
     if not words:
         return []

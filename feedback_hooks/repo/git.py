@@ -122,6 +122,10 @@ class Git(NamedTuple):
     def ref_names(self, *patterns: str) -> list[str]:
         return self.text("for-each-ref", "--format=%(refname)", *patterns).splitlines()
 
+    def commits_of_refs(self, *patterns: str) -> dict[str, str]:
+        lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns).splitlines()
+        return {ref: commit for ref, _, commit in (line.rpartition(" ") for line in lines)}
+
     def is_commit(self, revision: str) -> bool:
         return not revision.startswith("-") and self.succeeds("cat-file", "-e", f"{revision}^{{commit}}")
 

@@ -8,7 +8,7 @@ from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import listed, one_line
 from feedback_hooks.gates.listing import gate_summaries
-from feedback_hooks.ledger.events import PAST_TENSE, Event, format_time, seen_by
+from feedback_hooks.ledger.events import ANSWER_KINDS, PAST_TENSE, Event, format_time, seen_by
 from feedback_hooks.ledger.feedback import HOME, Form
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.places import UNREADABLE, Place, Places
@@ -143,8 +143,10 @@ def _answers(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) -> Ite
     feedback, receipts = verdict.nearest.feedback, ledger.places.receipts
 
     def said(kind: str, event: Event, command: str) -> InboxItem:
-        tree = ledger.places.name_of(event.address)
-        return item._replace(kind=kind, tree=tree, text=event.text, time=event.time, command=f"{_PROGRAM} {command}")
+        tree, text = ledger.places.name_of(event.address), event.text
+        if event.is_persons:
+            text = f"{event.author}: {text}"
+        return item._replace(kind=kind, tree=tree, text=text, time=event.time, command=f"{_PROGRAM} {command}")
 
     resolutions = verdict.resolutions
     if feedback.is_question:
@@ -157,12 +159,12 @@ def _answers(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) -> Ite
     if current_role() is Role.PERSON:
         receipts.note_shown(feedback, [event for event in unread if event in resolutions])
     for event in unread:
-        if event.is_persons:
+        if event.kind not in ANSWER_KINDS:
             yield said("prompt", event, f"show {ref}")._replace(
                 text=f"A prompt has {PAST_TENSE[event.kind]}. {event.text}".strip()
             )
     covered = seen_by(resolutions, feedback.events)
-    replies = [event for event in unread if event not in resolutions and not event.is_persons]
+    replies = [event for event in unread if event not in resolutions and event.kind in ANSWER_KINDS]
     replies = [
         event
         for event in replies

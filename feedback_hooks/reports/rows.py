@@ -10,7 +10,6 @@ from feedback_hooks.ledger.events import Event, Kind
 from feedback_hooks.ledger.feedback import HOME, LEDGER, Form
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.standing import Overall, Reason
-from feedback_hooks.repo.trees import BRANCHES
 
 PERSON = "person"
 
@@ -124,12 +123,7 @@ def is_merged(ledger: Ledger, event: Event) -> bool:
         return feedback.is_held(event, HOME) or (home.files is not None and feedback.is_held(event, home.files.id))
     if event.tree == home.branch or not home.refs:
         return True
-    if event.kind is not Kind.RESOLVE or BRANCHES + event.tree in places.unmerged_refs:
-        return False
-    if any(tree.branch == event.tree for tree in places.trees):
-        return True
-    git = places.project.require_repository().git
-    return (event.head or "").isalnum() and any(git.is_ancestor(event.head or "", ref) for ref in home.refs)
+    return event.kind is Kind.RESOLVE and places.home_has_work(event.tree, event.head or "")
 
 
 def entry_row(ledger: Ledger, verdict: Overall) -> EntryStatus:
