@@ -8,6 +8,7 @@ from feedback_hooks.gates.store import Gate
 from feedback_hooks.gates.trees import find_gate
 from feedback_hooks.repo.roles import require_person
 from feedback_hooks.repo.root import StrPath, open_project
+from feedback_hooks.repo.sources import Source
 
 
 def answer(name: StrPath, values: Mapping[str, str | bool | None], *, root: StrPath | None = None) -> Gate:
@@ -15,13 +16,10 @@ def answer(name: StrPath, values: Mapping[str, str | bool | None], *, root: StrP
 
     A key is a field's path, such as `test_passed` or `variants.A.decision`. `logs` adds to the gate's log.
     """
-    return submit(open_form(name, root), values)
+    return write_answer(open_form(name, root), values)
 
 
 def open_form(name: StrPath, root: StrPath | None) -> GateForm:
     require_person("answer")
-    return read_form(find_gate(open_project(root), os.fspath(name)))
-
-
-def submit(form: GateForm, values: Mapping[str, str | bool | None]) -> Gate:
-    return write_answer(form, values)
+    store = find_gate(open_project(root), os.fspath(name))
+    return read_form(Source(store.project), store)

@@ -4,17 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from feedback_hooks.gates import close, listing, parse, wait
-from feedback_hooks.gates.close import ReviewNote
+from feedback_hooks.gates import close, parse, wait
 from feedback_hooks.gates.open import gate_request, open_or_resume
 from feedback_hooks.gates.paths import gate_path
+from feedback_hooks.gates.plan_updates import ReviewNote
 from feedback_hooks.gates.store import Gate, OpenedGate
-from feedback_hooks.gates.summary import GateSummary
-from feedback_hooks.gates.trees import other_projects
 from feedback_hooks.gates.wait import WaitProgress
 from feedback_hooks.repo.root import Project, StrPath, as_list, find_root, open_project
 from feedback_hooks.repo.sources import Source
-from feedback_hooks.repo.trees import this_tree
 
 
 def open_gate(
@@ -29,7 +26,7 @@ def open_gate(
 ) -> OpenedGate:
     """Write a gate and notify the person, or resume the same gate if it is open."""
     gate_id = None if id is None else str(id)
-    request = gate_request(gate_type, gate_id, as_list(items), as_list(questions), fields)
+    request = gate_request(gate_type, gate_id, as_list(items), as_list(questions), fields or {})
     return open_or_resume(open_project(root), request, replace)
 
 
@@ -41,12 +38,8 @@ def read_gate(path: StrPath, *, root: StrPath | None = None) -> Gate:
 
 def wait_for_gate(path: StrPath, *, timeout: float | None = None, root: StrPath | None = None) -> Gate:
     """Block until the gate is answered. After `timeout` seconds, the result's `done` is false."""
-    return wait_with_progress(path, timeout, WaitProgress(), root)
-
-
-def wait_with_progress(path: StrPath, timeout: float | None, progress: WaitProgress, root: StrPath | None) -> Gate:
     project = _project_of(path, root)
-    return wait.wait_for_answer(project, gate_path(project, path), wait.timeout_or_default(timeout), progress)
+    return wait.wait_for_answer(project, gate_path(project, path), timeout, WaitProgress())
 
 
 def close_gate(
@@ -73,33 +66,15 @@ def ask_gate(
     """Open, wait and close in one."""
     seconds = wait.timeout_or_default(timeout)
     opened = open_gate(gate_type, id=id, items=items, questions=questions, fields=fields, replace=replace, root=root)
-    gate = wait_and_close(opened, seconds, WaitProgress(), ReviewNote(context, changes_suggested), root)
+    note = ReviewNote(context, changes_suggested)
+    gate = wait.wait_and_close(open_project(root), opened, seconds, WaitProgress(), note)
     gate.diagnostics += opened.diagnostics
     return gate
 
 
-def wait_and_close(
-    opened: OpenedGate, timeout: float, progress: WaitProgress, note: ReviewNote, root: StrPath | None
-) -> Gate:
-    return wait.wait_and_close(open_project(root), opened, timeout, progress, note)
-
-
 def list_gates(root: StrPath | None = None) -> list[Gate]:
     """The gates in this tree's plan folder, without their logs."""
-    return listing.list_gates(Source(open_project(root)))
-
-
-def summarise_gates(root: StrPath | None) -> list[GateSummary]:
-    return listing.gate_summaries(Source(open_project(root)))
-
-
-def summarise_gates_elsewhere(root: StrPath | None) -> list[tuple[str, GateSummary]]:
-    """The other trees' gates, as pairs of a tree's name and a gate."""
-    return [
-        (this_tree(project).name, summary)
-        for project in other_projects(open_project(root))
-        for summary in listing.gate_summaries(Source(project))
-    ]
+    return parse.read_gates(Source(open_project(root)))
 
 
 def _project_of(path: StrPath, root: StrPath | None) -> Project:

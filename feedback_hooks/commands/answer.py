@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from feedback_hooks.api.answer import open_form, submit
+from feedback_hooks.api.answer import open_form
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import quoted
-from feedback_hooks.gates.answer import GateForm, Value, keys_hint
-from feedback_hooks.gates.trees import GateLocation
+from feedback_hooks.gates.answer import GateForm, Value, keys_hint, write_answer
 from feedback_hooks.output.printing import CLEAR, Call, Outcome
 from feedback_hooks.repo import inputs
 
@@ -28,17 +27,16 @@ def define_answer(parser: Parser) -> None:
 
 def run_answer(call: Call, name: str, settings: Sequence[str] = ()) -> Outcome:
     form = open_form(name, call.repo_root)
-    gate = submit(form, _values(form, settings))
+    gate = write_answer(form, _values(form, settings))
 
-    location = GateLocation(form.store.project, gate.path)
-    shown_name = location.stem
-    if location.project.root != call.project.root:
-        shown_name += f" in {location.tree}"
+    shown_name = form.store.name
+    if form.store.project.root != call.project.root:
+        shown_name += f" in {form.store.tree}"
     if gate.done:
         line = f"Answered {shown_name}."
     else:
         line = f"Saved {shown_name}. It is not done, so the agent still waits."
-    return Outcome(CLEAR, [line], gate.as_json() | {"tree": location.tree}, gate.diagnostics)
+    return Outcome(CLEAR, [line], gate.as_json() | {"tree": form.store.tree}, gate.diagnostics)
 
 
 def _values(form: GateForm, settings: Sequence[str]) -> Mapping[str, Value]:

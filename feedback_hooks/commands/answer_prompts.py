@@ -14,7 +14,7 @@ _CHANGE = "Change my answers"
 
 def ask_for_values(form: GateForm) -> dict[str, Value]:
     """The values that the person changed, by key."""
-    tell(f"{form.store.type.title.format(id=form.store.id)}. Ctrl-C changes nothing.")
+    tell(f"{form.store.title}. Ctrl-C changes nothing.")
     for instruction in form.comments.instructions:
         tell(f"To test: {instruction}")
 

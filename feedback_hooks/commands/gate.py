@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,17 @@ from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
 from feedback_hooks.formats.wording import shorten
-from feedback_hooks.gates.close import ReviewNote
 from feedback_hooks.gates.gate_types import GATE_TYPES
-from feedback_hooks.gates.store import Gate
-from feedback_hooks.gates.summary import GateSummary
-from feedback_hooks.gates.wait import timeout_or_default
+from feedback_hooks.gates.paths import gate_path
+from feedback_hooks.gates.plan_updates import ReviewNote
+from feedback_hooks.gates.store import Gate, OpenedGate
+from feedback_hooks.gates.summary import GateSummary, summarise_gates
+from feedback_hooks.gates.trees import other_projects
+from feedback_hooks.gates.wait import timeout_or_default, wait_and_close, wait_for_answer
 from feedback_hooks.output.printing import AWAITS, CLEAR, INVALID, Call, Outcome, show_diagnostics
 from feedback_hooks.output.wait_progress import printed_progress
 from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.trees import this_tree
 
 _EXIT_CODE_BY_STATE = {"answered": CLEAR, "open": AWAITS, "invalid": INVALID}
 _QUESTION_CHARACTERS = 300
@@ -41,19 +43,13 @@ def _define_open(parser: Parser) -> None:
     parser.set_handler(run_open)
 
 
-def run_open(
-    call: Call,
-    gate_type: str,
-    gate_id: str | None = None,
-    items: Sequence[str] = (),
-    questions: Sequence[str] = (),
-    fields_file: str | None = None,
-    replace: bool = False,
-) -> Outcome:
-    fields = _read_fields(call, fields_file)
-    opened = gates.open_gate(
-        gate_type, id=gate_id, items=items, questions=questions, fields=fields, replace=replace, root=call.repo_root
-    )
+def _open(call: Call, fields_file: str | None = None, **request: Any) -> OpenedGate:
+    """The flags of `_add_request`, but for --from, have the names of `open_gate`'s parameters."""
+    return gates.open_gate(fields=_read_fields(call, fields_file), root=call.repo_root, **request)
+
+
+def run_open(call: Call, **request: Any) -> Outcome:
+    opened = _open(call, **request)
     shown_path = opened.path
     if Path.cwd().resolve() != call.project.root:
         shown_path = str(call.project.absolute(opened.path))
@@ -75,7 +71,7 @@ def _define_wait(parser: Parser) -> None:
 
 def run_wait(call: Call, path: str, timeout: float | None = None) -> Outcome:
     with printed_progress() as progress:
-        gate = gates.wait_with_progress(path, timeout, progress, call.project.root)
+        gate = wait_for_answer(call.project, gate_path(call.project, path), timeout, progress)
     return _outcome_of_waiting(gate)
 
 
@@ -107,32 +103,24 @@ def _define_ask(parser: Parser) -> None:
 
 
 def run_ask(
-    call: Call,
-    gate_type: str,
-    gate_id: str | None = None,
-    items: Sequence[str] = (),
-    questions: Sequence[str] = (),
-    fields_file: str | None = None,
-    replace: bool = False,
-    timeout: float | None = None,
-    context: str = "",
-    changes_suggested: bool = False,
+    call: Call, timeout: float | None = None, context: str = "", changes_suggested: bool = False, **request: Any
 ) -> Outcome:
     seconds = timeout_or_default(timeout)
-    fields = _read_fields(call, fields_file)
-    opened = gates.open_gate(
-        gate_type, id=gate_id, items=items, questions=questions, fields=fields, replace=replace, root=call.repo_root
-    )
+    opened = _open(call, **request)
     show_diagnostics(opened.diagnostics)
     with printed_progress() as progress:
-        gate = gates.wait_and_close(opened, seconds, progress, ReviewNote(context, changes_suggested), call.repo_root)
+        gate = wait_and_close(call.project, opened, seconds, progress, ReviewNote(context, changes_suggested))
     return _outcome_of_waiting(gate)
 
 
 def run_list(call: Call) -> Outcome:
-    here = gates.summarise_gates(call.repo_root)
+    here = summarise_gates(Source(call.project))
     lines = [line for gate in here for line in _listed_lines(gate, gate.path)]
-    elsewhere = gates.summarise_gates_elsewhere(call.repo_root)
+    elsewhere = [
+        (this_tree(project).name, gate)
+        for project in other_projects(call.project)
+        for gate in summarise_gates(Source(project))
+    ]
     lines += [line for tree, gate in elsewhere for line in _listed_lines(gate, f"{tree}:{gate.path}")]
     data = {
         "gates": [_listed_json(gate) for gate in here],
@@ -202,7 +190,7 @@ def _add_path(parser: Parser) -> None:
 
 def _add_request(parser: Parser) -> None:
     parser.add_argument("gate_type", metavar="TYPE", help=", ".join(GATE_TYPES))
-    parser.add_argument("--id", metavar="ID", dest="gate_id", help="the prompt: 3, or 3_A for a variant")
+    parser.add_argument("--id", metavar="ID", help="the prompt: 3, or 3_A for a variant")
     parser.add_argument(
         "--item", metavar="NAME", action="append", dest="items", help="an approach, prompt or variant; may be repeated"
     )

@@ -15,7 +15,7 @@ from feedback_hooks.formats.wording import listed, nearest, quoted
 from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.gates.gate_types import Fields, GateType, Rules, member_rules, takes_flag, what_is_asked
 from feedback_hooks.gates.parse import parse_gate, read_gate
-from feedback_hooks.gates.store import Gate, GateStore, digest, gate_store
+from feedback_hooks.gates.store import Gate, GateStore, digest
 from feedback_hooks.gates.template import (
     GateComments,
     bare_text,
@@ -25,7 +25,6 @@ from feedback_hooks.gates.template import (
     opened_at,
     template_text,
 )
-from feedback_hooks.gates.trees import GateLocation
 from feedback_hooks.gates.user_input import USER_INPUT, answer_lines, ignoring_logs, record_files, text_lines
 from feedback_hooks.gates.values import choice_meant, flag_meant
 from feedback_hooks.repo.inputs import check_size
@@ -170,10 +169,6 @@ class Draft(NamedTuple):
     log: str  # To add to the gate's log.
 
 
-def read_form(location: GateLocation) -> GateForm:
-    return _read_form(Source(location.project), gate_store(location.project, location.path))
-
-
 def draft_answer(form: GateForm, given: Mapping[str, Value]) -> Draft:
     """The gate with the given values in it, and done unless they say otherwise. It may still have diagnostics."""
     values = checked_values(form.fields, given)
@@ -211,7 +206,7 @@ def write_answer(form: GateForm, given: Mapping[str, Value]) -> Gate:
         return read_gate(Source(store.project), store.path)
 
 
-def _read_form(source: Source, store: GateStore) -> GateForm:
+def read_form(source: Source, store: GateStore) -> GateForm:
     gate = read_gate(source, store.path, with_log=False)
     if gate.data is None:
         message = "this gate has errors, so what was typed in it cannot be kept"
@@ -253,7 +248,7 @@ def _valid_draft(form: GateForm, given: Mapping[str, Value]) -> Draft:
 def _same_opening(source: Source, form: GateForm) -> GateForm | None:
     """The form as the gate now stands, or None if it has been closed, replaced or broken."""
     try:
-        latest = _read_form(source, form.store)
+        latest = read_form(source, form.store)
     except InvalidInputError:
         return None
     asks_the_same = what_is_asked(form.store.type, latest.data) == what_is_asked(form.store.type, form.data)

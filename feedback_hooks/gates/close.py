@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
-from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.textfile import GATE_BYTES
 from feedback_hooks.gates.parse import no_such_gate, read_gate
-from feedback_hooks.gates.plan_files import plan_edits
-from feedback_hooks.gates.plan_updates import ClosedAnswer
+from feedback_hooks.gates.plan_updates import ReviewNote, plan_edits
 from feedback_hooks.gates.store import (
     Gate,
     GateReceipt,
@@ -27,13 +23,6 @@ from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import Writer
 
 _ATTEMPTS = 20
-
-
-class ReviewNote(NamedTuple):
-    """What the agent adds to the plan's record of an audit or a review."""
-
-    context: str = ""
-    changes_suggested: bool = False
 
 
 def close_gate(project: Project, path: str, note: ReviewNote) -> Gate:
@@ -98,10 +87,7 @@ def _record_answer(
     if store.log_path:
         log = source.read(store.log_path)
     record = record_files(source, store, f"{ticket.token} {gate_digest}", "answered", answer_lines(gate))
-    answer = ClosedAnswer(
-        gate.id, gate.data or {}, Masker(store.project.root).text(note.context), note.changes_suggested
-    )
-    edits = plan_edits(source, store, ticket, answer)
+    edits = plan_edits(source, store, ticket, gate.data or {}, note)
     gate.diagnostics += edits.warnings
 
     ticket = ticket._replace(records_before=edits.records_before)

@@ -10,24 +10,26 @@ from typing import Any, NamedTuple
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.schema import KeyPath, load_schema
 from feedback_hooks.formats.wording import listed
-from feedback_hooks.gates import plan_updates
+
+Fields = dict[str, Any]
+Rules = Mapping[str, Any]  # The part of a schema that describes one value.
 
 _VARIANT_OF_AN_APPROACH = r"(.*_[0-9]{1,9})_[A-Z]"
 
 
 class AnswerProblem(NamedTuple):
     code: str
-    path: tuple[str | int, ...]  # The keys that lead to the field at fault.
+    path: KeyPath  # The keys that lead to the field at fault.
     message: str
     hint: str
     is_error: bool = False
 
 
-def check_questions(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
-    yield from _unanswered(fields["questions"], ("questions",))
+def check_questions(fields: Fields) -> Iterator[AnswerProblem]:
+    return _unanswered(fields["questions"], ("questions",))
 
 
-def check_test_result(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+def check_test_result(fields: Fields) -> Iterator[AnswerProblem]:
     changes = fields["user_required_changes"].strip()
     if fields["test_passed"] is None:
         message = "the gate is done, but `test_passed` does not say whether the test passed"
@@ -42,7 +44,7 @@ def check_test_result(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
         yield AnswerProblem("unexplained-failure", ("test_passed",), "the test failed, but nothing says why", hint)
 
 
-def check_variants(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+def check_variants(fields: Fields) -> Iterator[AnswerProblem]:
     decisions = {letter: variant["decision"] for letter, variant in fields["variants"].items()}
     for letter, decision in decisions.items():
         if decision is None:
@@ -54,7 +56,7 @@ def check_variants(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
         yield AnswerProblem("all-rejected", ("variants",), "every variant is rejected", hint)
 
 
-def check_findings(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
+def check_findings(fields: Fields) -> Iterator[AnswerProblem]:
     approaches = fields["approach_feedback"]
     variants_by_approach: dict[str, list[str]] = {}
     for name, approach in approaches.items():
@@ -73,7 +75,7 @@ def check_findings(fields: Mapping[str, Any]) -> Iterator[AnswerProblem]:
             yield AnswerProblem("all-rejected", path, message, hint, is_error=True)
 
 
-def _unanswered(questions: list[dict[str, str]], path: tuple[str, ...]) -> Iterator[AnswerProblem]:
+def _unanswered(questions: list[Fields], path: KeyPath) -> Iterator[AnswerProblem]:
     for index, question in enumerate(questions):
         if not question["answer"].strip():
             message = f"the gate is done, but question {index + 1} has no answer"
@@ -110,8 +112,7 @@ class GateType(NamedTuple):
     question_field: str = ""
     has_instructions: bool = False  # Its questions say what to do, and have no answer of their own.
     verdicts: tuple[str, ...] = ()  # The flags that our template leaves null, for only the person to set.
-    check_answer: Callable[[Mapping[str, Any]], Iterator[AnswerProblem]] | None = None
-    update_plan: Callable[[plan_updates.ClosedAnswer], Iterator[plan_updates.PlanUpdate]] | None = None
+    check_answer: Callable[[Fields], Iterator[AnswerProblem]] | None = None
 
     @property
     def schema(self) -> str:
@@ -162,7 +163,6 @@ _ALL_TYPES = (
         has_instructions=True,
         verdicts=("test_passed",),
         check_answer=check_test_result,
-        update_plan=plan_updates.mark_tested,
     ),
     GateType(
         name="variants",
@@ -173,7 +173,6 @@ _ALL_TYPES = (
         id_hint="Give a prompt's number: --id 3.",
         items=Items(field="variants", label="Variant", name_pattern="[A-Z]", example="A", are_required=True),
         check_answer=check_variants,
-        update_plan=plan_updates.record_decisions,
     ),
     GateType(
         name="logging",
@@ -192,7 +191,6 @@ _ALL_TYPES = (
         introduction="# An audit of the plan raised these questions. The agent waits for your answers.",
         question_field="questions",
         check_answer=check_questions,
-        update_plan=plan_updates.record_audit,
     ),
     GateType(
         name="review_questions",
@@ -203,7 +201,6 @@ _ALL_TYPES = (
         default_id="full",
         question_field="questions",
         check_answer=check_questions,
-        update_plan=plan_updates.record_review,
     ),
 )
 GATE_TYPES = {gate_type.name: gate_type for gate_type in _ALL_TYPES}
@@ -223,12 +220,7 @@ def identify(path: str) -> tuple[GateType, str | None] | None:
 
 
 def names_hint() -> str:
-    names = []
-    for gate_type in GATE_TYPES.values():
-        if gate_type.id_pattern:
-            names.append(gate_type.file_name("ID"))
-        else:
-            names.append(gate_type.file_name(None))
+    names = [gate_type.file_name("ID" if gate_type.id_pattern else None) for gate_type in _ALL_TYPES]
     return f"A gate is called {listed(names)}, with an ID such as 3 or 3_A."
 
 
@@ -238,10 +230,6 @@ def require_gate_name(path: str) -> tuple[GateType, str | None]:
     if identity is None:
         raise InvalidInputError(error("gate-name", "this is not the name of a gate", names_hint(), path))
     return identity
-
-
-Fields = dict[str, Any]
-Rules = Mapping[str, Any]  # The part of a schema that describes one value.
 
 
 def member_rules(rules: Rules, key: str | int) -> Rules:

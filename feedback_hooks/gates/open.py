@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import (
+    Diagnostic,
     EnvironmentFaultError,
     InvalidInputError,
     error,
@@ -17,10 +18,9 @@ from feedback_hooks.formats.diagnostics import (
 )
 from feedback_hooks.formats.schema import load_schema, violations
 from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
-from feedback_hooks.formats.wording import listed, quoted
+from feedback_hooks.formats.wording import listed, quoted, shorten
 from feedback_hooks.gates.close import finish_closing
 from feedback_hooks.gates.gate_types import GATE_TYPES, Fields, GateType, Items, what_is_asked, with_defaults
-from feedback_hooks.gates.notifications import announce
 from feedback_hooks.gates.parse import parse_gate, read_gate
 from feedback_hooks.gates.paths import gates_folder
 from feedback_hooks.gates.store import (
@@ -43,9 +43,13 @@ from feedback_hooks.gates.template import (
 )
 from feedback_hooks.gates.user_input import USER_INPUT, ignoring_logs, record_files, unanswered_lines
 from feedback_hooks.repo.inputs import check_size
+from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.shell_command import shell_word
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import Writer
+
+_QUESTION_CHARACTERS = 500  # It leaves room in a notification for where to answer.
 
 
 class GateRequest(NamedTuple):
@@ -55,29 +59,25 @@ class GateRequest(NamedTuple):
     instructions: list[str]  # What to test, as it reads back from the gate.
 
 
-def usage_error(message: str, hint: str) -> InvalidInputError:
+def _usage_error(message: str, hint: str) -> InvalidInputError:
     return InvalidInputError(error("usage", message, hint))
 
 
 def gate_request(
-    type_name: str,
-    gate_id: str | None = None,
-    items: Sequence[str] = (),
-    questions: Sequence[str] = (),
-    given_fields: Mapping[str, Any] | None = None,
+    type_name: str, gate_id: str | None, items: Sequence[str], questions: Sequence[str], given_fields: Mapping[str, Any]
 ) -> GateRequest:
     gate_type = GATE_TYPES.get(type_name.replace("-", "_"))
     if gate_type is None:
-        raise usage_error(f"there is no gate type called {quoted(type_name)}", f"Choose {listed(GATE_TYPES)}.")
+        raise _usage_error(f"there is no gate type called {quoted(type_name)}", f"Choose {listed(GATE_TYPES)}.")
     if gate_id is None:
         gate_id = gate_type.default_id
     _check_id(gate_type, gate_id)
 
-    fields = _checked_fields(gate_type, given_fields or {})
+    fields = _checked_fields(gate_type, given_fields)
     if gate_type.items:
         _add_items(gate_type, gate_type.items, fields, items)
     elif items:
-        raise usage_error(f"{gate_type.name} gates have no items", "Leave --item out.")
+        raise _usage_error(f"{gate_type.name} gates have no items", "Leave --item out.")
 
     instructions = []
     if gate_type.has_instructions:
@@ -91,11 +91,11 @@ def gate_request(
 def _check_id(gate_type: GateType, gate_id: str | None) -> None:
     if not gate_type.id_pattern:
         if gate_id is not None:
-            raise usage_error(f"{gate_type.name} gates have no ID", "Leave --id out.")
+            raise _usage_error(f"{gate_type.name} gates have no ID", "Leave --id out.")
     elif not gate_id:
-        raise usage_error("this gate needs an ID", gate_type.id_hint)
+        raise _usage_error("this gate needs an ID", gate_type.id_hint)
     elif not re.fullmatch(gate_type.id_pattern, gate_id):
-        raise usage_error(f"{quoted(gate_id)} is not a prompt's ID", gate_type.id_hint)
+        raise _usage_error(f"{quoted(gate_id)} is not a prompt's ID", gate_type.id_hint)
 
 
 def _checked_fields(gate_type: GateType, given_fields: Mapping[str, Any]) -> Fields:
@@ -108,7 +108,7 @@ def _checked_fields(gate_type: GateType, given_fields: Mapping[str, Any]) -> Fie
         for violation in violations(gate_type.schema, fields)
     )
     if fields["done"]:
-        raise usage_error("a gate cannot start as done", "Leave `done` for the person to set.")
+        raise _usage_error("a gate cannot start as done", "Leave `done` for the person to set.")
     return fields
 
 
@@ -117,11 +117,13 @@ def _add_items(gate_type: GateType, items: Items, fields: Fields, names: Sequenc
     for name in names:
         section.setdefault(name, {})
     if items.are_required and not section:
-        raise usage_error(f"this {gate_type.name} gate needs its {items.field}", "Give each letter: --item A --item B.")
+        raise _usage_error(
+            f"this {gate_type.name} gate needs its {items.field}", "Give each letter: --item A --item B."
+        )
     for name, item in section.items():
         if not re.fullmatch(items.name_pattern, name):
             message = f"{quoted(name)} cannot name an item of this {gate_type.name} gate"
-            raise usage_error(message, f"Use one like {items.example}.")
+            raise _usage_error(message, f"Use one like {items.example}.")
         if items.rejectable_pattern and re.fullmatch(items.rejectable_pattern, name):
             item.setdefault("rejected", False)
 
@@ -134,16 +136,16 @@ def _question_list(gate_type: GateType, fields: Fields) -> list[Fields]:
         items = list(fields[gate_type.items.field].values())
         if len(items) != 1:
             message = f"it is unclear which {gate_type.items.label.lower()} the question is about"
-            raise usage_error(message, "Give the fields with --from.")
+            raise _usage_error(message, "Give the fields with --from.")
         holder, key = items[0], gate_type.items.question_field
     else:
         hint = "Use `feedback-hooks ask`, or an audit_questions or review_questions gate."
-        raise usage_error(f"{gate_type.name} gates have no questions", hint)
+        raise _usage_error(f"{gate_type.name} gates have no questions", hint)
     questions: list[Fields] = holder.setdefault(key, [])
     return questions
 
 
-def open_or_resume(project: Project, request: GateRequest, replace: bool = False) -> OpenedGate:
+def open_or_resume(project: Project, request: GateRequest, replace: bool) -> OpenedGate:
     store = gate_store(project, f"{gates_folder(project)}/{request.type.file_name(request.id)}")
     template = _template(store, request)
     with store.locked() as writer:
@@ -169,12 +171,23 @@ def open_or_resume(project: Project, request: GateRequest, replace: bool = False
 
     opened = OpenedGate(store.path, request.type.name, request.id, store.log_path, resumed, token)
     if not is_announced and not is_answered:
-        opened.diagnostics += announce(store, parse_gate(template).questions)
+        opened.diagnostics += _announce(store, parse_gate(template).questions)
     if is_late_answer:
         message = "an answer to the previous gate came back after that was closed, and was not taken for this one"
         hint = f"It is in {store.in_plan(USER_INPUT)}."
         opened.diagnostics.append(warning("gate-replaced", message, hint, store.path))
     return opened
+
+
+def _announce(store: GateStore, questions: Sequence[str]) -> list[Diagnostic]:
+    """Notify the person, and return a warning for each notifier that failed."""
+    name = store.name
+    if store.project.repository:
+        name = f"{store.tree}:{name}"
+    message = f"Run `feedback-hooks answer {shell_word(name)}`, or edit {store.project.absolute(store.path)}"
+    if questions:
+        message = shorten("\n".join(questions), _QUESTION_CHARACTERS) + "\n" + message
+    return notify(store.project, Notification("opened", store.title, message, store.id, store.type.name, store.path))
 
 
 def _template(store: GateStore, request: GateRequest) -> TextFile:
@@ -184,7 +197,7 @@ def _template(store: GateStore, request: GateRequest) -> TextFile:
     check_size(store.path, len(data), GATE_BYTES)
     template = TextFile(store.path, data)
     if not _is_as_requested(parse_gate(template), request):
-        raise usage_error("the given text cannot be written as YAML", "Pass valid UTF-8, within a gate's limits.")
+        raise _usage_error("the given text cannot be written as YAML", "Pass valid UTF-8, within a gate's limits.")
     return template
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from feedback_hooks.formats.yaml_nodes import YamlDocument
 from feedback_hooks.formats.yaml_portability import portability_warnings
 from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.gates.gate_types import GateType, identify, questions_in, require_gate_name, rules_at
-from feedback_hooks.gates.paths import log_path
+from feedback_hooks.gates.paths import log_path, yaml_paths
 from feedback_hooks.gates.store import Gate, blank_path
 from feedback_hooks.gates.template import check_not_outdated, classify_comments, typed_after_guidance, typed_as_comments
 from feedback_hooks.gates.values import Values, read_values
@@ -86,7 +86,7 @@ def read_gate(source: Source, path: str, with_log: bool = True) -> Gate:
     try:
         file = source.text_file(path, GATE_BYTES)
         if file.exists:
-            gate = parse_gate(file, _current_blank(source, file))
+            gate = parse_gate(file, _blank_lines(source, file))
             if with_log and gate_type.has_log:
                 log = read_log(source, gate_type, path)
                 gate.logs = log.excerpt(Masker(source.project.root))
@@ -99,17 +99,17 @@ def read_gate(source: Source, path: str, with_log: bool = True) -> Gate:
     raise no_such_gate(path)
 
 
-def read_gates(source: Source, paths: Iterable[str]) -> list[Gate]:
-    """The gates among `paths`, without their logs."""
+def read_gates(source: Source) -> list[Gate]:
+    """The gates in the plan's folder, without their logs."""
     gates = []
-    for path in filter(identify, paths):
+    for path in filter(identify, yaml_paths(source)):
         with suppress(InvalidInputError):  # It was closed a moment ago.
             gates.append(read_gate(source, path, with_log=False))
     return gates
 
 
-def parse_gate(file: TextFile, blank: TextFile | None = None) -> Gate:
-    """The gate in `file`, without its log. `blank` is the same gate as it was opened."""
+def parse_gate(file: TextFile, blank_lines: Sequence[str] = ()) -> Gate:
+    """The gate in `file`, without its log. `blank_lines` are the same gate's as it was opened, if known."""
     gate_type, gate_id = require_gate_name(file.path)
     gate = Gate(file.path, gate_type.name, gate_id, diagnostics=file.problems())
     if errors_in(gate.diagnostics):
@@ -124,9 +124,6 @@ def parse_gate(file: TextFile, blank: TextFile | None = None) -> Gate:
         gate.diagnostics.append(file.error("missing-key", 0, 0, "the gate is empty: `done` is missing", hint))
         return gate
 
-    blank_lines = []
-    if blank:
-        blank_lines = blank.bare_lines
     comments = classify_comments(document, blank_lines)
     values = read_values(document, document.root, load_schema(gate_type.schema), comments.own)
     if comments.is_our_template and isinstance(values.data, dict):
@@ -153,13 +150,13 @@ def parse_gate(file: TextFile, blank: TextFile | None = None) -> Gate:
     return gate
 
 
-def _current_blank(source: Source, file: TextFile) -> TextFile | None:
-    """The gate as it was opened. Raises InvalidInputError if `file` belongs to an earlier opening."""
+def _blank_lines(source: Source, file: TextFile) -> list[str]:
+    """The gate's lines as it was opened. Raises InvalidInputError if `file` belongs to an earlier opening."""
     if isinstance(source, GitSource):  # What git holds may well be older than the gate that is open now.
-        return None
+        return []
     blank = source.text_file(blank_path(file.path))
     raise_errors(check_not_outdated(file, blank))
-    return blank
+    return blank.bare_lines
 
 
 def _schema_errors(gate_type: GateType, document: YamlDocument, values: Values) -> list[Diagnostic]:
@@ -190,8 +187,6 @@ def _answer_problems(gate_type: GateType, document: YamlDocument, values: Values
     diagnostics = []
     for problem in gate_type.check_answer(values.data):
         offset = values.nearest_place(problem.path).key.start
-        if problem.is_error:
-            diagnostics.append(document.error(problem.code, offset, problem.message, problem.hint))
-        else:
-            diagnostics.append(document.warning(problem.code, offset, problem.message, problem.hint))
+        report = document.error if problem.is_error else document.warning
+        diagnostics.append(report(problem.code, offset, problem.message, problem.hint))
     return diagnostics

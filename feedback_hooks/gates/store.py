@@ -28,6 +28,7 @@ from feedback_hooks.gates.paths import GATES_FOLDER, log_path
 from feedback_hooks.gates.template import opened_at
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
+from feedback_hooks.repo.trees import this_tree
 from feedback_hooks.repo.writing import PRIVATE_FOLDER, Writer, locked, safe_target
 
 GateState = Literal["open", "answered", "invalid"]
@@ -125,6 +126,19 @@ class GateStore(NamedTuple):
         return PurePosixPath(self.path).name
 
     @property
+    def name(self) -> str:
+        """What `answer` takes."""
+        return PurePosixPath(self.path).stem
+
+    @property
+    def tree(self) -> str:
+        return this_tree(self.project).name
+
+    @property
+    def title(self) -> str:
+        return self.type.title.format(id=self.id)
+
+    @property
     def log_path(self) -> str | None:
         if self.type.has_log:
             return log_path(self.path)
@@ -148,7 +162,7 @@ class GateStore(NamedTuple):
         return Source(self.project).text_file(blank_path(self.path))
 
     def ticket(self) -> Ticket | None:
-        """None if there is none, or if it is damaged."""
+        """The gate's ticket, unless it is missing or damaged."""
         try:
             stored = self._load("ticket")
             return Ticket(stored["token"], stored["notified"], stored["records_before"])
@@ -156,7 +170,7 @@ class GateStore(NamedTuple):
             return None
 
     def receipt(self) -> GateReceipt | None:
-        """None if there is none, or if it is damaged."""
+        """The receipt of the last close, unless it is missing or damaged."""
         try:
             stored = self._load("receipt")
             return GateReceipt(stored["token"], stored["contents"], stored["log"], self._gate_from_json(stored["gate"]))
@@ -164,11 +178,10 @@ class GateStore(NamedTuple):
             return None
 
     def ticket_file(self, ticket: Ticket) -> TextFile:
-        stored = {"token": ticket.token, "notified": ticket.notified, "records_before": ticket.records_before}
-        return self._file("ticket", stored)
+        return self._file("ticket", ticket._asdict())
 
     def receipt_file(self, receipt: GateReceipt) -> TextFile:
-        gate = _gate_as_json(receipt.gate)
+        gate = vars(receipt.gate) | {"diagnostics": [problem.as_json() for problem in receipt.gate.diagnostics]}
         stored = {"token": receipt.token, "contents": receipt.gate_digest, "log": receipt.log_digest, "gate": gate}
         return self._file("receipt", stored)
 
@@ -205,16 +218,10 @@ class GateStore(NamedTuple):
         return stored
 
     def _gate_from_json(self, stored: Mapping[str, Any]) -> Gate:
-        return Gate(
-            path=stored["path"],
-            type=stored["type"],
-            id=stored["id"],
-            data=stored["data"],
-            logs=stored["logs"],
-            comments=stored["comments"],
-            diagnostics=[Diagnostic(**diagnostic) for diagnostic in stored["diagnostics"]],
-            questions=stored.get("questions") or questions_in(self.type, stored["data"]),
-        )
+        gate = Gate(**stored)
+        gate.diagnostics = [Diagnostic(**diagnostic) for diagnostic in stored["diagnostics"]]
+        gate.questions = gate.questions or questions_in(self.type, stored["data"])
+        return gate
 
 
 def gate_store(project: Project, path: str) -> GateStore:
@@ -223,19 +230,6 @@ def gate_store(project: Project, path: str) -> GateStore:
         message = f"a gate must be in a folder called {GATES_FOLDER}, inside the repository"
         raise InvalidInputError(error("gate-name", message, "Use the path that `gate open` printed.", path))
     return GateStore(project, path, gate_type, gate_id)
-
-
-def _gate_as_json(gate: Gate) -> dict[str, object]:
-    return {
-        "path": gate.path,
-        "type": gate.type,
-        "id": gate.id,
-        "data": gate.data,
-        "logs": gate.logs,
-        "comments": gate.comments,
-        "diagnostics": [diagnostic.as_json() for diagnostic in gate.diagnostics],
-        "questions": gate.questions,
-    }
 
 
 class GateStage(Enum):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -46,8 +45,8 @@ class GateSummary(NamedTuple):
         return one_line(" ".join(self.questions)) or self.title
 
 
-def summarise_gates(source: Source, paths: Iterable[str]) -> list[GateSummary]:
-    return [_summarise(source, gate) for gate in read_gates(source, paths)]
+def summarise_gates(source: Source) -> list[GateSummary]:
+    return [_summarise(source, gate) for gate in read_gates(source)]
 
 
 def _summarise(source: Source, gate: Gate) -> GateSummary:

@@ -28,10 +28,6 @@ def time_now() -> str:
     return f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S.%f}"
 
 
-def stamp_line(time: str) -> str:
-    return f"# Opened at {time} UTC."
-
-
 def opened_at(file: TextFile) -> str:
     """The time in the file's stamp. It is empty if another tool wrote the gate, or the person deleted the line."""
     stamp = STAMP.search(file.text)
@@ -104,7 +100,7 @@ def read_instructions(lines: Iterable[str]) -> list[str]:
     return instructions
 
 
-def classify_comments(document: YamlDocument, blank_lines: list[str]) -> GateComments:
+def classify_comments(document: YamlDocument, blank_lines: Sequence[str]) -> GateComments:
     """Tell the template's comments from the person's. `blank_lines` are the gate's as it was opened, if known."""
     own = []
     instructions = []
@@ -161,7 +157,7 @@ def _guidance_at_start(comment: str) -> str:
     return ""
 
 
-def _is_instruction(comment: str, blank_lines: list[str]) -> bool:
+def _is_instruction(comment: str, blank_lines: Sequence[str]) -> bool:
     if not comment.startswith((_INSTRUCTION, _INSTRUCTION_CONTINUED)):
         return False
     # One that differs from the blank's has the person's words in it.
@@ -176,7 +172,7 @@ def template_text(gate_type: GateType, fields: Fields, instructions: Sequence[st
     """The whole file. `opened_at` is the time for its stamp, or empty for none."""
     heading = [gate_type.introduction, *HOW_TO_TYPE]
     if opened_at:
-        heading.append(stamp_line(opened_at))
+        heading.append(f"# Opened at {opened_at} UTC.")
     paragraphs = [heading]
     if instructions:
         paragraphs.append(instruction_lines(instructions))

@@ -55,7 +55,7 @@ def record_files(source: Source, store: GateStore, key: str, outcome: str, lines
     if store.type.has_log:
         log = read_log(source, store.type, store.path)
         if log.text:
-            kept_path = f"logs/{store.file_name.removesuffix('.yaml')}_logs_{digest(log.data)[:8]}.md"
+            kept_path = f"logs/{store.name}_logs_{digest(log.data)[:8]}.md"
             files += [*ignoring_logs(source, store), TextFile(store.in_plan(kept_path), log.masked_data(masker))]
             lines = [*lines, f"- Log: {kept_path}"]
 

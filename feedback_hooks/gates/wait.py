@@ -7,12 +7,12 @@ import re
 import time
 from dataclasses import dataclass
 
-from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, warning
 from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
-from feedback_hooks.formats.wording import quoted
-from feedback_hooks.gates.close import ReviewNote, close_under_lock
-from feedback_hooks.gates.notifications import report_problems
+from feedback_hooks.formats.wording import counted, quoted
+from feedback_hooks.gates.close import close_under_lock
 from feedback_hooks.gates.parse import no_such_gate, read_gate
+from feedback_hooks.gates.plan_updates import ReviewNote
 from feedback_hooks.gates.store import (
     Gate,
     GateStage,
@@ -24,6 +24,7 @@ from feedback_hooks.gates.store import (
     stage_of,
 )
 from feedback_hooks.gates.user_input import USER_INPUT, record_files, unanswered_lines
+from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
 
@@ -33,6 +34,7 @@ _SHORTEST_POLL_SECONDS = 0.05
 _STEADY_SECONDS = 1.0  # A text must stand this long before it is read, since half a save can be a valid pass.
 _LOG_SECONDS = 1.5  # A program may write to the log for ever, so it only holds an answer back for this long.
 _GONE_SECONDS = 3.0  # An editor that saves by renaming leaves the name empty for a moment.
+_PROBLEMS_SHOWN = 3
 
 
 class WaitProgress:
@@ -58,8 +60,9 @@ def timeout_or_default(timeout: float | None) -> float:
     return milliseconds / 1000
 
 
-def wait_for_answer(project: Project, path: str, timeout: float, progress: WaitProgress) -> Gate:
+def wait_for_answer(project: Project, path: str, timeout: float | None, progress: WaitProgress) -> Gate:
     """The answer of the gate that is open, or was closed last. After the time-out, the gate with `done` false."""
+    timeout = timeout_or_default(timeout)
     started = time.monotonic()
     store = gate_store(project, path)
     if _is_unopened(store):
@@ -207,7 +210,7 @@ class _Waiter:
             if ticket is None or ticket.notified == digest(contents):
                 return []
             writer.write([self.store.ticket_file(ticket._replace(notified=digest(contents)))])
-        return report_problems(self.store, gate)
+        return _notify_of_problems(self.store, gate)
 
     def _timed_out(self, gate: Gate) -> Gate:
         message = f"no answer within {self.timeout:g}s"
@@ -229,6 +232,23 @@ class _Waiter:
                 writer.write(record_files(Source(store.project), store, f"{self.token} deleted", "deleted", lines))
                 hint += f" Its last text is in {store.in_plan(USER_INPUT)}."
         return InvalidInputError(error("gate-deleted", "the gate was deleted before it was closed", hint, store.path))
+
+
+def _notify_of_problems(store: GateStore, gate: Gate) -> list[Diagnostic]:
+    errors = errors_in(gate.diagnostics)
+    if errors:
+        event, title = "invalid", f"{store.file_name} has {counted(len(errors), 'error')}"
+    else:
+        event, title = "warning", f"{store.file_name} has {counted(len(gate.diagnostics), 'warning')}"
+
+    shown = (errors or gate.diagnostics)[:_PROBLEMS_SHOWN]
+    if gate.done:  # It is too late for the hints.
+        lines = [f"Line {problem.line}: {problem.message}." for problem in shown]
+        lines.append("The agent has your answer as it stands. To correct it, run `feedback-hooks say`.")
+    else:
+        lines = [f"Line {problem.line}: {problem.message}. {problem.hint}" for problem in shown]
+    notification = Notification(event, title, "\n".join(lines), store.id, store.type.name, store.path, gate.diagnostics)
+    return notify(store.project, notification)
 
 
 def _is_unopened(store: GateStore) -> bool:
