@@ -36,17 +36,21 @@ def commit_command(subject: str, paths: Sequence[str]) -> str:
     return f"git commit -m {shell_word(subject)} -- {shell_words(paths)}"
 
 
+def untracked_among(project: Project, paths: Sequence[str]) -> list[str]:
+    """Git's names for those of `paths` that it neither tracks nor ignores."""
+    pathspecs = literal_pathspecs(project, list(paths))
+    if not pathspecs:
+        return []
+    return project.require_repository().git.records("ls-files", "--others", "--exclude-standard", "--", *pathspecs)
+
+
 def stage_new_files(project: Project, paths: Sequence[str]) -> bool:
     """Stage those of `paths` that git does not track yet, so that `git commit -a` cannot leave them out.
 
     It says whether that worked. A sandbox may forbid it, or another git may hold the index.
     """
-    pathspecs = literal_pathspecs(project, list(paths))
-    if not pathspecs:
-        return True
-    git = project.require_repository().git
-    new_paths = git.records("ls-files", "--others", "--exclude-standard", "--", *pathspecs)
-    return not new_paths or git.succeeds("add", "--", *map(literal, new_paths))
+    new_paths = untracked_among(project, paths)
+    return not new_paths or project.require_repository().git.succeeds("add", "--", *map(literal, new_paths))
 
 
 def stage_for_commit(project: Project, paths: Sequence[str], subject: str, folder: str) -> str | None:
@@ -64,15 +68,12 @@ def stage_for_commit(project: Project, paths: Sequence[str], subject: str, folde
 
 
 def stage_new_archive(project: Project, written: Sequence[str]) -> list[Diagnostic]:
-    """After the first `ack`, `git commit -a` would take the entries' removal and leave their archive behind."""
+    """Stage a new HISTORY.md, or `git commit -a` would take the entries' removal and leave their archive behind."""
     path = next((path for path in written if path.endswith(HISTORY)), None)
-    git_path = path and project.git_path(path)
     feedback_path = project.git_path(f"{project.settings.channel_dir}/{FEEDBACK}")
-    if not path or not git_path or not feedback_path:
+    if not path or not feedback_path:
         return []
-    git = project.require_repository().git
-    is_new = git.records("ls-files", "--others", "--exclude-standard", "--", literal(git_path))
-    if not is_new or not git.index_entries([literal(feedback_path)]) or git.succeeds("add", "--", literal(git_path)):
+    if not project.require_repository().git.index_entries([literal(feedback_path)]) or stage_new_files(project, [path]):
         return []
     hint = f"Run `git add {shell_word(path)}` before you commit, or the archived entries will be in no commit."
     return [warning("not-staged", "this file is new, and git would not stage it", hint, path)]

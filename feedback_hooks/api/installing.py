@@ -7,16 +7,17 @@ from feedback_hooks.installation.doctor import DoctorResult, examine
 from feedback_hooks.installation.edits import SetupResult
 from feedback_hooks.installation.setup import set_up, take_down
 from feedback_hooks.repo.root import StrPath, as_list, open_project
+from feedback_hooks.runners.scripts import find_hooks_folder
 
 
 def install(root: StrPath | None = None) -> dict[str, str]:
     """Install the plain git hooks, and return what was done, by hook."""
-    return plain_hooks.install(open_project(root))
+    return plain_hooks.install(find_hooks_folder(open_project(root)))
 
 
 def uninstall(root: StrPath | None = None) -> dict[str, str]:
     """Remove the plain git hooks and restore those that were there. Return what was done, by hook."""
-    return plain_hooks.uninstall(open_project(root))
+    return plain_hooks.uninstall(find_hooks_folder(open_project(root)))
 
 
 def doctor(root: StrPath | None = None) -> DoctorResult:

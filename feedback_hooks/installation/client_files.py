@@ -52,7 +52,7 @@ def main_top(project: Project) -> Project | None:
 
 
 def file_turning_hooks_off(project: Project, client: Client) -> str | None:
-    """Of the files that set the client's switch, the most specific one decides."""
+    """The file that turns all of the client's hooks off. Of those that set the switch, the most specific decides."""
     if client.off_switch is None:
         return None
     dotted_key, off = client.off_switch

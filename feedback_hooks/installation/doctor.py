@@ -4,7 +4,6 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from feedback_hooks.agents.client_config import UnknownConfigShape, clients_in_use, missing_events, our_commands
 from feedback_hooks.agents.clients import CLIENTS
@@ -16,7 +15,6 @@ from feedback_hooks.installation.client_files import file_turning_hooks_off, mai
 from feedback_hooks.installation.framework_verdicts import examine_launch, listed_configs, why_framework_is_idle
 from feedback_hooks.installation.verdicts import (
     INSTALL,
-    Firing,
     Verdict,
     cannot_tell,
     does_not_fire,
@@ -39,7 +37,7 @@ from feedback_hooks.ledger.events import format_time
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
-from feedback_hooks.repo.shell_command import on_login_path
+from feedback_hooks.repo.shell_command import on_login_path, shell_word
 from feedback_hooks.repo.trees import all_trees, default_branch
 from feedback_hooks.runners.calls import ConfiguredHook, configured_hooks, find_call
 from feedback_hooks.runners.jobs import GIT_HOOKS
@@ -66,33 +64,26 @@ UNDER_JJ = does_not_fire(
 )
 
 
-class HookFinding(NamedTuple):
-    """`others` are further runners that fire too, so that the job runs more than once."""
-
-    verdict: Verdict
-    others: list[Verdict]
+def will_fire(folder: HooksFolder, git_hook: str) -> bool:
+    return _examine_git_hook(folder, git_hook)[0].fires
 
 
-def examine_git_hook(folder: HooksFolder, git_hook: str) -> HookFinding:
+def _examine_git_hook(folder: HooksFolder, git_hook: str) -> list[Verdict]:
+    """A verdict for each runner that fires the hook, or else one that says why none does."""
     configured = configured_hooks(folder.project.require_repository(), git_hook)
     launches = configured_launches(folder.project, git_hook)
     by_framework = [examine_launch(folder, launch, git_hook) for launch in launches]
     by_call = [_examine_hooks_folder(folder, git_hook)]
     by_call += [_examine_configured(folder, hook, git_hook) for hook in configured]
     # A plain hook leaves to a framework the jobs that the framework has.
-    verdicts = [verdict for verdict in by_framework if verdict]
+    verdicts = list(filter(None, by_framework)) or list(filter(None, by_call))
     if not verdicts:
-        verdicts = [verdict for verdict in by_call if verdict]
-    firing = [verdict for verdict in verdicts if verdict.firing is Firing.YES]
-    if firing:
-        return HookFinding(firing[0], firing[1:])
-    if verdicts:
-        return HookFinding(verdicts[0], [])
-    return HookFinding(_why_nothing_runs_us(folder, configured, git_hook), [])
+        return [_why_nothing_runs_us(folder, configured, git_hook)]
+    return [verdict for verdict in verdicts if verdict.fires] or verdicts[:1]
 
 
 def _examine_configured(folder: HooksFolder, hook: ConfiguredHook, git_hook: str) -> Verdict | None:
-    """None if the hook has nothing to do with us."""
+    """The verdict on a hook in git's config, or None if it has nothing to do with us."""
     call = find_call(folder.project, hook.command, git_hook)
     caller = f"hook.{hook.name} in git's config"
     if hook.will_run:
@@ -111,7 +102,7 @@ def _examine_configured(folder: HooksFolder, hook: ConfiguredHook, git_hook: str
 
 
 def _examine_hooks_folder(folder: HooksFolder, git_hook: str) -> Verdict | None:
-    """None if the folder has nothing that leads to us."""
+    """The verdict on the folder's script, or None if nothing there leads to us."""
     if folder.why_off:
         return does_not_fire(folder.why_off, folder.unset_command)
     script = folder.editable_script(git_hook)
@@ -144,7 +135,7 @@ def _examine_other_script(folder: HooksFolder, script: Path, git_hook: str) -> V
 
 
 def _examine_launch_in(folder: HooksFolder, script: str, git_hook: str) -> Verdict | None:
-    """None unless the script starts a framework that has our hooks."""
+    """The verdict on the framework that the script starts, if it starts one that has our hooks."""
     launch = find_launch(script, git_hook)
     if launch is None:
         return None
@@ -168,7 +159,7 @@ def _why_nothing_runs_us(folder: HooksFolder, configured: list[ConfiguredHook], 
 
 
 def _other_files_that_call_us(folder: HooksFolder, git_hook: str) -> list[str]:
-    """A runner that we do not know keeps its commands in a tracked config, or in files beside its hook."""
+    """Tracked files, and files beside the hook, where a runner that we do not know may keep our command."""
     git = folder.project.require_repository().git
     pattern = f"feedback[-_]hooks.* hook {git_hook}"
     output = git.attempt("grep", "-I", "-l", "-z", "-e", pattern, "--", *_WITHOUT_DOCS_AND_PYTHON) or ""
@@ -225,8 +216,8 @@ class ClientHealth:
     last_run: str | None = None
 
 
-def examine_clients(project: Project) -> list[ClientHealth]:
-    """Those that are set up, and those that the repository or PATH shows."""
+def _examine_clients(project: Project) -> list[ClientHealth]:
+    """The health of each client that is set up, or that the repository or PATH shows."""
     in_use = clients_in_use(project.root)
     last_runs = {name: format_time(time) for name, time in Places(project).receipts.latest_runs().items()}
     found = []
@@ -316,15 +307,14 @@ def examine(project: Project) -> DoctorResult:
     hooks = []
     warnings = []
     for git_hook in GIT_HOOKS:
-        verdict, others = examine_git_hook(folder, git_hook)
+        verdict, *others = _examine_git_hook(folder, git_hook)
         if folder.is_under_jj:
             verdict = UNDER_JJ
-        is_certain = verdict.firing is not Firing.UNKNOWN
-        hooks.append(HookHealth(git_hook, verdict.firing is Firing.YES, verdict.detail, verdict.fix, is_certain))
+        hooks.append(HookHealth(git_hook, **verdict._asdict()))
         for other in others:
             message = f"the {git_hook} hook runs twice: {verdict.detail}; {other.detail}"
             warnings.append(warning("runner", message, "Keep one. `feedback-hooks uninstall` removes the plain hooks."))
-    clients = examine_clients(project)
+    clients = _examine_clients(project)
     warnings += _channel_warnings(project)
     home = default_branch(project.require_repository())
     if home is None and len(all_trees(project)) > 1:
@@ -352,9 +342,8 @@ def _channel_warnings(project: Project) -> list[Diagnostic]:
         return []
     channel_dir = project.settings.channel_dir
     if git_path and not git.is_ignored(git_path):
-        return [
-            warning("untracked-channel", f"{path} is not tracked yet, so CI cannot see it", f"git add {channel_dir}")
-        ]
+        message = f"{path} is not tracked yet, so CI cannot see it"
+        return [warning("untracked-channel", message, f"git add {shell_word(channel_dir)}")]
     message = f"git ignores {path}, so CI cannot see it and `next` always passes there"
     hint = f"The hooks on this machine read it from disk. To check it in CI, track {channel_dir}/."
     return [warning("untracked-channel", message, hint)]

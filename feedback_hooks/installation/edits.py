@@ -102,11 +102,17 @@ class Edit(NamedTuple):
 
 
 class EditedFile(NamedTuple):
-    """A `new` that does not exist has been deleted."""
-
     purpose: str
     old: TextFile
     new: TextFile
+
+    @property
+    def action(self) -> str:
+        if not self.old.exists:
+            return "create"
+        if not self.new.exists:
+            return "delete"
+        return "change"
 
 
 class Edited(NamedTuple):

@@ -11,8 +11,8 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.installation.edits import BEGIN, END, ended, find_block, with_paragraph, without_paragraph
 from feedback_hooks.installation.versions import InstalledFrom
 from feedback_hooks.runners.configs import as_mappings, as_texts, parse_config
-from feedback_hooks.runners.framework_config import parse_framework_config
-from feedback_hooks.runners.jobs import CHECK_ALL, CHECK_PUSH, GIT_HOOKS, INJECT, hook_id_for
+from feedback_hooks.runners.framework_config import ListedHook, parse_framework_config
+from feedback_hooks.runners.jobs import CHECK_ALL, CHECK_PUSH, GIT_HOOKS, HOOK_IDS, INJECT
 
 # A word, a URL, or a commit's id that cannot be taken for a number.
 _PLAIN_YAML = re.compile(r"[a-z][\w./@:%+-]*\w|[0-9a-f]*[acdf][0-9a-f]+")
@@ -40,14 +40,14 @@ def _local_settings(hook_id: str) -> Table:
         "name": hook_id,
         "entry": f"feedback-hooks hook {hook_id}",
         "language": "system",
-        "stages": [git_hook for git_hook in GIT_HOOKS if hook_id_for(git_hook) == hook_id],
+        "stages": [git_hook for git_hook, jobs in GIT_HOOKS.items() if jobs == HOOK_IDS[hook_id]],
         "always_run": True,
         "pass_filenames": False,
         "verbose": True,
     }
 
 
-def yaml_lines(entry: Table) -> list[str]:
+def _yaml_lines(entry: Table) -> list[str]:
     lines = [*_yaml_item({key: value for key, value in entry.items() if key != "hooks"}), "  hooks:"]
     for hook in entry["hooks"]:
         lines += [f"    {line}" for line in _yaml_item(hook)]
@@ -82,9 +82,9 @@ _TYPES_KEY = re.compile(rf"(?m)^{_TYPES}:")
 def with_block(file: TextFile, entry: Table | None) -> str:
     """Adds `entry` to the repos, unless it is None, and makes the framework install each of our git hooks."""
     config = parse_config(file)
-    old_types = as_texts(config.get(_TYPES, ["pre-commit"]))
+    _, old_types, our_hooks = parse_framework_config(file)
     missing_types = [git_hook for git_hook in GIT_HOOKS if git_hook not in old_types]
-    stages = _stages_to_add(file, config, old_types)
+    stages = _stages_to_add(config, old_types, our_hooks)
     if not (entry or missing_types or stages):
         return file.text
     if file.newline == "\r":  # YAML allows it, but the patterns here find lines by their LF.
@@ -107,9 +107,9 @@ def with_block(file: TextFile, entry: Table | None) -> str:
     return edited.text
 
 
-def _stages_to_add(file: TextFile, config: Table, types: list[str]) -> list[str]:
-    """Those at which a hook with no `stages` ran before we came. Without this setting, it would run at all of ours."""
-    would_confine_ours = any(hook.repo == "local" and not hook.stages for hook in parse_framework_config(file).hooks)
+def _stages_to_add(config: Table, types: list[str], our_hooks: list[ListedHook]) -> list[str]:
+    """The value for `default_stages` that keeps other hooks from running at the git hooks that we add."""
+    would_confine_ours = any(hook.repo == "local" and not hook.stages for hook in our_hooks)
     if _STAGES in config or would_confine_ours:
         return []
     if set(GIT_HOOKS) <= set(types):
@@ -162,7 +162,7 @@ def _with_entry(file: TextFile, entry: Table) -> str:
     if repos and repos["empty"]:
         text = text[: repos.start("empty")] + text[repos.end("empty") :]
     position, margin = _end_of_list(text, _REPOS_KEY)
-    lines = [f"# {BEGIN}", *yaml_lines(entry), f"# {END}"]
+    lines = [f"# {BEGIN}", *_yaml_lines(entry), f"# {END}"]
     return text[:position] + file.joined(margin + line for line in lines) + text[position:]
 
 
@@ -190,7 +190,7 @@ def _with_types(file: TextFile, missing: list[str]) -> str:
 
 
 def without_block(file: TextFile) -> str:
-    """Empty if nothing else is left in the config."""
+    """The config without our block and settings. It is empty if nothing else is left."""
     block = find_block(file)
     if block is None:
         return file.text

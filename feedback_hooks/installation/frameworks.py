@@ -47,13 +47,13 @@ def with_framework_hooks(project: Project, file: TextFile) -> str:
 def _shared_origin() -> InstalledFrom | None:
     """Where teammates and CI can fetch this copy from."""
     origin = installed_origin()
-    if origin and origin.is_local:
+    if origin and origin.url.startswith("file:"):
         return None
     return origin
 
 
 def without_framework_hooks(project: Project, file: TextFile) -> str:
-    """Our block may be another folder's."""
+    """The config without our block, unless that block serves another folder."""
     if find_block(file) and _lists_us(project, file):
         return without_block(file)
     return file.text
@@ -73,7 +73,7 @@ def new_block_warnings(project: Project, old: TextFile) -> list[Diagnostic]:
 
 
 def frameworks_at(project: Project, git_hook: str) -> set[str]:
-    """Those that are installed for this git hook in this repository, by a script of their own or in git's config."""
+    """The frameworks that are installed for this git hook, by a script of their own or in the repository's config."""
     launches = [*configured_launches(project, git_hook), installed_launch(project, git_hook)]
     return {launch.framework for launch in launches if launch and not launch.is_global}
 
@@ -87,7 +87,7 @@ def hooks_to_install(project: Project, framework: str) -> list[str]:
 
 
 def hooks_to_uninstall(old: TextFile, new: TextFile) -> list[str]:
-    """Those that were there for our block alone. A framework with no hooks at all may fail every commit."""
+    """The git hooks that only our block needed. With no repos left that is all, or every commit might fail."""
     if not parse_config(new).get("repos"):
         return list(GIT_HOOKS)
     dropped = set(parse_framework_config(old).install_types) - set(parse_framework_config(new).install_types)

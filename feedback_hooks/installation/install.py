@@ -10,7 +10,6 @@ from pathlib import Path
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.resources import read_resource
 from feedback_hooks.installation.versions import require_supported_git
-from feedback_hooks.repo.root import Project
 from feedback_hooks.runners.callers import find_caller
 from feedback_hooks.runners.calls import serves
 from feedback_hooks.runners.jobs import GIT_HOOKS
@@ -21,15 +20,13 @@ from feedback_hooks.runners.scripts import (
     HooksFolder,
     author_of,
     exists_anywhere,
-    find_hooks_folder,
     roots_of,
     script_text,
 )
 
 
-def install(project: Project, git_hooks: Iterable[str] = GIT_HOOKS) -> dict[str, str]:
+def install(folder: HooksFolder, git_hooks: Iterable[str] = GIT_HOOKS) -> dict[str, str]:
     """Returns what was done, by hook."""
-    folder = find_hooks_folder(project)
     hooks = _hooks_to_install(folder, git_hooks)
     for path, text in _outdated_scripts(folder, hooks).items():
         _write_script(folder, path, text)
@@ -41,9 +38,8 @@ def install(project: Project, git_hooks: Iterable[str] = GIT_HOOKS) -> dict[str,
     return done
 
 
-def is_installed(project: Project, git_hooks: Iterable[str]) -> bool:
+def is_installed(folder: HooksFolder, git_hooks: Iterable[str]) -> bool:
     """Whether `install` would change nothing. Raises what `install` would raise."""
-    folder = find_hooks_folder(project)
     return not _outdated_scripts(folder, _hooks_to_install(folder, git_hooks))
 
 
@@ -105,7 +101,7 @@ def _outdated_scripts(folder: HooksFolder, hooks: list[str]) -> dict[Path, str]:
 
 
 def _interpreter(folder: HooksFolder) -> str:
-    """One inside the repository is named by a relative path, so that the two can move together."""
+    """This Python's path. It is relative if Python is inside the repository, so that the two can move together."""
     # Only its folder is resolved: a virtual environment's python is a symlink to one without the package.
     python = Path(sys.executable).parent.resolve() / Path(sys.executable).name
     if folder.project.holds(python) and folder.path.is_relative_to(folder.top):
@@ -165,22 +161,20 @@ def _installed_scripts(folder: HooksFolder, hook: str) -> list[Path]:
     return [place for place in places if author_of(place) is Author.OURS]
 
 
-def checks_root(project: Project) -> bool:
+def checks_root(folder: HooksFolder) -> bool:
     """Whether any of our scripts is set to check this project."""
-    folder = find_hooks_folder(project)
     scripts = [script for hook in GIT_HOOKS for script in _installed_scripts(folder, hook)]
-    return any(serves(project, root) for script in scripts for root in roots_of(script))
+    return any(serves(folder.project, root) for script in scripts for root in roots_of(script))
 
 
-def remove_root(project: Project) -> None:
+def remove_root(folder: HooksFolder) -> None:
     """Stop checking this project. The hooks stay for as long as they check another."""
-    folder = find_hooks_folder(project)
     others_by_script = {}
     for hook in GIT_HOOKS:
         for script in _installed_scripts(folder, hook):
-            others_by_script[script] = [root for root in roots_of(script) if not serves(project, root)]
+            others_by_script[script] = [root for root in roots_of(script) if not serves(folder.project, root)]
     if not any(others_by_script.values()):
-        uninstall(project)
+        uninstall(folder)
         return
     for script, others in others_by_script.items():
         text = script_text(script).replace(_roots_line(roots_of(script)), _roots_line(others))
@@ -191,10 +185,9 @@ def _roots_line(roots: list[str]) -> str:
     return f"roots={shlex.quote(ROOT_SEPARATOR.join(roots))}\n"
 
 
-def uninstall(project: Project) -> dict[str, str]:
+def uninstall(folder: HooksFolder) -> dict[str, str]:
     """Returns what was done, by hook."""
-    require_supported_git(project.require_repository())
-    folder = find_hooks_folder(project)
+    require_supported_git(folder.project.require_repository())
     require_hooks_on(folder)
     done: dict[str, str] = {}
     if folder.why_not_ours:
@@ -218,7 +211,7 @@ def uninstall(project: Project) -> dict[str, str]:
 
 
 def _remove_earlier_folder(path: Path) -> None:
-    """It stays if it holds anything that `install` did not make."""
+    """Remove the folder, unless it holds anything that `install` did not make."""
     if not path.is_dir():
         return
     entries = list(path.iterdir())

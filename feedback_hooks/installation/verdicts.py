@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import subprocess
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from feedback_hooks.formats.wording import listed
 from feedback_hooks.runners.calls import Invocation, find_call, serves
 from feedback_hooks.runners.configs import as_texts
 from feedback_hooks.runners.jobs import GIT_HOOKS
-from feedback_hooks.runners.lefthook import LefthookConfig, Step, find_step, read_lefthook_config
+from feedback_hooks.runners.lefthook import LefthookConfig, Step, find_step, read_lefthook_config, valid_lefthook_config
 from feedback_hooks.runners.scripts import (
     SHARED_SCRIPT,
     Author,
@@ -29,30 +28,25 @@ from feedback_hooks.runners.scripts import (
 INSTALL = "feedback-hooks install"
 
 
-class Firing(Enum):
-    YES = "yes"
-    NO = "no"
-    UNKNOWN = "unknown"
-
-
 class Verdict(NamedTuple):
     """`detail` says what runs the hook, or why nothing does. `fix` is what mends it, or what would tell."""
 
-    firing: Firing
+    fires: bool
     detail: str
     fix: str = ""
+    certain: bool = True
 
 
 def fires(detail: str) -> Verdict:
-    return Verdict(Firing.YES, detail)
+    return Verdict(True, detail)
 
 
 def does_not_fire(detail: str, fix: str) -> Verdict:
-    return Verdict(Firing.NO, detail, fix)
+    return Verdict(False, detail, fix)
 
 
 def cannot_tell(detail: str) -> Verdict:
-    return Verdict(Firing.UNKNOWN, detail, "try the hook on a spare branch, with a new entry in FEEDBACK.md")
+    return Verdict(False, detail, "try the hook on a spare branch, with a new entry in FEEDBACK.md", certain=False)
 
 
 # The manual's recipe for lefthook keeps the command's folder here, for git clients that have a bare PATH.
@@ -157,7 +151,7 @@ _PINNED_PROGRAM = re.compile(r"(?m)^ *elif (/.*lefthook\S*) -h")
 
 
 def examine_lefthook(folder: HooksFolder, git_hook: str) -> Verdict | None:
-    """None if lefthook has no part in this repository's hooks."""
+    """Whether lefthook runs our hook, or None if it has no part in this repository's hooks."""
     is_installed = author_of(folder.script(git_hook)) is Author.LEFTHOOK
     try:
         config = read_lefthook_config(folder.top)
@@ -238,10 +232,7 @@ def replacement_warnings(folder: HooksFolder) -> list[Diagnostic]:
 
 
 def lefthook_warnings(folder: HooksFolder) -> list[Diagnostic]:
-    try:
-        config = read_lefthook_config(folder.top)
-    except InvalidInputError:
-        return []
+    config = valid_lefthook_config(folder.top)
     if config is None:
         return []
     warnings = replacement_warnings(folder)

@@ -41,13 +41,9 @@ class InstalledFrom(NamedTuple):
     url: str
     commit: str
 
-    @property
-    def is_local(self) -> bool:
-        return self.url.startswith("file:")
-
 
 def installed_origin() -> InstalledFrom | None:
-    """None if it came from a wheel, an archive, or a folder that is not a git repository."""
+    """The git URL and commit of this copy. None if it came from a wheel, an archive, or a folder outside git."""
     record = _direct_url()
     url = str(record.get("url", ""))
     vcs_info = record.get("vcs_info")
@@ -104,7 +100,7 @@ def revision_warnings(top: Path, configs: list[FrameworkConfig]) -> list[Diagnos
 
 
 def _is_older(top: Path, hook: ListedHook) -> bool | None:
-    """None if nothing on this machine tells."""
+    """Whether the hook's `rev` is older than this version, or None if nothing on this machine tells."""
     from_source = _is_older_by_source(top, hook)
     if from_source is not None:
         return from_source
@@ -121,7 +117,7 @@ def _is_older(top: Path, hook: ListedHook) -> bool | None:
 
 
 def _is_older_by_source(top: Path, hook: ListedHook) -> bool | None:
-    """Where the hooks' repository is a folder on this machine."""
+    """The same, by reading that `rev`, if the hooks' repository is a folder on this machine."""
     path = hook.repo
     if path.startswith("file:"):
         path = url2pathname(urlsplit(path).path)

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.runners.calls import configured_hooks, find_call
-from feedback_hooks.runners.lefthook import find_step, read_lefthook_config
+from feedback_hooks.runners.lefthook import find_step, valid_lefthook_config
 from feedback_hooks.runners.scripts import SHARE_STDIN, Author, HooksFolder, author_of, script_text
 
 
@@ -33,14 +32,9 @@ def find_caller(folder: HooksFolder, git_hook: str) -> Caller | None:
 
 
 def _lefthook_caller(folder: HooksFolder, git_hook: str) -> Caller | None:
-    try:
-        config = read_lefthook_config(folder.top)
-    except InvalidInputError:
-        return None
-    if config is None:
-        return None
-    step = find_step(folder.project, config, git_hook)
-    if step is None:
+    config = valid_lefthook_config(folder.top)
+    step = config and find_step(folder.project, config, git_hook)
+    if not step:
         return None
     return Caller(passes_stdin=bool(step.settings.get("use_stdin")))
 

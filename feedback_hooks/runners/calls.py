@@ -29,7 +29,7 @@ class Invocation(NamedTuple):
 
 
 def reachable_part(script: str) -> str:
-    """Nothing runs after an `exit` or an `exec PROGRAM` at the margin."""
+    """The script up to its first `exit` or `exec PROGRAM` at the margin."""
     ending = _ENDS_SCRIPT.search(script)
     if ending:
         return script[: ending.end()]
@@ -42,7 +42,7 @@ def find_call(project: Project, script: str, git_hook: str, folder: str = ".") -
     uncertain = None
     for found in _CALL.finditer(script):
         line = found[0]
-        name = hook_named_in(found["rest"])
+        name = _hook_named_in(found["rest"])
         root = root_named_in(line)
         if name and main_job(git_hook) not in JOBS_BY_NAME[name]:
             continue
@@ -59,10 +59,10 @@ def hook_run_by(command: str) -> str | None:
     found = _CALL.search(command)
     if found is None:
         return None
-    return hook_named_in(found["rest"])
+    return _hook_named_in(found["rest"])
 
 
-def hook_named_in(arguments: str) -> str | None:
+def _hook_named_in(arguments: str) -> str | None:
     return next((word for word in re.findall(r"[\w-]+", arguments) if word in JOBS_BY_NAME), None)
 
 

@@ -43,7 +43,7 @@ class FrameworkConfig(NamedTuple):
     hooks: list[ListedHook]
 
 
-def config_files(project: Project, launch: Launch) -> dict[str, TextFile]:
+def _config_files(project: Project, launch: Launch) -> dict[str, TextFile]:
     """The configs that this launch reads and that may concern the project, by the folder where their hooks run."""
     top = project.require_repository().top
     if launch.config or launch.framework == PRE_COMMIT:
@@ -66,7 +66,7 @@ def config_files(project: Project, launch: Launch) -> dict[str, TextFile]:
 
 def read_configs(project: Project, launch: Launch) -> list[FrameworkConfig]:
     """The workspace's own config comes first. One that cannot be parsed raises InvalidInputError."""
-    return [parse_framework_config(file, folder) for folder, file in config_files(project, launch).items()]
+    return [parse_framework_config(file, folder) for folder, file in _config_files(project, launch).items()]
 
 
 def parse_framework_config(file: TextFile, folder: str = ".") -> FrameworkConfig:

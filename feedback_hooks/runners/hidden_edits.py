@@ -119,7 +119,7 @@ def _patch_folders() -> list[Path]:
 
 
 def _recent_patches(ancestors: set[int]) -> list[Path]:
-    """Those that one of our ancestors wrote; all of them if the ancestors are unknown."""
+    """The patches that one of our ancestors wrote; all of them if the ancestors are unknown."""
     oldest = time.time() - _OLDEST_PATCH_SECONDS
     patches = []
     for folder in _patch_folders():

@@ -31,8 +31,3 @@ JOBS_BY_NAME = GIT_HOOKS | HOOK_IDS
 
 def main_job(git_hook: str) -> str:
     return GIT_HOOKS[git_hook][0]
-
-
-def hook_id_for(git_hook: str) -> str:
-    """The one hook id that does all of a git hook's jobs."""
-    return next(hook_id for hook_id, jobs in HOOK_IDS.items() if jobs == GIT_HOOKS[git_hook])

@@ -79,7 +79,7 @@ def _launch_parser() -> argparse.ArgumentParser:
 
 
 def installed_launch(project: Project, git_hook: str) -> Launch | None:
-    """That of a framework's own script in the hooks folder."""
+    """The launch in a framework's own script in the hooks folder."""
     script = find_hooks_folder(project).script(git_hook)
     if author_of(script) not in FRAMEWORK_AUTHORS or not inputs.is_executable(script):
         return None
@@ -87,7 +87,7 @@ def installed_launch(project: Project, git_hook: str) -> Launch | None:
 
 
 def configured_launches(project: Project, git_hook: str) -> list[Launch]:
-    """Those in git's config. prek's global one gives way to a framework's script in the repository."""
+    """The launches in git's config. prek's global one gives way to a framework's script in the repository."""
     launches = []
     for hook in configured_hooks(project.require_repository(), git_hook):
         launch = find_launch(hook.command, git_hook)
@@ -97,7 +97,7 @@ def configured_launches(project: Project, git_hook: str) -> list[Launch]:
 
 
 def launches_beside_plain_hook(project: Project, git_hook: str) -> list[Launch]:
-    """Those in git's config, and that of a framework's script which is running ours as NAME.legacy."""
+    """The launches in git's config, and in a framework's script that is running ours as NAME.legacy."""
     launches = configured_launches(project, git_hook)
     if inputs.variable("PRE_COMMIT_RUNNING_LEGACY") or inputs.variable("PREK_RUNNING_LEGACY"):
         installed = installed_launch(project, git_hook)

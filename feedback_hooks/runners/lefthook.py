@@ -5,6 +5,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project
 from feedback_hooks.runners.calls import Invocation, find_call
@@ -25,7 +26,6 @@ class LefthookConfig(NamedTuple):
 class Step(NamedTuple):
     """A command, script or job that runs our hook. `script` is its file, or None for a `run:`."""
 
-    name: str
     call: Invocation
     script: Path | None
     settings: dict[str, Any]
@@ -51,6 +51,13 @@ def read_lefthook_config(top: Path) -> LefthookConfig | None:
             for extension in sorted(glob(pattern, root_dir=top)):
                 settings = _merged(settings, parse_config(read_config(top, extension)))
     return LefthookConfig(paths[0], settings)
+
+
+def valid_lefthook_config(top: Path) -> LefthookConfig | None:
+    try:
+        return read_lefthook_config(top)
+    except InvalidInputError:
+        return None
 
 
 def _first_config(top: Path, stem: str) -> str | None:
@@ -80,7 +87,7 @@ def _merged_jobs(base: list[dict[str, Any]], override: list[dict[str, Any]]) -> 
 
 
 def find_step(project: Project, config: LefthookConfig, git_hook: str) -> Step | None:
-    """A script is preferred to a `run:`, which lefthook may skip."""
+    """The step that runs our hook. A script is preferred to a `run:`, which lefthook may skip."""
     section = as_mapping(config.settings.get(git_hook))
     steps = []
     for settings, enclosing in _jobs_in(section, []):
@@ -91,10 +98,8 @@ def find_step(project: Project, config: LefthookConfig, git_hook: str) -> Step |
             text = str(settings.get("run", ""))
         call = find_call(project, text, git_hook, str(settings.get("root", ".")))
         if call:
-            steps.append(Step(str(settings.get("name", "")), call, script, settings, enclosing))
-    if not steps:
-        return None
-    return next((step for step in steps if step.script), steps[0])
+            steps.append(Step(call, script, settings, enclosing))
+    return min(steps, key=lambda step: step.script is None, default=None)
 
 
 def _jobs_in(
