@@ -208,6 +208,7 @@ def pinned(url, rev):
     [
         ("v0.0.9", ["old-rev"]),
         ("71d14c1", ["old-rev"]),
+        ("bd75bfc", ["old-rev"]),
         (f"v{feedback_hooks.__version__}", []),
         ("v99.0.0", []),
         (COMMIT, []),

@@ -81,7 +81,7 @@ def _without_credentials(url: str) -> str:
 _VERSION = re.compile(r"v?(\d+)\.(\d+)\.(\d+)")
 _VERSION_IN_SOURCE = re.compile(r'__version__ = "(.*)"')
 _SHORTEST_COMMIT_ID = 7
-_EARLIER_RELEASES = ("71d14c1f896548ff4a69566a26890460fc346d33",)
+_EARLIER_RELEASES = ("71d14c1f896548ff4a69566a26890460fc346d33", "bd75bfc54c1bcc89041c275e8313c0cd6a413d54")
 _UPDATE = "Set `rev` to a newer commit or tag, as `pre-commit autoupdate` or `prek update` does."
 
 
