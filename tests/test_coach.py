@@ -232,6 +232,12 @@ def test_an_import_that_is_no_stall_is_the_agents(folder):
     assert "Owner: human" not in folder.read(FEEDBACK)
 
 
+def test_the_command_in_an_imported_entry_quotes_the_reports_path(folder):
+    turns(folder, issue("a"), prefix="my run/coach_turn_")
+    folder.ok("coach", "import", "my run/coach_turn_1.json")
+    assert 'coach text --full "my run/coach_turn_1.json"' in folder.read(FEEDBACK)
+
+
 def test_the_hook_finds_ignored_reports_by_the_pattern(repo):
     repo.write(".gitignore", "runs/\n")
     repo.write("runs/a/review-1.json", "{")

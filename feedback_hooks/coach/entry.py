@@ -1,7 +1,5 @@
 """A coach report as a feedback entry, with the field that says which report it came from."""
 
-from __future__ import annotations
-
 from feedback_hooks.coach.origin import Origin
 from feedback_hooks.coach.report import (
     FEEDBACK,
@@ -16,6 +14,7 @@ from feedback_hooks.coach.report import (
 from feedback_hooks.coach.stall import signature
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.formats.wording import one_line, printable, shorten
+from feedback_hooks.repo.shell_command import shell_word
 
 _TASK_CHARACTERS = 100
 _GIST_CHARACTERS = 80
@@ -81,7 +80,7 @@ def _expected(criteria: list[str]) -> str:
 
 
 def _how_to_read(path: str) -> str:
-    return f"`feedback-hooks coach text --full {path}` prints the whole report."
+    return f"`feedback-hooks coach text --full {shell_word(path)}` prints the whole report."
 
 
 def _encodable(text: str) -> str:
