@@ -53,7 +53,7 @@ def add_entry(
     check_new_entry(entry)
     project = open_project(root)
     raise_errors(left_out_by_sparse_checkout(project))
-    number = take_number(project)
+    number = _take_number(project)
 
     def plan(source: Source) -> tuple[Channel, list[TextFile]]:
         channel = append_entry(Channel(source), entry, number - 1)
@@ -66,8 +66,8 @@ def add_entry(
     return link.id
 
 
-def take_number(project: Project) -> int:
-    """One that is above all that the ledger, the trees and the branches hold."""
+def _take_number(project: Project) -> int:
+    """A number above all that the ledger, the trees and the branches hold."""
     ledger = load_for_command(Places(project, Scope.WORK_TREES))
     highest, _ = ledger.highest_numbers()
     if project.repository is None:  # The channel's lock is then enough.

@@ -16,7 +16,7 @@ class CheckRun(NamedTuple):
 
 
 def run_check(places: Places, event: Event) -> CheckRun | None:
-    """None if it may not run here."""
+    """Run the event's check. The result is None if it may not run here."""
     if not (event.check and may_run(places, event)):
         return None
     import subprocess

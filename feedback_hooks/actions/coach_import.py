@@ -1,7 +1,5 @@
 """`coach import`: a coach report becomes an entry, and the entries of the task's earlier turns are resolved."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -61,13 +59,13 @@ def detect_stall(
     return StallResult(result.tasks, result.diagnostics + problems)
 
 
-def reports_in(project: Project, folder: str) -> ReportFolder:
+def _reports_in(project: Project, folder: str) -> ReportFolder:
     return read_folder(Source(project), folder, _file_pattern(project))
 
 
 def _reports_under(project: Project, folder: str) -> tuple[dict[str, Report], list[Diagnostic]]:
     """The folder's own reports, and those of other tasks in its subfolders, which may also hold older runs."""
-    own = reports_in(project, folder)
+    own = _reports_in(project, folder)
     deeper_paths = [
         path
         for path in files_under(project, folder)
@@ -128,9 +126,8 @@ def import_report(path: StrPath, *, turns: int = DEFAULT_TURNS, root: StrPath | 
     if report["decision"] != DEFERRED and superseded:
         ledger = load_for_speaking(project)
         threads = [ledger.by_key[found.feedback.key] for found in superseded]
-        result.diagnostics.extend(
-            respond(ledger, threads, Response(Kind.RESOLVE, _resolution_text(report))).diagnostics
-        )
+        resolution = respond(ledger, threads, Response(Kind.RESOLVE, _resolution_text(report)))
+        result.diagnostics.extend(resolution.diagnostics)
         result.resolved.extend(found.id for found in superseded)
     return result
 
@@ -160,7 +157,7 @@ def _resolution_text(report: Report) -> str:
 
 def _stall_at(project: Project, path: str, report: Report, turns: int) -> StallResult:
     """Judge the report's task by the reports beside it, up to its own turn."""
-    folder = reports_in(project, str(PurePosixPath(path).parent))
+    folder = _reports_in(project, str(PurePosixPath(path).parent))
     earlier = {
         other_path: other
         for other_path, other in folder.reports.items()

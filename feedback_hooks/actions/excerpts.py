@@ -42,7 +42,7 @@ def quote(places: Places, project: Project, place: str) -> Quote:
 
 
 def _lines_of(project: Project, path: str) -> list[str]:
-    """The entry may be shared, so it must not carry off what git is told to leave out, such as a secret."""
+    """The file's lines. An ignored file is refused, since it may hold secrets and the entry may be shared."""
     full_path = project.absolute(path)
     if not project.holds(inputs.real_path(full_path)):
         _refuse(f"{path} is outside the work tree", "Name a file of the project, or paste the lines into the text.")
@@ -55,7 +55,7 @@ def _lines_of(project: Project, path: str) -> list[str]:
 
 
 def is_ignored_file(path: Path) -> bool:
-    """By the repository that holds it, which may be a submodule."""
+    """Whether the repository that holds the file, which may be a submodule, ignores it."""
     path = inputs.real_path(path)
     repository = find_repository(path.parent)
     if repository is None:
@@ -73,7 +73,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 
 
 def end_of(output: str) -> str | None:
-    """Whole lines where it can. None if there is nothing but blank space."""
+    """The end of a program's output, in whole lines where it can be. None if there is nothing but blank space."""
     text = with_plain_newlines(_COLOUR.sub("", output[-MIB:])).rstrip().lstrip("\n")
     if len(text) > EVIDENCE_CHARACTERS:
         cut = text[-EVIDENCE_CHARACTERS:]

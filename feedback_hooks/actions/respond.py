@@ -4,6 +4,7 @@ An ID is 3, FEEDBACK-003, ISSUE-004, TREE:3, a key or a question's ID. Where sev
 """
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from feedback_hooks.actions.checking import CHECK_FAILED, run_check
@@ -49,6 +50,9 @@ from feedback_hooks.reports.rows import ThreadEvent, is_merged, thread_event
 
 NOT_GIVEN = "not-given"
 _NEED_TEXT = (Kind.REPLY, Kind.RESOLVE, Kind.REOPEN)
+_what_it_says = attrgetter(
+    "kind", "text", "role", "tree", "tree_id", "evidence", "impact", "to", "check", "not_given", "entry_checksum"
+)
 
 
 class ThreadResult(NamedTuple):
@@ -151,7 +155,7 @@ def accept_resolved(*, from_tree: str | None = None, root: StrPath | None = None
 
 
 def _resolved(ledger: Ledger, tree_name: str | None) -> list[Feedback]:
-    """What only a fetched branch has resolved is left out, as `inbox` leaves it out."""
+    """The entries that are ready to accept. As in `inbox`, a resolution on a fetched branch alone does not count."""
     found = []
     for feedback in ledger.feedback:
         verdict = ledger.overall(feedback)
@@ -188,9 +192,8 @@ def _load_for(project: Project, response: Response) -> Ledger:
 
 def _respond_to_ids(root: StrPath | None, ids: Ids, response: Response) -> ThreadResult:
     if not as_list(ids):
-        raise InvalidInputError(
-            error("usage", f"`{response.kind.value}` needs an ID", "`feedback-hooks status` lists them.")
-        )
+        hint = "`feedback-hooks status` lists them."
+        raise InvalidInputError(error("usage", f"`{response.kind.value}` needs an ID", hint))
     project = project_with_feedback(root)
     ledger = _load_for(project, response)
     try:
@@ -290,7 +293,7 @@ def _event(ledger: Ledger, found: Standing, response: Response, after: Iterable[
 
 
 def _agents_answer(ledger: Ledger, found: Standing, response: Response) -> _Answer:
-    """An agent has seen only what it was given."""
+    """An agent's event. It comes after only the events that the agent was given."""
     feedback = found.feedback
     if response.kind is Kind.RESOLVE:
         if not found.is_for_tree:
@@ -313,7 +316,7 @@ def _agents_answer(ledger: Ledger, found: Standing, response: Response) -> _Answ
 
 
 def _persons_answer(ledger: Ledger, found: Standing, response: Response) -> _Answer:
-    """A person sees every tree, and is shown what they have missed."""
+    """A person's events, which come after those of every tree, and the replies that they have not been shown."""
     feedback = found.feedback
     after = [*after_seeing(feedback.events), *feedback.unreadable]
     events = [_event(ledger, found, response, after)]
@@ -326,11 +329,14 @@ def _persons_answer(ledger: Ledger, found: Standing, response: Response) -> _Ans
     return _Answer(found, events, [_line_about(label, ledger.places.name_of(event.address), event) for event in unread])
 
 
+def _who_did_what(speaker: str, kind: Kind, label: str) -> str:
+    if kind is Kind.REPLY:
+        return f"{speaker} replied to {label}"
+    return f"{speaker} {PAST_TENSE[kind].removesuffix(' it')} {label}"
+
+
 def _line_about(label: str, speaker: str, event: Event) -> str:
-    verb = PAST_TENSE[event.kind].removesuffix(" it")
-    if event.kind is Kind.REPLY:
-        verb = "replied to"
-    line = f"{speaker} {verb} {label}"
+    line = _who_did_what(speaker, event.kind, label)
     if event.impact:
         line += f", as {event.impact}"
     if event.text:
@@ -339,16 +345,15 @@ def _line_about(label: str, speaker: str, event: Event) -> str:
 
 
 def _amendments(ledger: Ledger, found: Standing, response: Response, after: list[str]) -> list[Event]:
-    """An event carries a typed entry's edited words, since other trees may still hold the old ones."""
+    """The events of an `amend`. One carries a typed entry's edited words, since other trees may hold the old ones."""
     feedback = found.feedback
     is_bare = response == Response(Kind.AMEND)
     if feedback.is_question:
         hint = f'To add to your answer, run `feedback-hooks reply {found.id} "..."`.'
         raise InvalidInputError(error("usage", f"{found.id} is a question, and has no entry to amend", hint))
     if not feedback.copies and is_bare:
-        raise InvalidInputError(
-            error("empty-text", f"there is nothing to add to {found.id}", "Give TEXT, --impact, --to or --check.")
-        )
+        hint = "Give TEXT, --impact, --to or --check."
+        raise InvalidInputError(error("empty-text", f"there is nothing to add to {found.id}", hint))
     if not feedback.copies:
         return [_event(ledger, found, response, after)]
     copy = found.copy or feedback.copies.get(found.terms.source) or next(iter(feedback.copies.values()))
@@ -377,7 +382,7 @@ def _not_given_error(ledger: Ledger, answers: Sequence[_Answer]) -> Diagnostic:
 
 
 def _without_repeats(ledger: Ledger, answers: list[_Answer]) -> list[_Answer]:
-    """A run that was killed has recorded some of these already. One that had finished is simply said again."""
+    """The answers, reusing the events that a killed run has recorded. After a finished run, all are said again."""
     earlier = [_earlier_run(answer) for answer in answers]
     if all(earlier) and not any(_has_files_to_write(ledger, answer) for answer in answers):
         return answers
@@ -387,23 +392,8 @@ def _without_repeats(ledger: Ledger, answers: list[_Answer]) -> list[_Answer]:
 def _earlier_run(answer: _Answer) -> list[Event]:
     """The thread's last event, if it says the same and had seen as much."""
     event = answer.events[-1]
-    fields = (
-        "kind",
-        "text",
-        "role",
-        "tree",
-        "tree_id",
-        "evidence",
-        "impact",
-        "to",
-        "check",
-        "not_given",
-        "entry_checksum",
-    )
     for last in answer.found.feedback.events[-1:]:
-        if all(getattr(last, name) == getattr(event, name) for name in fields) and {last.name, *last.after} >= {
-            *event.after
-        }:
+        if _what_it_says(last) == _what_it_says(event) and {last.name, *last.after} >= set(event.after):
             return [last]
     return []
 
@@ -455,9 +445,7 @@ def _warnings(ledger: Ledger, answers: Sequence[_Answer], response: Response) ->
     for answer in answers:
         entry, label = answer.found, ledger.label(answer.found)
         is_persons = answer.events[-1].is_persons
-        if entry.feedback.is_question:
-            continue
-        if entry.is_rule and entry.is_open:
+        if entry.feedback.is_question or (entry.is_rule and entry.is_open):
             continue
         if response.kind is Kind.REPLY and is_persons and not ledger.overall(entry.feedback).is_open:
             hint = f'If there is more to do, run `feedback-hooks reopen {ledger.ref(entry)} "..."`.'
@@ -506,11 +494,9 @@ def _result(
     if event.kind is Kind.REPLY:
         action = "Reply to"
     if not (event.is_persons or verdict.is_coachs_turn):
-        title = (
-            f"{ledger.places.here.name} {PAST_TENSE[event.kind].replace('replied', 'replied to').removesuffix(' it')}"
-        )
-        notification = Notification(event.kind.value, f"{title} {listed(ids, 'and')}", event.text, id=ids[0])
-        diagnostics += notify(project, notification._replace(path=next(iter(files), None)))
+        title = _who_did_what(ledger.places.here.name, event.kind, listed(ids, "and"))
+        path = next(iter(files), None)
+        diagnostics += notify(project, Notification(event.kind.value, title, event.text, id=ids[0], path=path))
     is_open = verdict.is_open
     if first.found.feedback.is_question:
         is_open = verdict.nearest.awaits_reply

@@ -83,7 +83,7 @@ def review(
     file, draft = _open_draft(places, target, problems)
     try:
         edit(file)
-        typed = comments_in(draft, with_plain_newlines(decode(file.read_bytes()).text))
+        typed = _typed_comments(file, draft)
         remarks = [_Remark(comment.text, _quotes_for(places, draft, comment.on)) for comment in typed]
         result = _send(load_for_speaking(project), target, remarks, impact, is_shared)  # Editing takes a while.
     except FeedbackHooksError as fault:
@@ -91,9 +91,8 @@ def review(
         raise
     file.unlink()
     file.with_suffix(".json").unlink()
-    return result._replace(
-        diagnostics=[*problems, *map(_unsure_warning, filter(lambda comment: comment.is_unsure, typed))]
-    )
+    problems += [_unsure_warning(comment) for comment in typed if comment.is_unsure]
+    return result._replace(diagnostics=problems)
 
 
 def _open_draft(places: Places, tree: Tree, problems: list[Diagnostic]) -> tuple[Path, Draft]:
@@ -103,7 +102,7 @@ def _open_draft(places: Places, tree: Tree, problems: list[Diagnostic]) -> tuple
     stored = read_document(file.with_suffix(".json"))
     if file.exists():
         draft = Draft([DiffLine(*line) for line in stored.get("diff", [])], stored.get("files", {}))
-        if comments_in(draft, with_plain_newlines(decode(file.read_bytes()).text)):
+        if _typed_comments(file, draft):
             problems.append(warning("draft", "this was an earlier draft, with the diff as it was then"))
             return file, draft
     draft = take_draft(project_in(places.project, tree), _base_of(places, tree))
@@ -113,6 +112,10 @@ def _open_draft(places: Places, tree: Tree, problems: list[Diagnostic]) -> tuple
     replace_whole(file.with_suffix(".json"), json.dumps(draft._asdict()).encode(), is_durable=True, mode=0o600)
     replace_whole(file, draft.text.encode(errors="replace"), is_durable=True, mode=0o600)
     return file, draft
+
+
+def _typed_comments(file: Path, draft: Draft) -> list[Comment]:
+    return comments_in(draft, with_plain_newlines(decode(file.read_bytes()).text))
 
 
 def _base_of(places: Places, tree: Tree) -> str:
@@ -146,7 +149,7 @@ def _unsure_warning(comment: Comment) -> Diagnostic:
 
 
 def _remarks_in_lines(places: Places, project: Project, text: str) -> tuple[list[_Remark], int]:
-    """In the order of the files, and how many lines were of no use."""
+    """The remarks in `PATH:LINE: text` lines, in the order of the files, and the number of other lines."""
     lines = [line.strip() for line in with_plain_newlines(text).split("\n") if line.strip()]
     files: dict[str, tuple[list[str], str] | None] = {}
     remarks = []

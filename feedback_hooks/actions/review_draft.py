@@ -1,10 +1,12 @@
 """A review's draft: a tree's changes as a quoted diff, and the comments that a person has typed into it."""
 
+import operator
 import re
 import shutil
 import tempfile
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,9 +76,14 @@ def take_draft(project: Project, base: str) -> Draft:
 
 
 def _new_paths(listing: str) -> list[str]:
-    """A rename has two paths."""
+    """Each file's path in the output of `--name-status -z`. A rename or a copy has two, and the new one is last."""
     fields = iter(listing.split("\0")[:-1])
-    return [[next(fields) for _ in range(1 + (status[0] in "RC"))][-1] for status in fields]
+    paths = []
+    for status in fields:
+        if status.startswith(("R", "C")):
+            next(fields)
+        paths.append(next(fields))
+    return paths
 
 
 def _placed(lines: Sequence[str], paths: Sequence[str]) -> list[DiffLine]:
@@ -133,14 +140,13 @@ def _quoted_from(lines: Sequence[str], position: int) -> list[str]:
 
 def _resumes(lines: Sequence[str], position: int, diff: Sequence[str], cursor: int) -> bool:
     """Whether the next quoted lines after this run of them carry on from `cursor`."""
-    end = next(
-        (row for row in range(position, min(position + _CONTEXT, len(lines))) if not lines[row].startswith(">")), None
-    )
+    rows = range(position, min(position + _CONTEXT, len(lines)))
+    end = next((row for row in rows if not lines[row].startswith(">")), None)
     following = diff[cursor : cursor + 2]
     return end is not None and bool(following) and _quoted_from(lines, end)[: len(following)] == following
 
 
 def _fit(lines: Sequence[str], position: int, diff: Sequence[str], row: int) -> int:
     """How many quoted lines from `position` on agree with the diff from `row` on."""
-    pairs = zip(_quoted_from(lines, position), diff[row : row + _CONTEXT], strict=False)
-    return next((count for count, (typed, known) in enumerate([*pairs, ("", None)]) if typed != known))
+    agreements = map(operator.eq, _quoted_from(lines, position), diff[row : row + _CONTEXT])
+    return sum(takewhile(bool, agreements))

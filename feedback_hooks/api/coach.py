@@ -13,11 +13,7 @@ from feedback_hooks.repo.sources import Source
 
 def read_report(path: StrPath) -> Mapping[str, Any]:
     """A coach report, checked against its schema."""
-    return read_report_in(None, path)
-
-
-def read_report_in(root: StrPath | None, path: StrPath) -> Mapping[str, Any]:
-    project = open_project(root)
+    project = open_project(None)
     return read_checked_report(Source(project), project.relative(path))
 
 

@@ -1,7 +1,5 @@
 """`coach junit`: writing a task's next coach report from a test run."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

@@ -3,8 +3,6 @@
 A report that is given in Python has not been through the schema, so the accessors accept values of any type.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """Reading what a test run did from its JUnit XML files, which every runner writes in its own way."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -59,9 +57,7 @@ def read_test_run(source: Source, paths: Sequence[str], exit_code: int | None) -
     documents = _read_documents(source, paths)
     tests = [attempts for document in documents for attempts in _tests(document, has_succeeded=exit_code == 0)]
     cases = [attempts[-1] for attempts in tests]
-    if exit_code and not any(
-        case.problem is not None for case in cases
-    ):  # The runner did not forgive what passed later.
+    if exit_code and all(case.problem is None for case in cases):  # The runner did not forgive what passed later.
         cases = [next((case for case in attempts if case.problem is not None), attempts[-1]) for attempts in tests]
 
     masker = Masker(source.project.root)
@@ -210,23 +206,20 @@ def _explanation(case: Element, problem: Failure | Error, masker: Masker) -> str
     """The reason on one line, and then both ends of the output, since runners put what matters at either."""
     printed = problem.text or case.findtext("system-err") or case.findtext("system-out") or ""
     output = masker.text(printed).strip()
-    reason = _reason(masker.text(problem.message or ""), case) or _reason_in_output(output, case)
+    message = _telling_lines(masker.text(problem.message or ""), case)
+    reason = one_line(" ".join(message or _reason_in_output(output, case)))
     lines = shorten_middle(output, _OUTPUT_CHARACTERS).splitlines()
     if len(lines) > 2 * _LINES_AT_EACH_END:
         lines[_LINES_AT_EACH_END:-_LINES_AT_EACH_END] = ["..."]
     return "\n".join([shorten(reason or "No reason is given.", _REASON_CHARACTERS), *lines])
 
 
-def _reason(text: str, case: Element) -> str:
-    return one_line(" ".join(_telling_lines(text, case)))
-
-
-def _reason_in_output(output: str, case: Element) -> str:
+def _reason_in_output(output: str, case: Element) -> list[str]:
     lines = _telling_lines(output, case)
     starts = [row for row, line in enumerate(lines) if _LAST_WORD.match(line)]
     if starts and sum(map(len, lines[: starts[-1] + 1])) > _SHORT_REASON_CHARACTERS:
-        lines = lines[starts[-1] :]
-    return one_line(" ".join(lines))
+        return lines[starts[-1] :]
+    return lines
 
 
 def _telling_lines(text: str, case: Element) -> list[str]:

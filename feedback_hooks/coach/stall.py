@@ -4,8 +4,6 @@ Imported entries hold the signature, so that a report is imported once. A change
 again.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -126,7 +124,7 @@ class StallResult:
         return any(task.stalled for task in self.tasks)
 
 
-def find_stalls(reports: Mapping[str, Report], turns: int = DEFAULT_TURNS) -> StallResult:
+def find_stalls(reports: Mapping[str, Report], turns: int) -> StallResult:
     """Judge each task by its reports, which are valid and are given by path."""
     if turns < 2:
         raise InvalidInputError(error("usage", "a stall takes at least two turns", "Give --turns 2 or more."))

@@ -1,7 +1,5 @@
 """A report as text for the working agent, worst first: either short and bounded, or whole."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from feedback_hooks.actions.coach_import import detect_stall, import_report
-from feedback_hooks.api.coach import extract_feedback, feedback_signature, read_report_in
-from feedback_hooks.coach.report import APPROVE, all_criteria
-from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress
+from feedback_hooks.coach.report import APPROVE, all_criteria, read_report
+from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress, signature
+from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.wording import counted, listed, one_line, shorten
 from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome
+from feedback_hooks.repo.sources import Source
 
 
 def define_coach(parser: Parser) -> None:
@@ -36,16 +37,8 @@ def run_junit(
     verdict = "sent back"
     if result.decision == APPROVE:
         verdict = "approved"
-    data = {
-        "path": result.path,
-        "task_id": result.task_id,
-        "turn": result.turn,
-        "decision": result.decision,
-        "rationale": result.rationale,
-        "missing_criteria": result.missing_criteria,
-    }
     lines = [f"Turn {result.turn} is {verdict}: {result.rationale}", f"Wrote {result.path}"]
-    return Outcome(CLEAR, lines, data, result.diagnostics)
+    return Outcome(CLEAR, lines, asdict(result), result.diagnostics)
 
 
 def _define_text(parser: Parser) -> None:
@@ -55,17 +48,17 @@ def _define_text(parser: Parser) -> None:
 
 
 def run_text(call: Call, path: str, full: bool = False) -> Outcome:
-    report = read_report_in(call.repo_root, path)
-    text = extract_feedback(report, full=full)
+    report = read_report(Source(call.project), call.project.relative(path))
+    text = feedback_text(report, full=full)
     data = {
         "task_id": report["task_id"],
         "turn": report["turn"],
         "decision": report["decision"],
         "rationale": report.get("rationale"),
         "text": text,
-        "full_text": extract_feedback(report, full=True),
+        "full_text": feedback_text(report, full=True),
         "missing_criteria": all_criteria(report),
-        "signature": feedback_signature(report),
+        "signature": signature(report),
     }
     return Outcome(CLEAR, [text], data)
 

@@ -10,7 +10,7 @@ from feedback_hooks.commands.parser import Parser, add_dry_run
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.installation.edits import SetupChange, SetupResult
 from feedback_hooks.installation.setup import RUNNERS
-from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome, exit_code_for
 from feedback_hooks.repo.root import open_project
 from feedback_hooks.repo.shell_command import path_from_here, shell_words
 
@@ -51,9 +51,7 @@ def run_setup(
     if result.to_commit and not dry_run:
         lines += ["", *_commit_advice(call, result, remove)]
     data = {"ok": result.ok, **asdict(result), "dry_run": dry_run}
-    if result.ok:
-        return Outcome(CLEAR, lines, data, result.diagnostics)
-    return Outcome(INVALID, lines, data, result.diagnostics)
+    return Outcome(exit_code_for(result.ok), lines, data, result.diagnostics)
 
 
 def _nothing_to_do(remove: bool, has_warnings: bool) -> str:

@@ -1,7 +1,5 @@
 """Lengths of time as people write them: 90s, 30m, 1h30m."""
 
-from __future__ import annotations
-
 import re
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error

@@ -1,7 +1,5 @@
 """The source line of a diagnostic, with a caret under its column."""
 
-from __future__ import annotations
-
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import printable
 

@@ -3,8 +3,6 @@
 Each function raises InvalidInputError where an edit could not be made safely.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple

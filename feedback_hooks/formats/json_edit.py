@@ -4,17 +4,16 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_SPACE = re.compile(r"\s*")
-_COLON = re.compile(r"\s*:\s*")
+from feedback_hooks.formats.json_file import find_members
+
 _FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
-_DECODER = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
     """A member of an object, or an item of an array. Its text is `before + label + text + after`."""
 
     before: str
-    key: str | None
+    key: str | int | None
     label: str  # The key and its colon, as they were written.
     text: str
     after: str
@@ -26,7 +25,7 @@ class _Layout(NamedTuple):
 
 
 def with_value(text: str, value: Any, newline: str = "\n") -> str:
-    """`text` is valid JSON, or blank. What is added follows its indentation."""
+    """`text` is blank, or valid JSON with no repeated key. What is added follows its indentation."""
     first_indent = _FIRST_INDENT.search(text)
     layout = _Layout(first_indent[1] if first_indent else "  ", newline)
     body = text.strip()
@@ -50,7 +49,7 @@ def _changed(text: str, new: Any, space_before: str, layout: _Layout) -> str:
     return text[0] + ",".join(f"{part.before}{part.label}{part.text}{part.after}" for part in members) + closing
 
 
-def _changed_members(members: list[_Member], new: dict[str, Any], layout: _Layout) -> list[_Member]:
+def _changed_members(members: list[_Member], new: dict[Any, Any], layout: _Layout) -> list[_Member]:
     kept = [
         member._replace(text=_changed(member.text, new[member.key], member.before, layout))
         for member in members
@@ -80,25 +79,13 @@ def _split(text: str) -> tuple[list[_Member], str]:
     """The members of a container that is not empty, and its closing bracket with the space before it."""
     members = []
     position = 1
-    while position < len(text):
-        label_start = _end_of(_SPACE, text, position)
-        key, value_start = None, label_start
-        if text[0] == "{":
-            key, key_end = _DECODER.raw_decode(text, label_start)
-            value_start = _end_of(_COLON, text, key_end)
-        _, value_end = _DECODER.raw_decode(text, value_start)
-        comma = _end_of(_SPACE, text, value_end)
-        label, value = text[label_start:value_start], text[value_start:value_end]
-        members.append(_Member(text[position:label_start], key, label, value, text[value_end:comma]))
+    for key, (start, value_start, end) in find_members(text, 0).items():
+        comma = max(text.find(",", end), end)  # The last member has none.
+        members.append(
+            _Member(text[position:start], key, text[start:value_start], text[value_start:end], text[end:comma])
+        )
         position = comma + 1
-    last = members.pop()
-    return [*members, last._replace(after="")], last.after + text[-1]
-
-
-def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
-    assert found, "the text is valid JSON"
-    return found.end()
+    return members, text[end:]
 
 
 def _written(value: Any, space_before: str, layout: _Layout) -> str:

@@ -1,7 +1,5 @@
 """JSON with positions: where a syntax error is, and where each value lies."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
@@ -36,9 +34,8 @@ class JsonFile:
         self._members_by_offset: dict[int, dict[str | int, Span]] = {}
 
     def members(self, offset: int = 0) -> dict[str | int, Span]:
-        """The members of the object or array at `offset`, by key or index."""
         if offset not in self._members_by_offset:
-            self._members_by_offset[offset] = _find_members(self.file.text, offset)
+            self._members_by_offset[offset] = find_members(self.file.text, offset)
         return self._members_by_offset[offset]
 
     def locate(self, path: KeyPath) -> tuple[int, int]:
@@ -136,7 +133,8 @@ def _skip_separators(text: str, offset: int) -> int:
     return separators.end()
 
 
-def _find_members(text: str, offset: int) -> dict[str | int, Span]:
+def find_members(text: str, offset: int) -> dict[str | int, Span]:
+    """The members of the value at `offset` in valid JSON, by key or index."""
     offset = _skip_separators(text, offset)
     opening = text[offset]
     if opening not in _OPENING:

@@ -3,8 +3,6 @@
 Mask a text before cutting it, since half a secret is no longer recognised.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Pasting and typing mistakes for which a parser reports the wrong line or cause."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

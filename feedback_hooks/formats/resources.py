@@ -1,7 +1,5 @@
 """Files that ship inside the package. Most hook runs read none, so importlib.resources is loaded on demand."""
 
-from __future__ import annotations
-
 
 def resource_names(folder: str) -> list[str]:
     from importlib.resources import files

@@ -1,7 +1,5 @@
 """TOML, with the position of a syntax error."""
 
-from __future__ import annotations
-
 import re
 import sys
 from typing import Any

@@ -1,7 +1,5 @@
 """Small helpers for putting people's text into messages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 # The C0 and C1 controls but for tab and newline.

@@ -1,7 +1,5 @@
 """Parsing XML that another program wrote, with positioned errors and no entities."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder

@@ -1,7 +1,5 @@
 """The YAML parser's errors, in words for someone who was only typing an answer."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

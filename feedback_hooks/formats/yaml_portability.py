@@ -1,7 +1,5 @@
 """YAML that libyaml accepts, but that a strict YAML 1.2 reader such as envoy's refuses or reads otherwise."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Building a YAML document's tree from PyYAML's parser events, within the limits on size and depth."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from itertools import islice

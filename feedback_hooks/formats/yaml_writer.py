@@ -3,8 +3,6 @@
 PyYAML's emitter will not do: it leaves `1e3` and `09` without quotes, and those are numbers in YAML 1.2.
 """
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """Writing a person's answer into a gate, field by field, so that they need not edit its YAML."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy

@@ -1,7 +1,5 @@
 """Closing a gate: record the answer once, then delete the files. A kill at any step is mended by closing again."""
 
-from __future__ import annotations
-
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, error
 from feedback_hooks.formats.textfile import GATE_BYTES
 from feedback_hooks.gates.parse import no_such_gate, read_gate

@@ -1,7 +1,5 @@
 """The seven types of gate: each one's record, the checks on its answer, and its fields as its schema gives them."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Opening a gate from what an agent asks, or resuming the one that is already open."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Reading a gate and its log: the answer, or everything that is wrong with it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from contextlib import suppress

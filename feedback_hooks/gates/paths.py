@@ -1,7 +1,5 @@
 """Where gates and their files are kept. Every hook asks this, so it loads nothing else of the gates."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from feedback_hooks.repo import inputs

@@ -1,7 +1,5 @@
 """Recording an answer in the front matter of plan.md and of the prompts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -9,8 +9,6 @@ A gate that is removed by hand while it is open is DELETED. If git or an editor'
 it is RECORDED again if the bytes are the same, and RESTORED if they are not.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator, Mapping

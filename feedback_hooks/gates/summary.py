@@ -1,7 +1,5 @@
 """A gate in short, for lists, the inbox and an agent's brief."""
 
-from __future__ import annotations
-
 import json
 from datetime import datetime, timezone
 from pathlib import PurePosixPath

@@ -7,8 +7,6 @@ The *stamp* is the comment that says when a gate was opened. An editor's buffer,
 answered gate back over a newer one of the same name, and for a retest only the stamp tells the two apart.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone

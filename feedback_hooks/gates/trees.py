@@ -1,7 +1,5 @@
 """Finding gates in every work tree of the clone."""
 
-from __future__ import annotations
-
 from pathlib import Path, PurePosixPath
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error

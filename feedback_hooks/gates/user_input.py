@@ -1,7 +1,5 @@
 """The plan's record of its gates: user_input.md, and the logs that are kept."""
 
-from __future__ import annotations
-
 from datetime import datetime, timezone
 
 from feedback_hooks.formats.markdown import read_outline

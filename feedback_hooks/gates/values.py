@@ -4,8 +4,6 @@ Where the person's meaning is clear but YAML reads it otherwise, the value is wh
 Where words would be lost, it is an error.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from copy import copy

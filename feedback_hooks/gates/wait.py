@@ -1,7 +1,5 @@
 """Waiting for an answer, by polling: file events are lost on network drives and in containers."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
+from feedback_hooks.repo.trees import BRANCHES
 from feedback_hooks.runners.hidden_edits import ancestor_process_ids
-
-_BRANCHES = "refs/heads/"
 
 
 def refs_being_pushed(git: Git) -> dict[str, str]:
@@ -21,12 +20,12 @@ def refs_being_pushed(git: Git) -> dict[str, str]:
         return {}
     remote, *refspecs = push.words
     if push.all:
-        refspecs = git.ref_names(_BRANCHES)
+        refspecs = git.ref_names(BRANCHES)
     pushed = {}
     for refspec in refspecs:
         source, _, target = refspec.removeprefix("+").partition(":")
         ref = source and (git.attempt("rev-parse", "--verify", "--quiet", "--symbolic-full-name", source) or source)
-        fetched = f"refs/remotes/{remote}/{(target or ref).removeprefix(_BRANCHES)}"
+        fetched = f"refs/remotes/{remote}/{(target or ref).removeprefix(BRANCHES)}"
         if ref and git.commit_id(ref) != git.commit_id(fetched):
             pushed[ref] = fetched
     return pushed
