@@ -1,9 +1,6 @@
 """A gate in short, for lists, the inbox and an agent's brief."""
 
-from __future__ import annotations
-
 import json
-from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -46,8 +43,8 @@ class GateSummary(NamedTuple):
         return one_line(" ".join(self.questions)) or self.title
 
 
-def summarise_gates(source: Source, paths: Iterable[str]) -> list[GateSummary]:
-    return [_summarise(source, gate) for gate in read_gates(source, paths)]
+def summarise_gates(source: Source) -> list[GateSummary]:
+    return [_summarise(source, gate) for gate in read_gates(source)]
 
 
 def _summarise(source: Source, gate: Gate) -> GateSummary:

@@ -7,8 +7,6 @@ The *stamp* is the comment that says when a gate was opened. An editor's buffer,
 answered gate back over a newer one of the same name, and for a retest only the stamp tells the two apart.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timezone
@@ -26,10 +24,6 @@ STAMP = re.compile(r"# Opened at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}) UTC\.")
 
 def time_now() -> str:
     return f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M:%S.%f}"
-
-
-def stamp_line(time: str) -> str:
-    return f"# Opened at {time} UTC."
 
 
 def opened_at(file: TextFile) -> str:
@@ -104,7 +98,7 @@ def read_instructions(lines: Iterable[str]) -> list[str]:
     return instructions
 
 
-def classify_comments(document: YamlDocument, blank_lines: list[str]) -> GateComments:
+def classify_comments(document: YamlDocument, blank_lines: Sequence[str]) -> GateComments:
     """Tell the template's comments from the person's. `blank_lines` are the gate's as it was opened, if known."""
     own = []
     instructions = []
@@ -161,7 +155,7 @@ def _guidance_at_start(comment: str) -> str:
     return ""
 
 
-def _is_instruction(comment: str, blank_lines: list[str]) -> bool:
+def _is_instruction(comment: str, blank_lines: Sequence[str]) -> bool:
     if not comment.startswith((_INSTRUCTION, _INSTRUCTION_CONTINUED)):
         return False
     # One that differs from the blank's has the person's words in it.
@@ -176,7 +170,7 @@ def template_text(gate_type: GateType, fields: Fields, instructions: Sequence[st
     """The whole file. `opened_at` is the time for its stamp, or empty for none."""
     heading = [gate_type.introduction, *HOW_TO_TYPE]
     if opened_at:
-        heading.append(stamp_line(opened_at))
+        heading.append(f"# Opened at {opened_at} UTC.")
     paragraphs = [heading]
     if instructions:
         paragraphs.append(instruction_lines(instructions))
