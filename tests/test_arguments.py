@@ -10,8 +10,11 @@ from feedback_hooks.commands.parser import COMMANDS
 
 def test_help_lists_every_command_in_its_group(folder):
     shown = folder.ok("--help").out
-    assert re.findall(r"(?m)^(\S.*):$", shown)[:4] == ["for people", "for agents", "set-up", "other commands"]
-    assert sorted(re.findall(r"(?m)^  ([a-z][a-z-]*)  ", shown)) == sorted(command.name for command in COMMANDS)
+    explained = re.findall(r"(?m)^  ([a-z]+)  +\w", shown)
+    assert explained == ["setup", "say", "rule", "review", "status", "inbox", "accept"]
+    groups = dict(re.findall(r"(?m)^(\S.*):\n  ([a-z -]+)$", shown))
+    assert list(groups) == ["more for people", "for agents", "set-up", "files, hooks and CI"]
+    assert sorted(explained + " ".join(groups.values()).split()) == sorted(command.name for command in COMMANDS)
 
 
 def test_help_fits_a_terminal(folder):

@@ -256,7 +256,8 @@ def test_ack_moves_whole_entries_and_keeps_the_rest(channel):
         f"  - Description: One\n    > two\n{rest}  - Owner: human <!-- KEY -->\n  - Files: a.py\n"
         "  - When archived: unsettled\n"
         "- DATE FEEDBACK-002 -> withdrawn: Title 2 (Type: bug, Impact: MAJOR)\n"
-        f"  - Description: About Title 2.\n{rest}  - Owner: agent <!-- KEY -->\n\n## Notes\n"
+        f"  - Description: About Title 2.\n  - Expected: It works.\n  - Owner: agent <!-- KEY -->\n"
+        "  - Proposed action: Mend it.\n\n## Notes\n"
     )
     assert channel.ok("ack").out == "Nothing to archive.\n"
 

@@ -214,7 +214,6 @@ def test_every_error_is_reported(channel):
         (CLEAN + "\n<!-- a --> and more <!-- b -->\n", [("stray-text", 8)]),
         (CLEAN + "\nNever deploy\non Fridays\n---\n", [("stray-text", 8)]),
         (CLEAN + "```\n<<<<<<< HEAD\n=======\n>>>>>>> quoted\n```\n", [("conflict", 8)]),
-        (FEEDBACK_TEMPLATE.replace("NNN: A short title", "001: Prod is down"), [("stray-text", 10)]),
         ("If unsure:\n\nImpact: MINOR\nType: concern\nOwner: agent\n\n" + CLEAN, []),
         ("Copy this:\n\n```\n- [ ] <FEEDBACK-ID>: title\n```\n", []),
         (CLEAN + "\n```\n[ERROR] POST /api/feedback-form\n```\n", [("stray-text", 8)]),
@@ -289,3 +288,9 @@ def test_the_scanner_and_the_schema_know_the_same_names():
     assert properties.keys() - {"id", "title", "other_fields"} == FIELDS.keys()
     for key, field in FIELDS.items():
         assert properties[key]["title"] == field.label
+
+
+def test_an_entry_typed_over_the_example_is_an_error(channel):
+    channel.write(FEEDBACK, FEEDBACK_TEMPLATE.replace("NNN: A short title", "001: Prod is down"))
+    assert channel.problems() == [("stray-text", 10)]
+    assert channel.run("validate").code == 2

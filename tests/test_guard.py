@@ -82,8 +82,8 @@ CARELESS = {
     "remove both": (remove_both, [REMOVED]),
     "overwrite STATE.md": (lambda repo: repo.write(STATE, STATE_TEXT), [REMOVED, REMOVED]),
     "remove STATE.md": (lambda repo: repo.git("rm", "-q", STATE), [REMOVED, REMOVED]),
-    "remove FEEDBACK.md": (lambda repo: repo.git("rm", "-q", FEEDBACK), [CHANGED, REMOVED]),
-    "remove the folder": (lambda repo: repo.git("rm", "-qr", ".vibe"), [CHANGED, REMOVED, THREAD_CHANGED]),
+    "remove FEEDBACK.md": (lambda repo: repo.git("rm", "-q", FEEDBACK), [CHANGED, *[REMOVED] * 3]),
+    "remove the folder": (lambda repo: repo.git("rm", "-qr", ".vibe"), [CHANGED, *[REMOVED] * 3, THREAD_CHANGED]),
     "comment an entry out": (lambda repo: repo.replace(FEEDBACK, entry(3), f"\n<!--\n{entry(3)}-->\n"), [REMOVED]),
     "tick": (tick, [REMOVED]),
     "tick and ack": (tick_and_ack, [REMOVED]),
@@ -115,9 +115,10 @@ ONLY_DRAFTS_AND_NOTES = (
     "tick and ack",
     "edit an unprocessed entry",
 )
+WITHOUT_THE_FILE = [("feedback-changed", "warning"), REMOVED, REMOVED, ("feedback-removed", "warning")]
 ON_A_BRANCH = {
-    "remove FEEDBACK.md": [("feedback-changed", "warning"), REMOVED],
-    "remove the folder": [("feedback-changed", "warning"), REMOVED, THREAD_CHANGED],
+    "remove FEEDBACK.md": WITHOUT_THE_FILE,
+    "remove the folder": [*WITHOUT_THE_FILE, THREAD_CHANGED],
 }
 
 
@@ -304,7 +305,7 @@ def test_an_event_that_git_ignores_is_evidence(agent):
 
 def test_a_file_that_leaves_git_but_stays_on_disk_is_removed(agent):
     agent.git("rm", "-q", "--cached", FEEDBACK)
-    assert staged_findings(agent) == [CHANGED, REMOVED]
+    assert staged_findings(agent) == [CHANGED, *[REMOVED] * 3]
 
 
 def test_the_first_ack_stages_the_archive(agent):

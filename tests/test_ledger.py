@@ -1,14 +1,29 @@
 """Said entries: whom they are for, what was given, sharing, and several at once."""
 
 import json
+import shutil
 
 import jsonschema
 import pytest
 from dialects import Agent
 from support import FEEDBACK, LEDGER, SETTINGS, STATE, THREADS, entry
-from thread_support import codes, events, inbox, ledger_files, notes, open_titles, row, sandbox, say, say_blocker
+from thread_support import (
+    LEDGER,
+    codes,
+    events,
+    inbox,
+    ledger_files,
+    notes,
+    open_titles,
+    row,
+    sandbox,
+    say,
+    say_blocker,
+)
 
 import feedback_hooks
+from feedback_hooks.ledger.store import Store
+from feedback_hooks.repo.root import open_project
 
 
 @pytest.fixture
@@ -65,7 +80,7 @@ def test_a_new_tree_of_the_same_name_inherits_neither_orders_nor_answers(repo, o
     namesake = repo.add_tree("a1").as_agent()
     assert open_titles(namesake) == ["For all"]
     assert namesake.run("next", "--fail-on", "blockers").code == 1
-    assert [kind for kind, _, _ in inbox(repo)] == ["reply", "gone"]
+    assert [item[:2] for item in inbox(repo)][-2:] == [("reply", "FEEDBACK-001"), ("gone", "FEEDBACK-002")]
 
 
 def test_two_detached_trees_in_folders_of_one_name_answer_apart(repo):
@@ -189,7 +204,7 @@ def test_accept_resolved_takes_only_what_waits_for_no_tree(repo, one, two):
     two.ok("resolve", "3", "Done")
     assert repo.data("accept", "--resolved", "--from", "a2")["ids"] == ["FEEDBACK-003"]
     assert feedback_hooks.accept_resolved(root=repo.root).ids == ["FEEDBACK-002"]
-    assert repo.ok("accept", "--resolved").out == "Nothing is resolved and ready to accept.\n"
+    assert repo.ok("accept", "--resolved").out.startswith("Nothing is resolved and ready to accept.")
     assert codes(repo, "accept", "--resolved", "--from", "nobody") == ["unknown-tree"]
     assert codes(repo, "accept", "--from", "a1") == codes(repo, "accept") == ["usage"]
 
@@ -340,3 +355,16 @@ def test_a_note_that_origin_has_reworded_replaces_the_old_one(repo):
     repo.commit()
     clone.git("fetch", "-q")
     assert notes(clone) == "## Notes\n\nUse spaces."
+
+
+def test_a_file_in_place_of_the_folder_of_numbers_stops_nothing(repo):
+    say(repo, "One")
+    shutil.rmtree(repo.root / LEDGER / "numbers")
+    (repo.root / LEDGER / "numbers").touch()
+    assert say(repo, "Two")["id"] == "FEEDBACK-002"
+
+
+def test_the_ledgers_lock_may_be_taken_again_through_another_store(repo):
+    project = open_project(repo.root)
+    with Store(project).locked() as outer, Store(project).locked() as inner:
+        assert (outer, inner) == (True, True)

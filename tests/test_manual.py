@@ -9,6 +9,7 @@ from support import CHECKOUT
 
 import feedback_hooks
 from feedback_hooks.formats.schema import load_schema
+from feedback_hooks.reports.channel_checks import STATUS_BEHIND
 from feedback_hooks.reports.findings import Act
 from feedback_hooks.reports.next_step import UNANSWERED_BLOCKER, UNANSWERED_ENTRY
 from feedback_hooks.runners.jobs import GIT_HOOKS, HOOK_IDS
@@ -65,7 +66,7 @@ def diagnostic_code_in(node):
 
 
 def test_the_documented_diagnostic_codes_are_exactly_those_in_the_code():
-    used = {act.code for act in Act} | {UNANSWERED_BLOCKER, UNANSWERED_ENTRY}
+    used = {act.code for act in Act} | {UNANSWERED_BLOCKER, UNANSWERED_ENTRY, STATUS_BEHIND, "thread-differs"}
     for module in PACKAGE.rglob("*.py"):
         used.update(map(diagnostic_code_in, ast.walk(ast.parse(module.read_bytes()))))
     documented = re.findall(r"(?m)^\| `([a-z-]+)` \|", section("docs/reference.md", "Diagnostic codes"))

@@ -373,7 +373,7 @@ def test_a_tree_that_cannot_be_read_stops_no_other(repo, one):
     (one.root / FEEDBACK).mkdir()
     assert row(repo)["open"] is True
     assert say(repo, "More")["id"] == "FEEDBACK-002"
-    assert inbox(repo) == []
+    assert inbox(repo) == [("gone", "FEEDBACK-002", "main")]  # No client is set up.
 
 
 class TestBase:
@@ -609,7 +609,7 @@ def test_a_fix_that_was_squashed_counts_as_merged(repo, afterwards):
     tree.ok("resolve", "1", "Done")
     repo.replace("code.py", "line 7", "someone else's")
     repo.commit()
-    assert [item["merged"] for item in items(repo)] == [False]
+    assert [item["merged"] for item in repo.data("inbox")["items"]] == [False]
     repo.git("merge", "-q", "--squash", "agent-1")
     repo.commit()
     if afterwards == "the branch goes on":
@@ -636,9 +636,9 @@ def test_a_teammates_reply_is_in_the_inbox_of_whoever_spoke_until_it_is_shown(re
     teammate.ok("reply", "1", "Yes")
     teammate.commit()
     repo.git("pull", "-q", teammate.root, "main")
-    assert [(item["kind"], item["text"]) for item in items(repo) if item["kind"] != "gone"] == [
+    assert [(item["kind"], item["text"]) for item in repo.data("inbox")["items"] if item["kind"] != "gone"] == [
         ("reply", "Teammate: Yes")
     ]
-    assert "reply" not in [item["kind"] for item in items(teammate) + items(repo.clone("third"))]
+    assert "reply" not in [item[0] for item in inbox(teammate) + inbox(repo.clone("third"))]
     repo.ok("show", "1")
-    assert "reply" not in [item["kind"] for item in items(repo)]
+    assert "reply" not in [item[0] for item in inbox(repo)]

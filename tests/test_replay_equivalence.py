@@ -139,6 +139,8 @@ def everything_stored(repo):
         for name in names:
             if os.path.isfile(os.path.join(folder, name)):
                 contents[folder, name] = Path(folder, name).read_bytes()
+            if Path(folder).name == "calls":  # Each run logs its time, so only the last word must be the same.
+                contents[folder, name] = contents[folder, name].splitlines()[-1].split()[1:]
     return contents
 
 

@@ -220,7 +220,7 @@ def test_a_far_file_and_forbidden_text_are_seen_at_the_stop(repo, tree, agent):
     repo.ok("rule", "No new locks or skips", "--protect", "*.lock", "--forbid-text", "@skip")
     tree.write("far/away/keep", "")
     call(agent, "true")
-    by_person(tree, "echo @skip > mine.py; sleep 0.05")
+    by_person(tree, "sleep 0.05; echo @skip > mine.py; sleep 0.05")
     call(agent, "echo x > far/away/uv.lock; echo @skip >> app.py")
     told = agent.stop()
     assert ("far/away/uv.lock" in told, "app.py" in told, "mine.py" in told) == (True, True, False)

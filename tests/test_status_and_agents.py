@@ -36,8 +36,8 @@ def test_status_follows_each_entry_highest_impact_first(busy):
     assert [(row["id"][-1], row["stage"], row["issue_status"]) for row in result["entries"]] == [
         ("9", "written", None),
         ("7", "lost", None),
-        ("6", "injected", "OPEN"),
         ("5", "injected", "OPEN"),
+        ("6", "injected", "OPEN"),
         ("2", "triaged", "BLOCKED"),
         ("3", "resolved", "RESOLVED"),
         ("4", "resolved", None),
@@ -60,15 +60,15 @@ def test_old_finished_entries_are_hidden_unless_asked_for(channel):
     channel.write(
         HISTORY, "## Feedback archive\n" + "".join(f"- 2026-01-01 FEEDBACK-{n} -> withdrawn: a\n" for n in range(12))
     )
-    assert channel.ok("status").out.endswith("2 older archived entries: see --all.\n")
+    assert channel.ok("status").out.endswith("2 older finished entries: see --all.\n")
     assert len(channel.ok("status", "--all").out.splitlines()) == 13
 
 
 def test_the_brief_has_the_words_of_what_is_new_and_nothing_settled(busy):
     text = feedback_hooks.brief(busy.root)
     heads = [line.split(" (")[0] for line in text.splitlines()[1:] if not line.startswith(" ")]
-    assert heads[:4] == ["BLOCKER FEEDBACK-009", "MAJOR FEEDBACK-002", "MAJOR FEEDBACK-005", "MAJOR FEEDBACK-006"]
-    assert heads[4] == "MAJOR FEEDBACK-007"
+    assert heads[:4] == ["BLOCKER FEEDBACK-009", "MAJOR FEEDBACK-002", "MAJOR FEEDBACK-006", "MAJOR FEEDBACK-007"]
+    assert heads[4] == "MAJOR FEEDBACK-005"  # Only its issue is left, so it follows the entries.
     assert "gate close" in heads[5]
     assert heads[6:] == ["MINOR FEEDBACK-001"]
     assert "About Injected." in text

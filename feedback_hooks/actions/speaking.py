@@ -24,8 +24,7 @@ from feedback_hooks.repo.writing import update
 def load_for_speaking(project: Project, scope: Scope = Scope.WORK_TREES) -> Ledger:
     """Every tree gets its identity first, so that none of them passes for one that came after the event."""
     raise_errors(left_out_by_sparse_checkout(project))
-    if project.repository is None:
-        refuse_bare_repository(project)
+    refuse_bare_repository(project)
     places = Places(project, scope)
     places.give_identities(places.work_trees)
     return load_for_command(places)

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from feedback_hooks.api.answer import open_form
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.commands.typed_text import read_piped_text
-from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.diagnostics import CLEAR, InvalidInputError, error
 from feedback_hooks.formats.textfile import MARKDOWN_BYTES
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.gates.answer import GateForm, Value, keys_hint, write_answer
-from feedback_hooks.output.printing import CLEAR, Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.repo import inputs
 
 

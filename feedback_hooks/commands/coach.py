@@ -8,8 +8,9 @@ from feedback_hooks.coach.report import APPROVE, all_criteria, read_report
 from feedback_hooks.coach.stall import DEFAULT_TURNS, TaskProgress, signature
 from feedback_hooks.coach.text import feedback_text
 from feedback_hooks.commands.parser import Parser
+from feedback_hooks.formats.diagnostics import AWAITS, CLEAR
 from feedback_hooks.formats.wording import counted, listed, one_line, shorten
-from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 from feedback_hooks.repo.sources import Source
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from feedback_hooks.actions.fix import FixResult, fix
 from feedback_hooks.commands.parser import Parser, add_dry_run
+from feedback_hooks.formats.diagnostics import CLEAR, INVALID
 from feedback_hooks.formats.wording import listed, shorten
-from feedback_hooks.output.printing import CLEAR, INVALID, Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 
 _TITLE_LENGTH = 60
 _REPAIRS: dict[str, str] = {

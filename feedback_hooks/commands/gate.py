@@ -8,7 +8,7 @@ from typing import Any
 from feedback_hooks.api import gates
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.commands.typed_text import read_piped_text
-from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.diagnostics import AWAITS, CLEAR, INVALID, InvalidInputError, error
 from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
@@ -20,7 +20,7 @@ from feedback_hooks.gates.store import Gate, OpenedGate
 from feedback_hooks.gates.summary import GateSummary, summarise_gates
 from feedback_hooks.gates.trees import other_projects
 from feedback_hooks.gates.wait import timeout_or_default, wait_and_close, wait_for_answer
-from feedback_hooks.output.printing import AWAITS, CLEAR, INVALID, Call, Outcome, show_diagnostics
+from feedback_hooks.output.printing import Call, Outcome, show_diagnostics
 from feedback_hooks.output.wait_progress import printed_progress
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.trees import this_tree

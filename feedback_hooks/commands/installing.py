@@ -5,9 +5,10 @@ from itertools import zip_longest
 
 from feedback_hooks.api.installing import doctor, install, uninstall
 from feedback_hooks.commands.parser import Parser
+from feedback_hooks.formats.diagnostics import AWAITS, CLEAR
 from feedback_hooks.installation.doctor import ClientHealth, HookHealth
 from feedback_hooks.output.phrases import age
-from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome
+from feedback_hooks.output.printing import Call, Outcome
 
 _NAME_WIDTH = 17
 

@@ -18,9 +18,19 @@ from feedback_hooks.commands.parser import (
     Parser,
     read_common_options,
 )
-from feedback_hooks.formats.diagnostics import Diagnostic, FeedbackHooksError, InvalidInputError, error, system_error
+from feedback_hooks.formats.diagnostics import (
+    CLEAR,
+    FAULT,
+    INTERRUPTED,
+    INVALID,
+    Diagnostic,
+    FeedbackHooksError,
+    InvalidInputError,
+    error,
+    system_error,
+)
 from feedback_hooks.formats.wording import nearest, quoted
-from feedback_hooks.output.printing import CLEAR, FAULT, FORMATS, INTERRUPTED, INVALID, Call, Outcome, show, tell
+from feedback_hooks.output.printing import FORMATS, Call, Outcome, show, tell
 from feedback_hooks.repo import inputs, replay
 from feedback_hooks.repo.roles import refuse_in_prompt
 

@@ -21,13 +21,13 @@ from feedback_hooks.actions.respond import (
 )
 from feedback_hooks.commands.parser import ID_HELP, Parser, add_check
 from feedback_hooks.commands.typed_text import read_piped_text
-from feedback_hooks.formats.diagnostics import InvalidInputError, error
+from feedback_hooks.formats.diagnostics import AWAITS, CLEAR, InvalidInputError, error
 from feedback_hooks.formats.textfile import EVENT_BYTES
 from feedback_hooks.formats.wording import listed, shorten
 from feedback_hooks.ledger.events import Kind, is_question_key
 from feedback_hooks.ledger.lookup import looks_like_id
 from feedback_hooks.output.phrases import delivery_lines
-from feedback_hooks.output.printing import AWAITS, CLEAR, Call, Outcome, as_json
+from feedback_hooks.output.printing import Call, Outcome, as_json
 from feedback_hooks.repo.roles import Role, current_role, refuse_in_prompt
 
 _STDIN = "-"

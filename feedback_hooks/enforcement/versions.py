@@ -1,7 +1,6 @@
 """The versions of files that commits, the index and the disk hold, and those that git itself brings."""
 
 import os
-import re
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
@@ -11,7 +10,6 @@ from feedback_hooks.enforcement.matcher import Change
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.textfile import MIB
 from feedback_hooks.ledger.places import Places
-from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
 
 # A file's mode and blob, with a space between.
@@ -149,14 +147,10 @@ class Versions:
 
     def _incoming(self) -> list[tuple[str, str]]:
         """The base and the tip of each change that git is in the middle of bringing in."""
-        repository = self._repository
-        squash = (inputs.read_bytes(repository.file("SQUASH_MSG")) or b"").decode(errors="replace")
-        tips = repository.commits_being_merged() or re.findall(r"(?m)^commit ([0-9a-f]{40,64})$", squash)[:1]
-        incoming = [(self.git.merge_base("HEAD", tip) or tip, tip) for tip in tips]
-        if repository.has("CHERRY_PICK_HEAD"):
-            incoming.append(("CHERRY_PICK_HEAD^", "CHERRY_PICK_HEAD"))
-        if repository.is_rebasing():
-            incoming.append(("REBASE_HEAD^", "REBASE_HEAD"))
+        incoming = [(self.git.merge_base("HEAD", tip) or tip, tip) for tip in self._repository.tips_being_joined()]
+        picked = self._repository.commit_being_picked()
+        if picked:
+            incoming.append((f"{picked}^", picked))
         return incoming
 
 

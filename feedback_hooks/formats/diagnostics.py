@@ -1,9 +1,16 @@
-"""Problems with a position, a cause and a fix, and the two exceptions that end a command."""
+"""Problems with a position, a cause and a fix, the two exceptions that end a command, and its exit codes."""
 
 from collections.abc import Iterable
 
 ERROR = "error"
 WARNING = "warning"
+
+# Exit codes.
+CLEAR = 0
+AWAITS = 1
+INVALID = 2
+FAULT = 3
+INTERRUPTED = 130
 
 
 class Diagnostic:

@@ -1,1 +1,1 @@
-"""Each git hook's policy, the hook runners, `install` and `doctor`."""
+"""What each git hook does."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import HISTORY, STATE, Channel, channel_path, channel_paths, guarded_paths
-from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError
+from feedback_hooks.formats.diagnostics import INVALID, Diagnostic, InvalidInputError
 from feedback_hooks.gates.paths import gates_folder, yaml_paths
 from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.ledger.events import event_key, threads_folder
@@ -13,7 +13,6 @@ from feedback_hooks.ledger.load import load_rules
 from feedback_hooks.ledger.places import Places, Scope
 from feedback_hooks.ledger.store import rules_record
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.passed_files import keep_passed, passed_before
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import Project
@@ -32,8 +31,6 @@ from feedback_hooks.runners.frameworks import is_run_by_framework
 from feedback_hooks.runners.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
 from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
-_INVALID = 2
-
 Blobs = Mapping[str, str | None]
 
 
@@ -42,7 +39,7 @@ def check_commit(project: Project, name: str, strict: bool) -> HookResult:
     result = _validate(project, name, strict)
     if result.ok:
         return HookResult(0, result, result.diagnostics)
-    return HookResult(_INVALID, result, result.diagnostics)
+    return HookResult(INVALID, result, result.diagnostics)
 
 
 def _validate(project: Project, name: str, strict: bool) -> ValidationResult:
@@ -193,7 +190,7 @@ def _check_unless_passed(
     """A staged file that had no diagnostic is not checked again, which spares most commits the libraries."""
     if not paths:
         return
-    known = passed_before(job)
+    known = set(inputs.recall(f"passed-{job}") or ())
     passed = set()
     for path in _without_aliases(source.project, paths):
         diagnostics_before = len(result.diagnostics)
@@ -203,7 +200,8 @@ def _check_unless_passed(
             check(path)
         if blob and len(result.diagnostics) == diagnostics_before:
             passed.add(key)
-    keep_passed(job, passed)
+    if passed != known:
+        inputs.remember(f"passed-{job}", sorted(passed))
 
 
 def _without_aliases(project: Project, paths: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from feedback_hooks.channel.files import left_out_by_sparse_checkout
-from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
+from feedback_hooks.formats.diagnostics import INVALID, Diagnostic, errors_in
 from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
@@ -15,8 +15,6 @@ from feedback_hooks.runners.frameworks import pushed_ref
 from feedback_hooks.runners.jobs import GIT_HOOKS
 from feedback_hooks.runners.scripts import find_hooks_folder, roots_of
 from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
-
-_INVALID = 2
 
 
 class _Tip(NamedTuple):
@@ -48,7 +46,7 @@ def check_push(project: Project, name: str, remote: str, min_impact: str, fail_o
             findings += guard_push(project, tip.revision, tip.remote_tip).diagnostics
         if errors_in(findings):
             result.reason = "It removes or changes feedback that nobody has answered for."
-            return HookResult(_INVALID, result, findings, refused_ref=tip.name)
+            return HookResult(INVALID, result, findings, refused_ref=tip.name)
         if result.exit_code == 0:
             continue
         left_out = left_out_by_sparse_checkout(project)

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from feedback_hooks.actions.inject import InjectResult, keep_injected, plan_injection
-from feedback_hooks.actions.staging import commit_command, commit_subject
+from feedback_hooks.actions.staging import commit_command, commit_subject, untracked_among
 from feedback_hooks.channel.files import FEEDBACK, channel_path
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError
 from feedback_hooks.formats.textfile import TextFile
@@ -137,9 +137,5 @@ def _follow_up_commit(git: Git, tracked: list[str], subject: str) -> str:
 
 
 def _untracked_notes(project: Project, paths: list[str]) -> list[str]:
-    git = project.require_repository().git
-    pathspecs = literal_pathspecs(project, paths)
-    if not pathspecs:
-        return []
-    untracked = git.records("ls-files", "--others", "--exclude-standard", "--", *pathspecs)
+    untracked = untracked_among(project, paths)
     return [f"{path} is not tracked, so others will not see the issue until you `git add` it." for path in untracked]

@@ -237,12 +237,15 @@ def _examine_client(project: Project, client: Client, last_run: str | None) -> C
         return ClientHealth(client.name, False, f"{path} cannot be read", f"mend it, then: {set_up}", last_run)
     if not our_commands(config):
         return ClientHealth(client.name, False, f"{path} has none of our hooks", set_up, last_run)
-    if missing:
-        return ClientHealth(client.name, False, f"{path} lacks our hook at {listed(missing, 'and')}", set_up, last_run)
+    lack = f"{path} lacks our hook at {' and '.join(missing)}"
+    if not set(missing) <= set(client.optional_events):
+        return ClientHealth(client.name, False, lack, set_up, last_run)
     switch_file = file_turning_hooks_off(project, client)
     if switch_file and client.off_switch:
         fix = f"take {client.off_switch[0]} out of {switch_file}"
         return ClientHealth(client.name, False, f"{switch_file} turns all hooks off", fix, last_run)
+    if missing:
+        return ClientHealth(client.name, True, f"set up, but {lack}", set_up, last_run)
     return ClientHealth(client.name, True, f"set up in {path}", "", last_run)
 
 

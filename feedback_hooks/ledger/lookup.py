@@ -129,8 +129,8 @@ def _comes_from(feedback: Feedback, name: str, trees: Sequence[Tree]) -> bool:
     origin = (first and first.address) or (feedback.kept and feedback.kept.tree)
     if origin is None:
         return False
-    if not trees:  # That tree has gone.
-        return origin.name == name
+    if origin.name == name and not any(tree.top for tree in trees):  # That work tree has gone.
+        return True
     return any(tree.is_at(origin) or (first and feedback.is_held(first, tree.place) and not tree.top) for tree in trees)
 
 

@@ -21,6 +21,7 @@ import stat
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,8 @@ FAILURES = "failures"
 _NUMBERS = "numbers"
 _INDEX_FORMAT = 1
 _LOCK_SECONDS = 5  # A hook would rather do without its record than hold up an agent.
+# Those whose lock this thread holds, through whichever Store.
+_locked_folders: ContextVar[tuple[Path, ...]] = ContextVar("locked_folders", default=())
 
 
 class Store:
@@ -63,7 +66,6 @@ class Store:
         self.folder: Path | None = None
         self.earlier: Path | None = None
         self.waiting: list[Path] = []
-        self._holds_lock = False
         if project.repository and is_used:
             root_name = ""
             if project.git_prefix:  # One repository may hold several roots.
@@ -130,7 +132,8 @@ class Store:
 
     def _take(self, name: str) -> bool:
         def create(path: Path) -> None:
-            make_folder(path.parent)
+            with suppress(FileExistsError):  # A file in the folder's place is no number that is taken.
+                make_folder(path.parent)
             path.touch(exist_ok=False)
 
         try:
@@ -172,18 +175,15 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[bool]:
         """Hold the lock on the documents, and say whether that worked. Its holder may take it again."""
-        if self._holds_lock or self.folder is None:
-            yield self._holds_lock
+        if self.folder is None or self.folder in _locked_folders.get():
+            yield self.folder is not None
             return
         with ExitStack() as stack:
             with suppress(OSError, EnvironmentFaultError):
                 make_folder(self.folder)
                 stack.enter_context(holding(self.folder.with_name("lock"), _LOCK_SECONDS))
-                self._holds_lock = True
-            try:
-                yield self._holds_lock
-            finally:
-                self._holds_lock = False
+                stack.callback(_locked_folders.reset, _locked_folders.set((*_locked_folders.get(), self.folder)))
+            yield self.folder in _locked_folders.get()
 
     # Writing, in a sandbox too
 

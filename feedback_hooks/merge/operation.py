@@ -15,6 +15,7 @@ from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import GitSource, committed, literal_pathspecs
+from feedback_hooks.repo.trees import default_branch
 
 # The bytes of each file, by path. None stands for a file that does not exist.
 Contents = dict[str, bytes | None]
@@ -48,13 +49,13 @@ class Operation(NamedTuple):
         return self._publication("HEAD") >= self._publication("MERGE_HEAD")
 
     def _publication(self, revision: str) -> tuple[bool, bool]:
-        """Whether its last change to the channel has been pushed, and whether that is on the main branch."""
+        """Whether its last change to the channel has been pushed, and whether that is on the default branch."""
         pathspecs = literal_pathspecs(self.project, list(self.ours))
         last_change = self.git.history("rev-list", "-1", revision, "--", *pathspecs) or revision
         refs = self.git.ref_names("--contains", last_change)
         is_pushed = any(ref.startswith("refs/remotes/") for ref in refs)
-        is_on_main = any(ref.endswith(("/main", "/master", "/HEAD")) for ref in refs)
-        return is_pushed, is_on_main
+        home = default_branch(self.project.require_repository())
+        return is_pushed, home is not None and (home.local in refs or home.fetched in refs)
 
     def lines_still_to_be_added(self) -> list[str]:
         """The lines that the remaining commits of a rebase add to the channel."""
@@ -137,9 +138,7 @@ def _named_revisions(project: Project) -> _Revisions | None:
     if merged:
         return _Revisions(git.merge_base("HEAD", merged), merged)
 
-    picked = git.commit_id("CHERRY_PICK_HEAD")
-    if picked is None and repository.is_rebasing():
-        picked = git.commit_id("REBASE_HEAD")
+    picked = repository.commit_being_picked()
     is_applied_already = repository.has("rebase-merge/amend")  # A rebase has stopped for an `edit`.
     if picked and not is_applied_already:
         return _Revisions(git.commit_id(f"{picked}^"), picked)
@@ -155,9 +154,9 @@ def _guessed_revisions(project: Project, stages: Stages) -> _Revisions | None:
     if not stages:
         return None
     git = project.require_repository().git
-    squashed = re.search(r"(?m)^commit ([0-9a-f]+)", _text_in_git_folder(project, "SQUASH_MSG"))
-    if squashed and _is_their_side(project, squashed[1], stages):
-        return _Revisions(git.merge_base("HEAD", squashed[1]), squashed[1])
+    squashed = project.require_repository().squashed_commit()
+    if squashed and _is_their_side(project, squashed, stages):
+        return _Revisions(git.merge_base("HEAD", squashed), squashed)
     if _is_their_side(project, "refs/stash", stages):
         return _Revisions("refs/stash^", "refs/stash")
     return None

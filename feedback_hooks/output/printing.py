@@ -7,7 +7,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
-from feedback_hooks.formats.diagnostics import ERROR, WARNING, Diagnostic
+from feedback_hooks.formats.diagnostics import CLEAR, ERROR, INVALID, WARNING, Diagnostic
 from feedback_hooks.formats.excerpt import excerpt
 from feedback_hooks.formats.wording import printable
 from feedback_hooks.repo import inputs
@@ -15,13 +15,6 @@ from feedback_hooks.repo.root import Project, open_project
 
 if TYPE_CHECKING:  # Hooks do not load rich.
     from rich.text import Text
-
-# Exit codes.
-CLEAR = 0
-AWAITS = 1
-INVALID = 2
-FAULT = 3
-INTERRUPTED = 130
 
 FORMATS = ("text", "json", "github", "gitlab")
 

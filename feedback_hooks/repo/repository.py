@@ -1,6 +1,7 @@
 """Finding the git repository around a folder, and the state that it is in."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,24 @@ class Repository(NamedTuple):
         if merge_head:
             return merge_head.decode(errors="replace").split()
         return [name.removeprefix(_MERGED_COMMIT).lower() for name in inputs.variable_names(_MERGED_COMMIT)]
+
+    def squashed_commit(self) -> str | None:
+        """The tip that `git merge --squash` has taken in, until that is committed."""
+        found = re.search(rb"(?m)^commit ([0-9a-f]{40,64})$", inputs.read_bytes(self.file("SQUASH_MSG")) or b"")
+        return found[1].decode() if found else None
+
+    def tips_being_joined(self) -> list[str]:
+        """Those of the merge or the squash that is under way."""
+        return self.commits_being_merged() or list(filter(None, [self.squashed_commit()]))
+
+    def commit_being_picked(self) -> str | None:
+        """That of the cherry-pick, or of the step of a rebase, that is under way."""
+        picked = None
+        if self.has("CHERRY_PICK_HEAD") or not self._keeps_refs_as_files():
+            picked = self.git.commit_id("CHERRY_PICK_HEAD")
+        if picked is None and self.is_rebasing():
+            return self.git.commit_id("REBASE_HEAD")
+        return picked
 
     def is_rebasing(self) -> bool:
         return any(self.has(name) for name in _REBASE_FOLDERS)

@@ -126,6 +126,8 @@ def open_project(root: StrPath | None = None, must_exist: bool = True) -> Projec
 
 def refuse_bare_repository(project: Project) -> None:
     """No agent works in that folder, so it has no feedback, and none that is written there would be read."""
+    if inputs.is_dir(project.absolute(project.settings.channel_dir)):
+        return
     is_bare = False
     with suppress(EnvironmentFaultError):  # Git need not be installed.
         is_bare = Git(project.root).attempt("rev-parse", "--is-bare-repository") == "true"

@@ -163,8 +163,7 @@ def holding(lock_file: Path, seconds: float) -> Iterator[None]:
 def make_private_folder(project: Project, folder: str) -> Path:
     """The folder for our own files inside `folder`. It has a .gitignore of its own."""
     ignore_file = safe_target(project, f"{folder}/{PRIVATE_FOLDER}/.gitignore")
-    if not project.absolute(folder).is_dir():
-        refuse_bare_repository(project)
+    refuse_bare_repository(project)
     make_folder(ignore_file.parent)
     if not ignore_file.is_file() or ignore_file.stat().st_size == 0:
         with ignore_file.open("ab") as file:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from feedback_hooks.channel.checks import UNPROCESSED
 from feedback_hooks.channel.files import FEEDBACK, left_out_by_sparse_checkout
-from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
+from feedback_hooks.formats.diagnostics import INVALID, Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.wording import listed
 from feedback_hooks.ledger.events import Event
 from feedback_hooks.ledger.places import Places
@@ -17,8 +17,6 @@ from feedback_hooks.reports.guard import guard_request
 from feedback_hooks.reports.next_step import NextResult, checked_thresholds, judge
 from feedback_hooks.reports.validate import ValidationResult, validate_all
 from feedback_hooks.reports.versions import version_at
-
-_INVALID = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class CiResult:
     @property
     def exit_code(self) -> int:
         if not self.validation.ok:
-            return _INVALID
+            return INVALID
         return self.next.exit_code
 
 

@@ -4,7 +4,6 @@ It judges the result, not the tool that made it. All the versions are loaded as 
 """
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -20,14 +19,11 @@ from feedback_hooks.ledger.load import Ledger, load
 from feedback_hooks.ledger.matching import Match, copy_in
 from feedback_hooks.ledger.places import Home, Places, Scope
 from feedback_hooks.ledger.standing import Reason, Standing, standing
-from feedback_hooks.repo import inputs
 from feedback_hooks.repo.base import Base
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import Project
 from feedback_hooks.reports.findings import Act, Finding, Occasion, diagnostic_for, severity_of
 from feedback_hooks.reports.versions import Version, head_and_index, version_at
-
-_SQUASHED_COMMIT = re.compile(rb"^commit ([0-9a-f]{40,64})$", re.MULTILINE)
 
 
 class GuardReport(NamedTuple):
@@ -135,15 +131,10 @@ def _merged(project: Project, head: str, tip: str, arrival: _Arrival) -> _Incomi
 def _under_way(project: Project) -> list[_Incoming]:
     """What the merge, squash, cherry-pick or rebase that git is in the middle of brings."""
     repository = project.require_repository()
-    squashed = _SQUASHED_COMMIT.findall(inputs.read_bytes(repository.file("SQUASH_MSG")) or b"")
-    tips = repository.commits_being_merged() or [tip.decode() for tip in squashed[:1]]
+    tips = repository.tips_being_joined()
     if tips:
         return [_merged(project, "HEAD", tip, _Arrival.WHOLE) for tip in tips]
-    picked = None
-    if repository.has("CHERRY_PICK_HEAD"):
-        picked = repository.git.commit_id("CHERRY_PICK_HEAD")
-    elif repository.is_rebasing():
-        picked = repository.git.commit_id("REBASE_HEAD")
+    picked = repository.commit_being_picked()
     if picked is None:
         return []
     arrival = _Arrival.ADDITIONS

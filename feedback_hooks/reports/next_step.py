@@ -8,7 +8,16 @@ from feedback_hooks.channel.checks import top_impact, unprocessed_reason
 from feedback_hooks.channel.fields import IMPACTS, Impact, IssueStatus, Owner, impact_rank
 from feedback_hooks.channel.files import FEEDBACK, Channel, channel_paths, left_out_by_sparse_checkout
 from feedback_hooks.channel.scanner import Entry
-from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in, in_file_order
+from feedback_hooks.formats.diagnostics import (
+    AWAITS,
+    CLEAR,
+    INVALID,
+    Diagnostic,
+    InvalidInputError,
+    error,
+    errors_in,
+    in_file_order,
+)
 from feedback_hooks.formats.wording import listed, one_line, quoted
 from feedback_hooks.gates.listing import gate_summaries
 from feedback_hooks.gates.paths import gates_folder
@@ -25,7 +34,6 @@ from feedback_hooks.repo.sources import Source, at_revision
 FAIL_ON = ("stop", "issues", "gates", "blockers")
 UNANSWERED_BLOCKER = "unanswered-blocker"
 UNANSWERED_ENTRY = "unanswered-entry"
-_CLEAR, _AWAITS, _INVALID = 0, 1, 2
 _NAMES_LISTED = 5
 
 
@@ -40,7 +48,7 @@ class NextResult(SimpleNamespace):
         self.reason = "No feedback awaits."
         self.unprocessed = 0
         self.top_impact: str | None = None
-        self.exit_code = _CLEAR
+        self.exit_code = CLEAR
         self.diagnostics: list[Diagnostic] = []
         self.waiting: list[Diagnostic] = []
 
@@ -326,11 +334,11 @@ def _triage_reason(ledger: Ledger, to_triage: list[Standing]) -> str:
 
 def _exit_code(awaiting: _Awaiting, fail_on: frozenset[str]) -> int:
     if awaiting.unreadable:
-        return _INVALID
+        return INVALID
     awaits = {"stop": awaiting.stop_reason, "issues": awaiting.to_triage, "gates": awaiting.gates}
     if awaiting.unprocessed or awaiting.failing or any(awaits.get(kind) for kind in fail_on):
-        return _AWAITS
-    return _CLEAR
+        return AWAITS
+    return CLEAR
 
 
 def _unprocessed_errors(channel: Channel, awaiting: _Awaiting) -> list[Diagnostic]:

@@ -8,7 +8,7 @@ from feedback_hooks.ledger.calls import AT_WORK, IDLE, CallLog, has_waiter
 from feedback_hooks.ledger.events import format_time
 from feedback_hooks.ledger.places import UNREADABLE, Places
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.trees import Tree, project_in
+from feedback_hooks.repo.trees import Tree, main_work_tree, project_in
 
 NOT_STARTED = "not started"
 NO_CLIENT = "no client"
@@ -55,9 +55,9 @@ def _presence(places: Places, tree: Tree) -> AgentStatus:
 def _has_client_config(places: Places, tree: Tree) -> bool:
     root = project_in(places.project, tree).root
     paths = [root / client.config_path for client in CLIENTS.values()]
-    if tree.repository:
-        top = tree.repository.common_dir.parent
-        paths += [top / client.local_config_path for client in CLIENTS.values() if client.local_config_path]
+    main_tree = main_work_tree(places.project)
+    if main_tree and main_tree.top:
+        paths += [main_tree.top / client.local_config_path for client in CLIENTS.values() if client.local_config_path]
     try:
         return any(b"agent-hook" in (inputs.read_bytes(path) or b"") for path in paths)
     except UNREADABLE:

@@ -19,7 +19,6 @@ from feedback_hooks.ledger.receipts import Receipt
 from feedback_hooks.ledger.remember import note_progress
 from feedback_hooks.ledger.standing import Overall, State, standing, unread_by_person
 from feedback_hooks.ledger.threads import Summary
-from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import StrPath, as_list, refuse_bare_repository
 from feedback_hooks.repo.trees import Tree
@@ -79,8 +78,7 @@ class ShowResult(NamedTuple):
 def load_with_branches(root: StrPath | None, remote: bool) -> Ledger:
     """Every work tree and local branch and, with `remote`, every fetched branch."""
     project = project_with_feedback(root)
-    if project.repository is None and not inputs.is_dir(project.absolute(project.settings.channel_dir)):
-        refuse_bare_repository(project)
+    refuse_bare_repository(project)
     if remote:
         return load_for_command(Places(project, Scope.FETCHED_BRANCHES))
     return load_for_command(Places(project, Scope.LOCAL_BRANCHES))

@@ -87,6 +87,7 @@ CLIENT = Client(
     config_defaults={"version": 1},
     config_events=tuple(_MOMENTS),
     config_entry=_config_entry,
+    optional_events=("preCompact", "postToolUseFailure"),
     program="copilot",
     markers=(".github/hooks", ".github/copilot-instructions.md"),
     trust="Copilot CLI runs the hooks only in a folder that you trust. Start it there once without -p, and agree.",

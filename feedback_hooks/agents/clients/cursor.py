@@ -95,6 +95,7 @@ CLIENT = Client(
     config_defaults={"version": 1},
     config_events=tuple(_MOMENTS),
     config_entry=_config_entry,
+    optional_events=("preCompact", "postToolUseFailure"),
     program="cursor-agent",
     markers=(".cursor", ".cursorrules"),
     trust="Cursor runs the hooks only in a workspace that you trust.",

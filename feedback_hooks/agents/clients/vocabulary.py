@@ -92,6 +92,8 @@ class Client(NamedTuple):
     starts_beside_first_prompt: bool = False
     """It runs the hooks for a session's start and for its first prompt at the same time."""
 
+    optional_events: tuple[str, ...] = ()
+    """Those of `config_events` without which feedback still arrives, if later."""
     more_config_entries: Mapping[str, JsonObject] = {}
     """One further item for an event's list of hooks, which runs `agent-wait`."""
     local_config_path: str | None = None
