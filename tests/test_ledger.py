@@ -8,7 +8,6 @@ import pytest
 from dialects import Agent
 from support import FEEDBACK, LEDGER, SETTINGS, STATE, THREADS, entry
 from thread_support import (
-    LEDGER,
     codes,
     events,
     inbox,

@@ -39,10 +39,10 @@ def test_status_follows_each_entry_highest_impact_first(busy):
         ("5", "injected", "OPEN"),
         ("6", "injected", "OPEN"),
         ("2", "triaged", "BLOCKED"),
+        ("1", "archived", "OPEN"),
         ("3", "resolved", "RESOLVED"),
         ("4", "resolved", None),
         ("8", "withdrawn", None),
-        ("1", "archived", "OPEN"),
     ]
     assert result["gates"] == [{"path": f"{GATES}/plan_gate.yaml", "type": "plan", "state": "answered"}]
 

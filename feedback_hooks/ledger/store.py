@@ -164,13 +164,8 @@ class Store:
 
     def append(self, name: str, field: str, items: list[Any], trim: Callable[[list[Any]], list[Any]] = list) -> None:
         """Add to a list in a document. Such a record only spares someone a repetition, so this never fails."""
-
-        def extend(path: Path) -> None:
-            earlier = list_in(read_document(path), field)
-            replace_whole(path, json.dumps({field: trim([*earlier, *items])}).encode(), is_durable=False)
-
         with self.locked(), suppress(OSError, FeedbackHooksError):
-            self._in_ledger_or_tree(name, extend)
+            self._in_ledger_or_tree(name, partial(_extend, field=field, items=items, trim=trim))
 
     @contextmanager
     def locked(self) -> Iterator[bool]:
@@ -232,7 +227,7 @@ class Store:
                 continue
             if name.startswith((DELIVERIES, SHOWN, FAILURES)):
                 for field, items in read_document(path).items():
-                    self.append(name, field, list_in({field: items}, field))
+                    _extend(ledger / name, field, list_in({field: items}, field), list)
             elif not (ledger / name).exists():
                 replace_whole(ledger / name, inputs.read_bytes(path) or b"", is_durable=True, mode=self._mode)
             path.unlink()
@@ -283,6 +278,11 @@ class Store:
     def _index_folder(self) -> Path:
         assert self.folder is not None
         return self.folder / "index"
+
+
+def _extend(path: Path, field: str, items: list[Any], trim: Callable[[list[Any]], list[Any]]) -> None:
+    earlier = list_in(read_document(path), field)
+    replace_whole(path, json.dumps({field: trim([*earlier, *items])}).encode(), is_durable=False)
 
 
 def read_document(path: Path) -> Document:

@@ -57,7 +57,6 @@ class Outcome(NamedTuple):
     data: Mapping[str, object] = MappingProxyType({})  # For `--format json`.
     diagnostics: Sequence[Diagnostic] = ()
     annotations: Sequence[Diagnostic] = ()  # Shown in a forge's format alone, since `lines` say the same.
-    verbatim: str = ""  # For another program. It is printed as it is, whatever the format.
     page: Callable[[], Sequence["Text"]] | None = None  # Makes styled lines, which take the place of `lines`.
 
 
@@ -88,10 +87,7 @@ def _on_one_line(text: str) -> str:
 
 
 def show(call: Call, outcome: Outcome) -> None:
-    if outcome.verbatim:
-        show_diagnostics(outcome.diagnostics)
-        print(outcome.verbatim, flush=True)
-    elif call.format == "json":
+    if call.format == "json":
         diagnostics = [diagnostic.as_json() for diagnostic in outcome.diagnostics]
         print(json.dumps({**outcome.data, "diagnostics": diagnostics}), flush=True)
     elif call.format == "github":
