@@ -217,13 +217,11 @@ def _merge_and_mend(job: _Job, operation: Operation, on_disk: Channel) -> _Plan:
     """The merge is left alone if writing it would undo what someone has done by hand."""
     merged = merge_channel(on_disk.source, operation, job.keeper_is_ours)
     files = [file for file in merged.files if _improves_on_git(file, operation)]
-    plan = _mend(job, on_disk.with_files(files))
     merged_paths = frozenset(file.path for file in files if file.path in operation.tracked)
-
-    edited_paths = []
-    for current, planned in zip(_files(on_disk), _files(plan.channel), strict=True):
-        if current.path in merged_paths and current.data != planned.data and not operation.is_as_git_left_it(current):
-            edited_paths.append(current.path)
+    edited = [file for file in _files(on_disk) if file.path in merged_paths and not operation.is_as_git_left_it(file)]
+    plan = _mend(job, on_disk.with_files(files))
+    planned = {file.path: file.data for file in _files(plan.channel)}
+    edited_paths = [file.path for file in edited if file.data != planned[file.path]]
     if not edited_paths:
         return plan._replace(moves=merged.moves + plan.moves, merged_paths=merged_paths)
     if any(conflicts_in(file, operation) for file in _files(on_disk)):

@@ -17,6 +17,7 @@ from feedback_hooks.ledger.store import SAID
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import shell_session
 
+_ENTRIES_IN_A_RECORD = 1000  # It keeps each file well within what may be read.
 _SET_ONCE = ("time", "author", "session", "came_in_commit")
 _OVER = (Progress.SETTLED, Progress.TICKED, Progress.FORGOTTEN)
 
@@ -62,7 +63,8 @@ def keep_entries(ledger: Ledger, place: Place, links: Iterable[Link], is_vouched
             kept = kept._replace(time=format_time(inputs.now()), author=places.author, session=shell_session())
         entries.append(kept)
     replaced = [earlier.key for link, _, earlier in unkept if earlier and earlier.key != link.key]
-    ledger.kept.record(Change(entries, replaced))
+    for start in range(0, len(entries), _ENTRIES_IN_A_RECORD):
+        ledger.kept.record(Change(entries[start : start + _ENTRIES_IN_A_RECORD], replaced))
 
 
 def keep_given(ledger: Ledger, given: Iterable[Standing]) -> None:

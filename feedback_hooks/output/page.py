@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from rich.text import Text
+from rich.cells import cell_len
+from rich.text import Span, Text
 
 from feedback_hooks.formats.wording import one_line, printable
 from feedback_hooks.ledger.events import PAST_TENSE, Kind
@@ -53,14 +54,19 @@ def fitted(line: Text, width: int) -> Text:
 
 def aligned(rows: Sequence[Sequence[Text]]) -> list[Text]:
     """Rows as a table. rich's own Table takes seconds over the thousands of rows that an archive can have."""
-    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    lengths = [[cell_len(cell.plain) for cell in row] for row in rows]
+    widths = list(map(max, zip(*lengths, strict=True)))
     lines = []
-    for row in rows:
-        line = Text()
-        for cell, width in zip(row, widths, strict=True):
-            line.append(cell).append(" " * (width - cell.cell_len + 2))
-        line.rstrip()
-        lines.append(line)
+    for row, row_lengths in zip(rows, lengths, strict=True):
+        text, spans = "", []
+        for cell, length, width in zip(row, row_lengths, widths, strict=True):
+            start = len(text)
+            text += cell.plain
+            if cell.style:
+                spans.append(Span(start, len(text), cell.style))
+            spans += (span.move(start) for span in cell.spans)
+            text += " " * (width - length + 2)
+        lines.append(Text(text.rstrip(), spans=spans))
     return lines
 
 

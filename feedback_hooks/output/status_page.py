@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from feedback_hooks.formats.wording import counted, listed
@@ -103,6 +105,7 @@ def _cells(entry: EntryStatus, with_tree: bool) -> dict[str, Text]:
     return cells
 
 
+@lru_cache(maxsize=256)  # Most cells of a column are alike.
 def _cell(text: str | None, style: str = "") -> Text:
     return fitted(words((text or _EMPTY)[:_LONGEST_TEXT], style), _WIDEST_CELL)
 
@@ -123,9 +126,9 @@ def _all_fit(names: Sequence[str]) -> bool:
 def _headings_that_fit(cells: list[dict[str, Text]], width: int) -> list[str]:
     widths = {}
     for heading in cells[0]:
-        column = [row[heading] for row in cells]
-        if heading not in _LEFT_OUT_WHEN_EMPTY or any(cell.plain != _EMPTY for cell in column):
-            widths[heading] = max(len(heading), *(cell.cell_len for cell in column)) + 2
+        texts = {row[heading].plain for row in cells}
+        if heading not in _LEFT_OUT_WHEN_EMPTY or texts != {_EMPTY}:
+            widths[heading] = max(map(cell_len, [heading, *texts])) + 2
     for heading in _DROPPED_WHEN_NARROW:
         if sum(widths.values()) + _NARROWEST_TITLE > width:
             widths.pop(heading, None)

@@ -39,7 +39,10 @@ def channel_diagnostics(channel: Channel, scope: Scope, uses_ledger: bool) -> li
 def entry_warnings(ledger: Ledger) -> list[Diagnostic]:
     """The warnings about what became of this tree's typed entries."""
     channel = ledger.places.own.channel
-    standings = [ledger.here(feedback) for feedback in ledger.feedback if feedback.copies]
+    typed = (feedback for feedback in ledger.feedback if feedback.copies)
+    standings = [
+        ledger.here(feedback) for feedback in typed if is_in_doubt(ledger, ledger.matcher.match_for(feedback.key))
+    ]
     found = [_lost_entry_warning(ledger, entry) for entry in standings if entry.has_lost_entry]
     if ledger.places.own.links is None:
         return found

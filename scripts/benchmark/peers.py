@@ -10,7 +10,7 @@ from benchmark.agents import closed_afterwards, idle_tool_call, send_event
 from benchmark.bench import measure, milliseconds
 from benchmark.repositories import new_repository, repository_in_use
 
-ROUNDS = 12
+ROUNDS = 30
 
 
 def peers(bench):
