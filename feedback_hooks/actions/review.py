@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from feedback_hooks.actions.excerpts import is_ignored_file
-from feedback_hooks.actions.review_draft import Comment, DiffLine, Draft, comments_in, take_draft
+from feedback_hooks.actions.review_draft import Comment, DiffLine, ReviewDraft, comments_in, take_draft
 from feedback_hooks.actions.say import begin_threads, wants_sharing
 from feedback_hooks.actions.speaking import load_for_speaking, new_event
 from feedback_hooks.channel.fields import checked_impact
@@ -95,13 +95,13 @@ def review(
     return result._replace(diagnostics=problems)
 
 
-def _open_draft(places: Places, tree: Tree, problems: list[Diagnostic]) -> tuple[Path, Draft]:
+def _open_draft(places: Places, tree: Tree, problems: list[Diagnostic]) -> tuple[Path, ReviewDraft]:
     """The file to edit, and the diff that it quotes. An earlier one is resumed if something was typed into it."""
     assert places.store.folder is not None
     file = places.store.folder / "reviews" / f"{tree.id}.diff"
     stored = read_document(file.with_suffix(".json"))
     if file.exists():
-        draft = Draft([DiffLine(*line) for line in stored.get("diff", [])], stored.get("files", {}))
+        draft = ReviewDraft([DiffLine(*line) for line in stored.get("diff", [])], stored.get("files", {}))
         if _typed_comments(file, draft):
             problems.append(warning("draft", "this was an earlier draft, with the diff as it was then"))
             return file, draft
@@ -114,7 +114,7 @@ def _open_draft(places: Places, tree: Tree, problems: list[Diagnostic]) -> tuple
     return file, draft
 
 
-def _typed_comments(file: Path, draft: Draft) -> list[Comment]:
+def _typed_comments(file: Path, draft: ReviewDraft) -> list[Comment]:
     return comments_in(draft, with_plain_newlines(decode(file.read_bytes()).text))
 
 
@@ -126,7 +126,7 @@ def _base_of(places: Places, tree: Tree) -> str:
     return base or git.text("hash-object", "-t", "tree", "--stdin")
 
 
-def _quotes_for(places: Places, draft: Draft, on: DiffLine | None) -> tuple[Quote, ...]:
+def _quotes_for(places: Places, draft: ReviewDraft, on: DiffLine | None) -> tuple[Quote, ...]:
     if on is None:
         return ()
     lines = draft.files.get(on.path, [])

@@ -34,7 +34,7 @@ class DiffLine(NamedTuple):
     line: int
 
 
-class Draft(NamedTuple):
+class ReviewDraft(NamedTuple):
     """`files` has each file's lines as they were when the diff was taken."""
 
     diff: list[DiffLine]
@@ -53,7 +53,7 @@ class Comment(NamedTuple):
     is_unsure: bool = False
 
 
-def take_draft(project: Project, base: str) -> Draft:
+def take_draft(project: Project, base: str) -> ReviewDraft:
     """The tree against `base`, with its new files. Git is given a copy of the index, so the agent's is not touched."""
     repository = project.require_repository()
     git, prefix = repository.git, project.git_prefix
@@ -72,7 +72,7 @@ def take_draft(project: Project, base: str) -> Draft:
         hint = "Leave generated files out with `-diff` in .gitattributes, or give PATH:LINE: lines with --from."
         raise InvalidInputError(error("too-large", message, hint))
     paths = [path.removeprefix(prefix) for path in paths]
-    return Draft(_placed(lines, paths), {path: lines_in(project, path) or [] for path in paths})
+    return ReviewDraft(_placed(lines, paths), {path: lines_in(project, path) or [] for path in paths})
 
 
 def _new_paths(listing: str) -> list[str]:
@@ -106,7 +106,7 @@ def _placed(lines: Sequence[str], paths: Sequence[str]) -> list[DiffLine]:
     return placed
 
 
-def comments_in(draft: Draft, typed: str) -> list[Comment]:
+def comments_in(draft: ReviewDraft, typed: str) -> list[Comment]:
     """A `>` line is the diff's if the diff has it further on. Any other line is part of a comment."""
     lines = [line.rstrip() for line in typed.replace(INSTRUCTIONS, "").split("\n")]
     diff = [f"> {line.text}".rstrip() for line in draft.diff]

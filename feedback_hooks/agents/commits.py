@@ -9,7 +9,7 @@ from feedback_hooks.agents.brief import BLOCKER_RANK, STATE_PREFIX, TOLD, Messag
 from feedback_hooks.formats.diagnostics import ERROR
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.ledger.store import list_in, read_document
-from feedback_hooks.repo.reflog import Move, moves_since
+from feedback_hooks.repo.reflog import HeadMove, moves_since
 
 
 class CommitWatch:
@@ -78,6 +78,6 @@ class CommitWatch:
         }
 
 
-def _commits(move: Move) -> bool:
+def _commits(move: HeadMove) -> bool:
     """A merge's commit may have dropped either side's feedback."""
     return move.is_new_work or move.action.startswith("commit")

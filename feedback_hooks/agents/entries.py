@@ -26,7 +26,7 @@ def id_subject(key: str) -> str:
     return f"{key}:id"
 
 
-class Entry(NamedTuple):
+class BriefedEntry(NamedTuple):
     """A standing, as one session is to be told it. `command` is how the agent's shell starts this package."""
 
     ledger: Ledger

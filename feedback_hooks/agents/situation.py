@@ -21,7 +21,7 @@ from feedback_hooks.agents.brief import (
     indented,
     rank_of,
 )
-from feedback_hooks.agents.entries import BEFORE_ITS_TIME, ENDED, Entry, id_subject
+from feedback_hooks.agents.entries import BEFORE_ITS_TIME, ENDED, BriefedEntry, id_subject
 from feedback_hooks.channel.fields import Impact, IssueStatus
 from feedback_hooks.channel.files import FEEDBACK, Channel, left_out_by_sparse_checkout
 from feedback_hooks.channel.identifiers import KEY_PATTERN, plain_words
@@ -71,7 +71,7 @@ class Situation:
                 *_fault_messages(ledger, command),
             ]
 
-    def _entries(self, given: Given) -> list[Entry]:
+    def _entries(self, given: Given) -> list[BriefedEntry]:
         """New entries come first, and then the rest as they were loaded."""
         if self.ledger is None:
             return []
@@ -79,7 +79,8 @@ class Situation:
             self._standings[feedback.key] = self.ledger.here(feedback)
         standings = sorted(self._standings.values(), key=lambda found: (not found.is_unprocessed, _order_of(found)))
         return [
-            Entry(self.ledger, found, given, self.command, found.feedback.key in self._touched) for found in standings
+            BriefedEntry(self.ledger, found, given, self.command, found.feedback.key in self._touched)
+            for found in standings
         ]
 
     def caught_up(self, given: Given) -> Given:

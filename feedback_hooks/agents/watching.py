@@ -8,7 +8,7 @@ from feedback_hooks.agents.commits import CommitWatch
 from feedback_hooks.agents.policy import may_be_held
 from feedback_hooks.agents.session import session_name
 from feedback_hooks.enforcement.calls import clues_to_breaches, clues_to_paths, denial_of, rules_touched
-from feedback_hooks.enforcement.matcher import Matcher, rules_in_force
+from feedback_hooks.enforcement.matcher import RuleMatcher, rules_in_force
 from feedback_hooks.enforcement.tree import broken_files
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
 from feedback_hooks.ledger.calls import AT_WORK, CLOSED, IDLE, OPENED, CallLog
@@ -65,7 +65,7 @@ class Watch:
         inputs.not_replayable()
         return can_write, ToolCall(self._payload.document, self._client.tools, folder)
 
-    def _broken_files(self, rules: list[Matcher]) -> dict[str, list[str]]:
+    def _broken_files(self, rules: list[RuleMatcher]) -> dict[str, list[str]]:
         try:
             return broken_files(
                 self._places, rules, self._calls, looks_everywhere=self._call.moment not in _AROUND_A_CALL
@@ -104,7 +104,7 @@ class Watch:
             self._commits.forget()
 
 
-def _breach_messages(rules: list[Matcher], broken: dict[str, list[str]]) -> Iterator[Message]:
+def _breach_messages(rules: list[RuleMatcher], broken: dict[str, list[str]]) -> Iterator[Message]:
     for rule in rules:
         paths = broken.get(rule.key)
         if not paths:

@@ -15,7 +15,7 @@ from feedback_hooks.channel.identifiers import (
     without_peoples_text,
 )
 from feedback_hooks.channel.issue import Issue
-from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.lines import LineForm, classify
 from feedback_hooks.channel.quoting import field_lines, quoted_lines, read_body, text_lines, unquoted
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.channel.sections import Section, find_section
@@ -115,7 +115,7 @@ def read_record(header: re.Match[str], start: int, lines: Sequence[str]) -> Reco
     date, feedback_id, target = header.groups()
     lines = lines[: _length_of_item(lines)]
     title_end = 1
-    while title_end < len(lines) and classify(lines[title_end]).form is Form.TEXT:
+    while title_end < len(lines) and classify(lines[title_end]).form is LineForm.TEXT:
         title_end += 1
     first, newline, further = unquoted(lines[0][len(header[0]) :], lines[1:title_end]).partition("\n")
     entry_type = impact = ""
@@ -136,7 +136,7 @@ def _length_of_item(lines: Sequence[str]) -> int:
         if not line.strip():
             continue
         if not line[0].isspace():
-            is_text = classify(line).form is Form.TEXT and not line.startswith(("#", "<!--"))
+            is_text = classify(line).form is LineForm.TEXT and not line.startswith(("#", "<!--"))
             if index != length or not is_text:
                 break
         length = index + 1

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import CORE_FIELDS
-from feedback_hooks.channel.lines import Form, classify, read_header
+from feedback_hooks.channel.lines import LineForm, classify, read_header
 from feedback_hooks.channel.notes import check_loose_text, notes
 from feedback_hooks.channel.scanner import Entry, scan_entries
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
@@ -49,7 +49,7 @@ def _hides_entry(outline: Outline, block: Block) -> bool:
     after_comment = outline.lines[block.start].partition("-->")[2]
     for text in (after_comment, *outline.lines[block.start + 1 : block.end]):
         line = classify(text)
-        if line.is_core_field or line.form is Form.CHECKBOX or line.starts_with_id:
+        if line.is_core_field or line.form is LineForm.CHECKBOX or line.starts_with_id:
             return True
     return False
 

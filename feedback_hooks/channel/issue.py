@@ -21,7 +21,7 @@ from feedback_hooks.channel.fields import (
     tree_names,
 )
 from feedback_hooks.channel.identifiers import KEY_PATTERN, feedback_number, plain_words, without_key
-from feedback_hooks.channel.lines import Form, Line, classify
+from feedback_hooks.channel.lines import Line, LineForm, classify
 from feedback_hooks.channel.quoting import AS_QUOTED_BELOW, field_lines, quoted_lines, read_body, text_lines, unquoted
 from feedback_hooks.channel.scanner import Entry
 from feedback_hooks.formats.markdown import Outline, without_comments
@@ -149,7 +149,7 @@ class Issue(NamedTuple):
 
 def issue_ids_in(line: Line) -> re.Match[str] | None:
     """The issue's ID, and its entry's if it follows, where they start the line's text."""
-    if line.form is Form.CHECKBOX:
+    if line.form is LineForm.CHECKBOX:
         return _IDS.match(line.text, line.content_column)
     start = re.match(_DAMAGED_START, line.text)
     if start is None:
@@ -165,7 +165,7 @@ def is_header_of_feedback(line: Line) -> bool:
 
 def read_issue(outline: Outline, start: int, end: int, in_section: bool) -> Issue:
     header = classify(outline.file.line(start))
-    if header.form is not Form.CHECKBOX:  # Terminal colours may hide it.
+    if header.form is not LineForm.CHECKBOX:  # Terminal colours may hide it.
         header = classify(outline.lines[start])
     body = read_body(outline.lines[start + 1 : end], start + 1, outline.is_prose)
     issue_id = feedback_id = ""
@@ -190,7 +190,7 @@ def read_issue(outline: Outline, start: int, end: int, in_section: bool) -> Issu
         start=start,
         title_end=body.title_end,
         end=end,
-        has_checkbox=header.form is Form.CHECKBOX,
+        has_checkbox=header.form is LineForm.CHECKBOX,
         in_section=in_section,
         stored_key=key[1] if key else "",
     )

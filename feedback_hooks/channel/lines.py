@@ -22,7 +22,7 @@ _ID_THEN_TITLE = (
 )
 
 
-class Form(Enum):
+class LineForm(Enum):
     CHECKBOX = auto()  # - [ ] text
     FIELD = auto()  # - Label: text
     BULLET = auto()  # - text, or -text
@@ -36,7 +36,7 @@ class Line(NamedTuple):
     """
 
     text: str
-    form: Form
+    form: LineForm
     content_column: int
     bullet_end: int = 0
     box_column: int = 0
@@ -50,7 +50,7 @@ class Line(NamedTuple):
 
     @property
     def is_ticked(self) -> bool:
-        return self.form is Form.CHECKBOX and self.text[self.box_column] in "xX"
+        return self.form is LineForm.CHECKBOX and self.text[self.box_column] in "xX"
 
     @property
     def is_core_field(self) -> bool:
@@ -76,7 +76,7 @@ class Line(NamedTuple):
 
     @property
     def is_header_or_core_field(self) -> bool:
-        return self.is_core_field or (self.form is Form.CHECKBOX and self.shows_header)
+        return self.is_core_field or (self.form is LineForm.CHECKBOX and self.shows_header)
 
     def _lowered_start(self) -> str:
         return self.text.lstrip(SPACES)[:_START_OF_LINE].lower()
@@ -92,11 +92,11 @@ class _Label(NamedTuple):
 def classify(text: str) -> Line:
     item = _LIST_ITEM.match(text)
     if item is None:
-        return Line(text, Form.TEXT, skip_spaces(text))
+        return Line(text, LineForm.TEXT, skip_spaces(text))
     bullet_end = item.end(1)
     if item[2]:
-        return Line(text, Form.CHECKBOX, skip_spaces(text, item.end()), bullet_end, box_column=item.start(2) + 1)
-    return _as_field(text, bullet_end, item.end()) or Line(text, Form.BULLET, item.end(), bullet_end)
+        return Line(text, LineForm.CHECKBOX, skip_spaces(text, item.end()), bullet_end, box_column=item.start(2) + 1)
+    return _as_field(text, bullet_end, item.end()) or Line(text, LineForm.BULLET, item.end(), bullet_end)
 
 
 def skip_spaces(text: str, column: int = 0) -> int:
@@ -118,7 +118,7 @@ def _as_field(text: str, bullet_end: int, start: int) -> Line | None:
     is_spaced = start > bullet_end and not text[column : column + 1].strip(SPACES)
     if not is_spaced and label.key not in CORE_FIELDS:
         return None
-    return Line(text, Form.FIELD, skip_spaces(text, column), bullet_end, 0, label.key, label.text, start)
+    return Line(text, LineForm.FIELD, skip_spaces(text, column), bullet_end, 0, label.key, label.text, start)
 
 
 @lru_cache(maxsize=32)  # Nearly every field starts in one of a dozen ways.
@@ -154,7 +154,7 @@ class Header(NamedTuple):
 
 def read_header(line: Line) -> Header | None:
     """The header that a list item with a checkbox makes."""
-    if line.form is not Form.CHECKBOX:
+    if line.form is not LineForm.CHECKBOX:
         return None
     ticked = line.is_ticked
     title = line.content
@@ -222,7 +222,7 @@ class Lookalike(NamedTuple):
 
 def explain_lookalike(line: Line, has_fields: bool, in_announced_list: bool) -> Lookalike:
     """`in_announced_list` is for a line that may be an item of a list that the entry above it announced."""
-    if line.form is not Form.CHECKBOX:
+    if line.form is not LineForm.CHECKBOX:
         message = "this looks like an entry, but it has no header with a `- [ ]` checkbox"
         return Lookalike("no-checkbox", skip_spaces(line.text), message, f"Start the entry with {_HEADER_FORM}.")
 

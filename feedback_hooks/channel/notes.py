@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import EMPHASIS, clean_value
-from feedback_hooks.channel.lines import Form, classify, skip_spaces
+from feedback_hooks.channel.lines import LineForm, classify, skip_spaces
 from feedback_hooks.channel.scanner import Scan
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.markdown import Heading, LineKind, Outline, indent_of, without_comments
@@ -225,7 +225,7 @@ def _core_fields_in(lines: list[str]) -> dict[str, str]:
     texts = {}
     for text in lines:
         line = classify(text)
-        if line.form is Form.TEXT or text.startswith("**"):
+        if line.form is LineForm.TEXT or text.startswith("**"):
             line = classify(f"- {text}")
         if line.is_core_field:
             texts[line.key] = line.content

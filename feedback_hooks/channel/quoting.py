@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from feedback_hooks.channel.fields import Field, clean_value
-from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.lines import LineForm, classify
 from feedback_hooks.formats.markdown import indent_of
 from feedback_hooks.formats.wording import without_controls
 
@@ -87,7 +87,7 @@ class _FieldStart(NamedTuple):
 @lru_cache(maxsize=64)  # Half the lines are the same few. Their fields then share one text, too.
 def _field_start(text: str) -> _FieldStart | None:
     line = classify(text)
-    if line.form is Form.TEXT:
+    if line.form is LineForm.TEXT:
         return None
     content = line.content.strip()
     return _FieldStart(line.key, line.label, content, clean_value(line.key, content), indent_of(text))

@@ -18,9 +18,9 @@ from feedback_hooks.channel.fields import (
 )
 from feedback_hooks.channel.identifiers import feedback_number, key_in
 from feedback_hooks.channel.lines import (
-    Form,
     Header,
     Line,
+    LineForm,
     classify,
     explain_lookalike,
     find_marker,
@@ -306,10 +306,10 @@ class _Scanner:
         previous = draft.last_field
         if indent <= draft.indent and (row > draft.end or (previous and previous.indent > indent)):
             return False
-        if line.form is not Form.FIELD:
+        if line.form is not LineForm.FIELD:
             # A bare bullet continues a text field, but it cannot be part of a choice.
             start = skip_spaces(line.text, line.bullet_end)
-            if line.form is Form.TEXT or start == line.bullet_end:
+            if line.form is LineForm.TEXT or start == line.bullet_end:
                 return False
             if previous and previous.line.key not in CHOICE_FIELDS:
                 return False
@@ -340,7 +340,7 @@ class _Scanner:
             return False
         # These may be lines of a log. They are the file's own layout if they lead up to an entry or stand alone.
         below = self.outline.next_written_row(end)
-        if self._line(below).form is Form.CHECKBOX:
+        if self._line(below).form is LineForm.CHECKBOX:
             return self._is_last_comment_of_a_script(row)
         return kind is LineKind.HEADING or below == end < len(lines)
 

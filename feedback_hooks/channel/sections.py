@@ -3,7 +3,7 @@
 import posixpath
 from typing import NamedTuple
 
-from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.lines import LineForm, classify
 from feedback_hooks.formats.diagnostics import InvalidInputError
 from feedback_hooks.formats.markdown import Heading, LineKind, Outline, indent_of
 from feedback_hooks.formats.textfile import TextFile
@@ -42,7 +42,7 @@ class Section(NamedTuple):
         if not self.start < row < self.end or kinds[row - 1] is not LineKind.TEXT or kinds[row] is not LineKind.TEXT:
             return False
         line = self.outline.lines[row]
-        return indent_of(line) >= 2 or classify(line).form is Form.TEXT
+        return indent_of(line) >= 2 or classify(line).form is LineForm.TEXT
 
     def appended(self, items: list[str], last_item_end: int) -> TextFile:
         """The file with these lines at the section's end. The section, or the file, is created if need be."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from feedback_hooks.channel.issue import Issue, is_header_of_feedback, read_issue
-from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.lines import LineForm, classify
 from feedback_hooks.channel.sections import Section, find_section
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in
 from feedback_hooks.formats.markdown import LineKind, Outline, indent_of, read_outline
@@ -108,7 +108,7 @@ def _is_under(outline: Outline, row: int, header_row: int) -> bool:
     text = outline.lines[row]
     if indent_of(text) > indent_of(outline.lines[header_row]):
         return True
-    return outline.kinds[header_row] is LineKind.HEADING and classify(text).form is Form.FIELD
+    return outline.kinds[header_row] is LineKind.HEADING and classify(text).form is LineForm.FIELD
 
 
 def _starts_issue(outline: Outline, row: int, is_nested: bool, in_section: bool) -> bool:
@@ -116,7 +116,7 @@ def _starts_issue(outline: Outline, row: int, is_nested: bool, in_section: bool)
     if (is_nested and "ISSUE-" not in text) or not outline.is_prose(row):
         return False
     line = classify(text)
-    if in_section and line.form is Form.CHECKBOX:
+    if in_section and line.form is LineForm.CHECKBOX:
         return not is_nested or line.content.startswith("ISSUE-")
     return not is_nested and is_header_of_feedback(line)
 
@@ -125,7 +125,7 @@ def _runs_on(outline: Outline, row: int, item_end: int) -> bool:
     """Whether an unindented line continues the item straight above it."""
     if row != item_end or outline.kinds[row] in (LineKind.HEADING, LineKind.RULE, LineKind.COMMENT):
         return False
-    return classify(outline.lines[row]).form is Form.TEXT
+    return classify(outline.lines[row]).form is LineForm.TEXT
 
 
 def unseen_by_agentctl(state: StateFile) -> list[Diagnostic]:

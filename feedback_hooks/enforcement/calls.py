@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from feedback_hooks.enforcement.matcher import Change, Matcher
+from feedback_hooks.enforcement.matcher import Change, RuleMatcher
 from feedback_hooks.enforcement.shell_lines import commands_in
 from feedback_hooks.enforcement.versions import LARGEST_FILE, Versions
 from feedback_hooks.gates.paths import GATES_FOLDER, gates_folder
@@ -14,7 +14,7 @@ from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.tool_calls import ANY_PATH, COMMAND, TEXT, WRITTEN_PATH, Clues, FileEdit, ToolCall
 
 
-def clues_to_breaches(rules: Sequence[Matcher]) -> Clues:
+def clues_to_breaches(rules: Sequence[RuleMatcher]) -> Clues:
     clues: list[tuple[str, ...]] = [(WRITTEN_PATH, GATES_FOLDER)]
     for rule in rules:
         clues += [(WRITTEN_PATH, clue) for clue in rule.protected.clues]
@@ -23,11 +23,13 @@ def clues_to_breaches(rules: Sequence[Matcher]) -> Clues:
     return tuple(dict.fromkeys(clues))
 
 
-def clues_to_paths(rules: Sequence[Matcher]) -> Clues:
+def clues_to_paths(rules: Sequence[RuleMatcher]) -> Clues:
     return tuple((ANY_PATH, clue) for rule in rules for clue in rule.scope.clues)
 
 
-def denial_of(call: ToolCall, places: Places, rules: Sequence[Matcher], broken: Collection[str], command: str) -> str:
+def denial_of(
+    call: ToolCall, places: Places, rules: Sequence[RuleMatcher], broken: Collection[str], command: str
+) -> str:
     """What to tell an agent in place of running this call; empty if it may run."""
     edits = [(path, edit) for edit in call.edits for path in _from_a_root(places, edit.path)]
     for path, edit in edits:
@@ -57,7 +59,7 @@ def denial_of(call: ToolCall, places: Places, rules: Sequence[Matcher], broken: 
     return ""
 
 
-def rules_touched(call: ToolCall, places: Places, rules: Sequence[Matcher]) -> set[str]:
+def rules_touched(call: ToolCall, places: Places, rules: Sequence[RuleMatcher]) -> set[str]:
     """The keys of those whose paths the call has read or changed. Any word of a command may be a path."""
     files = [*call.read_paths, *(edit.path for edit in call.edits)]
     words = {word for line in call.command_lines for command in commands_in(line) for word in command[1:]}

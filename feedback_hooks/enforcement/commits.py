@@ -1,7 +1,7 @@
 """The rules at a commit, and in a pull request."""
 
-from feedback_hooks.enforcement.matcher import Matcher, rules_in_force
-from feedback_hooks.enforcement.tree import Record
+from feedback_hooks.enforcement.matcher import RuleMatcher, rules_in_force
+from feedback_hooks.enforcement.tree import BlameRecord
 from feedback_hooks.enforcement.versions import Differences, Versions
 from feedback_hooks.formats.diagnostics import Diagnostic, error, warning
 from feedback_hooks.ledger.feedback import HOME
@@ -31,7 +31,7 @@ def check_agents_commit(ledger: Ledger) -> list[Diagnostic]:
     accused = {path: staged[path][1] for paths in at_fault.values() for path in paths}
     if not accused:
         return []
-    record = Record(places)
+    record = BlameRecord(places)
     heads = (rule.found.events[0].head or "" for rule in rules)
     harmless = versions.harmless(accused, filter(str.isalnum, heads))
     put_back = {
@@ -53,7 +53,7 @@ def check_agents_commit(ledger: Ledger) -> list[Diagnostic]:
 
 def check_persons_commit(places: Places) -> list[Diagnostic]:
     """It passes. An agent's call may be under way meanwhile, and must not get the blame."""
-    record = Record(places)
+    record = BlameRecord(places)
     watched = set(record.watched)
     versions = Versions(places)
     staged = {
@@ -70,13 +70,13 @@ def _excuse(places: Places, changes: Differences) -> None:
     if not changes:
         return
     with places.store.locked():
-        record = Record(places)
+        record = BlameRecord(places)
         for path, (_, version) in changes.items():
             record.excuse(path, version)
         record.save()
 
 
-def _allow(rule: Matcher, command: str) -> str:
+def _allow(rule: RuleMatcher, command: str) -> str:
     return f"{command} allow {rule.ref} --to {rule.found.tree.name}"
 
 

@@ -70,7 +70,7 @@ class Patterns:
         return [known[pattern] for pattern in reversed(self._patterns)]
 
 
-class Matcher:
+class RuleMatcher:
     """A rule as it stands in one tree."""
 
     def __init__(self, ledger: Ledger, found: Standing) -> None:
@@ -136,7 +136,7 @@ class Matcher:
         return f"adds {' or '.join(map(quoted, self.rule.forbid_text))} to {names}"
 
 
-def rules_in_force(ledger: Ledger) -> list[Matcher]:
+def rules_in_force(ledger: Ledger) -> list[RuleMatcher]:
     """Those for this tree."""
     rules = [feedback for feedback in ledger.feedback if feedback.first_event and feedback.first_event.rule is not None]
-    return [Matcher(ledger, found) for found in map(ledger.here, rules) if found.is_rule and found.is_in_force]
+    return [RuleMatcher(ledger, found) for found in map(ledger.here, rules) if found.is_rule and found.is_in_force]

@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from feedback_hooks.enforcement.matcher import Matcher
+from feedback_hooks.enforcement.matcher import RuleMatcher
 from feedback_hooks.enforcement.versions import LARGEST_FILE, Differences, Version, Versions
 from feedback_hooks.ledger.calls import CallLog
 from feedback_hooks.ledger.places import Places
@@ -34,7 +34,7 @@ _EMPTY_RECORD: dict[str, Any] = {
 }
 
 
-class Record:
+class BlameRecord:
     """What the last look at this tree found."""
 
     def __init__(self, places: Places) -> None:
@@ -70,13 +70,13 @@ class Record:
 
 
 def broken_files(
-    places: Places, rules: Sequence[Matcher], calls: CallLog, looks_everywhere: bool
+    places: Places, rules: Sequence[RuleMatcher], calls: CallLog, looks_everywhere: bool
 ) -> dict[str, list[str]]:
     """The broken paths of each rule, for a hook. It looks, and records that, only if something may have changed."""
     rules = [rule for rule in rules if rule.concerns_files]
     if places.store.folder is None or not places.here.id:
         return {}
-    record = Record(places)
+    record = BlameRecord(places)
     has_same_rules = record.blamed.keys() == {rule.key for rule in rules}
     if has_same_rules and (not rules or (not looks_everywhere and record.stamp == _stamp(places, record.watched))):
         return record.broken
@@ -86,7 +86,7 @@ def broken_files(
     return record.broken
 
 
-def look(places: Places, rules: Sequence[Matcher], calls: CallLog) -> Record:
+def look(places: Places, rules: Sequence[RuleMatcher], calls: CallLog) -> BlameRecord:
     """The record as it is now. This does not save it."""
     inputs.not_replayable()
     return _Look(places, [rule for rule in rules if rule.concerns_files], calls).take()
@@ -100,12 +100,12 @@ def _stamp(places: Places, paths: Iterable[str]) -> str:
 
 
 class _Look:
-    def __init__(self, places: Places, rules: Sequence[Matcher], calls: CallLog) -> None:
+    def __init__(self, places: Places, rules: Sequence[RuleMatcher], calls: CallLog) -> None:
         self._places = places
         self._rules = rules
         self._calls = calls
         self._versions = Versions(places)
-        self._record = record = Record(places)
+        self._record = record = BlameRecord(places)
         # What was there before a rule is no breach of it.
         self._known_rules = [rule for rule in rules if rule.key in record.blamed]
         record.blamed = {rule.key: record.blamed.get(rule.key, {}) for rule in rules}
@@ -114,7 +114,7 @@ class _Look:
         heads = (rule.found.events[0].head or "" for rule in rules)
         self._earlier_commits = {head for head in heads if head.isalnum()}
 
-    def take(self) -> Record:
+    def take(self) -> BlameRecord:
         record = self._record
         self._follow_head()
         if not (self._calls.is_open and self._known_rules):

@@ -98,7 +98,7 @@ class Node:
         return self.text
 
 
-class Comment(NamedTuple):
+class YamlComment(NamedTuple):
     start: int
     text: str  # With its #.
 
@@ -126,7 +126,7 @@ class YamlDocument(NamedTuple):
     def column_of(self, offset: int) -> int:
         return self.file.locate(offset)[1]
 
-    def comments(self) -> Iterator[Comment]:
+    def comments(self) -> Iterator[YamlComment]:
         """The parser drops comments, but any `#` between two scalars starts one."""
         gap_start = 0
         for scalar in self.scalars:
@@ -137,6 +137,6 @@ class YamlDocument(NamedTuple):
             gap_start = max(gap_start, scalar.end, gap_end)
         yield from self._comments_between(gap_start, len(self.file.text))
 
-    def _comments_between(self, start: int, end: int) -> Iterator[Comment]:
+    def _comments_between(self, start: int, end: int) -> Iterator[YamlComment]:
         for comment in _COMMENT.finditer(self.file.text, start, end):
-            yield Comment(comment.start(), comment[0].rstrip())
+            yield YamlComment(comment.start(), comment[0].rstrip())

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.formats.wording import printable
-from feedback_hooks.formats.yaml_nodes import Comment, YamlDocument
+from feedback_hooks.formats.yaml_nodes import YamlComment, YamlDocument
 from feedback_hooks.formats.yaml_writer import key_text, one_line_scalar, scalar_lines
 from feedback_hooks.gates.gate_types import GATE_TYPES, Fields, GateType
 
@@ -71,7 +71,7 @@ _FOR_TOOLS = ("yaml-language-server:", "$schema:", "yamllint ", "vim:", "-*-")
 
 
 class GateComments(NamedTuple):
-    own: list[Comment]  # The person's.
+    own: list[YamlComment]  # The person's.
     instructions: list[str]  # What the agent wants tested.
     is_our_template: bool
 

@@ -14,7 +14,7 @@ from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.schema import KeyPath
 from feedback_hooks.formats.wording import quoted
 from feedback_hooks.formats.yaml_hints import BLOCK_HINT, quoting_hint
-from feedback_hooks.formats.yaml_nodes import Comment, Node, YamlDocument
+from feedback_hooks.formats.yaml_nodes import Node, YamlComment, YamlDocument
 from feedback_hooks.gates.gate_types import Fields, Rules, member_rules, takes_flag
 from feedback_hooks.gates.template import IN_A_COMMENT
 
@@ -33,7 +33,7 @@ _MEANT_ESCAPES = (
 _ESCAPE = re.compile("|".join([*_MEANT_ESCAPES, r"\\(?P<unmeant>.)"]))
 
 
-class Place(NamedTuple):
+class ValuePlace(NamedTuple):
     """The nodes of one field. For a list's item and for the root, both are the same node."""
 
     key: Node
@@ -43,24 +43,24 @@ class Place(NamedTuple):
 class Values(NamedTuple):
     data: Any
     diagnostics: list[Diagnostic]
-    places: dict[KeyPath, Place]
+    places: dict[KeyPath, ValuePlace]
     refused: set[KeyPath]  # The paths that have an error already.
 
-    def nearest_place(self, path: KeyPath) -> Place:
+    def nearest_place(self, path: KeyPath) -> ValuePlace:
         """The place of the field at `path` or, if the file lacks it, of the field that should hold it."""
         while path not in self.places:
             path = path[:-1]
         return self.places[path]
 
 
-def read_values(document: YamlDocument, root: Node, schema: Rules, own_comments: list[Comment]) -> Values:
+def read_values(document: YamlDocument, root: Node, schema: Rules, own_comments: list[YamlComment]) -> Values:
     converter = _Converter(
         document,
         own_comments,
         used_anchors={alias.alias_of for alias in document.aliases},
         scalar_starts=[scalar.start for scalar in document.scalars if scalar.end > scalar.start],
     )
-    data = converter.convert(Place(root, root), schema, ())
+    data = converter.convert(ValuePlace(root, root), schema, ())
     return Values(data, converter.diagnostics, converter.places, converter.refused)
 
 
@@ -82,14 +82,14 @@ def choice_meant(word: str) -> str | None:
 @dataclass
 class _Converter:
     document: YamlDocument
-    own_comments: list[Comment]
+    own_comments: list[YamlComment]
     used_anchors: set[Node | None]
     scalar_starts: list[int]
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    places: dict[KeyPath, Place] = field(default_factory=dict)
+    places: dict[KeyPath, ValuePlace] = field(default_factory=dict)
     refused: set[KeyPath] = field(default_factory=set)
 
-    def convert(self, place: Place, rules: Rules, path: KeyPath) -> Any:
+    def convert(self, place: ValuePlace, rules: Rules, path: KeyPath) -> Any:
         """The value at `place`. One that does not fit the rules comes back as text, for the schema to refuse."""
         self.places[path] = place
         node = place.value
@@ -107,12 +107,12 @@ class _Converter:
             return self._mapping(node, rules, path)
         elif node.is_sequence and expected == "array":
             return [
-                self.convert(Place(item, item), rules["items"], (*path, index))
+                self.convert(ValuePlace(item, item), rules["items"], (*path, index))
                 for index, item in enumerate(node.children)
             ]
         return node.as_text()
 
-    def _scalar(self, place: Place, rules: Rules, path: KeyPath) -> Any:
+    def _scalar(self, place: ValuePlace, rules: Rules, path: KeyPath) -> Any:
         if "enum" in rules:
             return self._choice(place.value, rules["enum"])
         if rules["type"] == "string":
@@ -134,7 +134,9 @@ class _Converter:
                 message = f"the key {quoted(key.text)} is repeated; the first is on line {first_line}"
                 self._refuse("repeated-key", key.start, (*path, ""), message, "Keep one of the two.")
             else:
-                fields[key.text] = self.convert(Place(key, value), member_rules(rules, key.text), (*path, key.text))
+                fields[key.text] = self.convert(
+                    ValuePlace(key, value), member_rules(rules, key.text), (*path, key.text)
+                )
         absent_keys = [name for name in rules.get("properties", {}) if name not in fields]
         if absent_keys:
             self._check_swallowed_keys(node, absent_keys, path)
@@ -152,7 +154,7 @@ class _Converter:
                 hint = "Line it up with the other keys, and close any quote above it."
                 self._refuse("swallowed-key", swallowed.start(1), (*path, swallowed[1]), message, hint)
 
-    def _emptied_section(self, place: Place, rules: Rules, path: KeyPath) -> Any:
+    def _emptied_section(self, place: ValuePlace, rules: Rules, path: KeyPath) -> Any:
         """A list or mapping whose members the person has deleted."""
         is_empty = place.value.is_null or not place.value.text.strip()
         if not path or not is_empty:
@@ -185,7 +187,7 @@ class _Converter:
             self._check_escapes(node, path)
         return node.text
 
-    def _comments_on_or_under(self, node: Node) -> list[Comment]:
+    def _comments_on_or_under(self, node: Node) -> list[YamlComment]:
         """The person's comments from this value's key up to the next key."""
         if node.alias_of:
             return []

@@ -27,7 +27,7 @@ _NOT_A_STASH = (
 )
 
 
-class Change(NamedTuple):
+class KeptChange(NamedTuple):
     """One file of `kept/`. `settled` and `unsettled` pair a key with HOME, or with a tree's identity."""
 
     entries: Sequence[Kept] = ()
@@ -111,7 +111,7 @@ class KeptEntries:
         """Where its issue was settled when it was last seen."""
         return self._settled.get(key, [])
 
-    def record(self, change: Change) -> None:
+    def record(self, change: KeptChange) -> None:
         if not any(change) or self._store.folder is None:
             return
         document = {"version": _VERSION, **change._asdict(), "entries": [kept._asdict() for kept in change.entries]}

@@ -8,7 +8,7 @@ from feedback_hooks.channel.links import Link
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
 from feedback_hooks.ledger.events import format_time
 from feedback_hooks.ledger.feedback import HOME, LEDGER, Feedback, Kept, Progress
-from feedback_hooks.ledger.kept import Change
+from feedback_hooks.ledger.kept import KeptChange
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.matching import copy_in
 from feedback_hooks.ledger.places import Place
@@ -64,7 +64,7 @@ def keep_entries(ledger: Ledger, place: Place, links: Iterable[Link], is_vouched
         entries.append(kept)
     replaced = [earlier.key for link, _, earlier in unkept if earlier and earlier.key != link.key]
     for start in range(0, len(entries), _ENTRIES_IN_A_RECORD):
-        ledger.kept.record(Change(entries[start : start + _ENTRIES_IN_A_RECORD], replaced))
+        ledger.kept.record(KeptChange(entries[start : start + _ENTRIES_IN_A_RECORD], replaced))
 
 
 def keep_given(ledger: Ledger, given: Iterable[Standing]) -> None:
@@ -84,7 +84,7 @@ def vouch_for(ledger: Ledger, feedback: Feedback) -> None:
     if first and not feedback.is_held(first, LEDGER) and ledger.places.store.folder:
         ledger.places.store.add_events(SAID, [first])
     elif feedback.kept and feedback.kept.came_in_commit:
-        ledger.kept.record(Change([feedback.kept._replace(came_in_commit=False)]))
+        ledger.kept.record(KeptChange([feedback.kept._replace(came_in_commit=False)]))
     elif feedback.copies and not feedback.kept:
         for place, link in ledger.matcher.by_key[feedback.key].links.items():
             if link.entry:
@@ -113,7 +113,7 @@ def note_progress(ledger: Ledger) -> None:
             elif progress in (Progress.ACTIVE, Progress.UNPROCESSED) and is_noted:
                 unsettled.append((link.key, witness))
     with suppress(FeedbackHooksError):  # Nobody asked for this, so it must not fail their command.
-        ledger.kept.record(Change(committed=_newly_committed(ledger), settled=settled, unsettled=unsettled))
+        ledger.kept.record(KeptChange(committed=_newly_committed(ledger), settled=settled, unsettled=unsettled))
 
 
 def _newly_committed(ledger: Ledger) -> list[str]:

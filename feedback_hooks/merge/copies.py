@@ -32,12 +32,12 @@ from feedback_hooks.repo.sources import literal_pathspecs
 _SINGLE_VALUED_FIELDS = ("Impact", "Status", "Owner")
 
 
-class Copy(NamedTuple):
+class Duplicate(NamedTuple):
     removed: Link
     original: Link
 
 
-def without_copies(channel: Channel) -> tuple[Channel, list[Copy]]:
+def without_copies(channel: Channel) -> tuple[Channel, list[Duplicate]]:
     """No word is lost: what triage wrote in a copy's issue goes into the original's."""
     copies = _find_copies(channel)
     if not copies:
@@ -58,7 +58,7 @@ def without_copies(channel: Channel) -> tuple[Channel, list[Copy]]:
     return channel, copies + further_copies
 
 
-def _find_copies(channel: Channel) -> list[Copy]:
+def _find_copies(channel: Channel) -> list[Duplicate]:
     """At most one for each original."""
     links = [link for link in channel.links.all() if link.id]
     uses = Counter(feedback_number(link.id) for link in links)
@@ -91,7 +91,7 @@ def _find_copies(channel: Channel) -> list[Copy]:
                 ]
             original = next((other for other in candidates if _is_copy(channel, link, other)), None)
             if original:
-                copies.append(Copy(link, original))
+                copies.append(Duplicate(link, original))
                 originals.remove(original)
             else:
                 originals.append(link)
@@ -194,7 +194,7 @@ def _absorb_finished_issues(channel: Channel, copy: Link, original: Link) -> Ite
         seen.add(words)
 
 
-def _with_keys_of_copies(channel: Channel, copies: list[Copy]) -> Channel:
+def _with_keys_of_copies(channel: Channel, copies: list[Duplicate]) -> Channel:
     """A copy's thread becomes the original's."""
     new_keys = {}
     for removed, original in copies:

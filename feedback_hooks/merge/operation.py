@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from feedback_hooks.channel.lines import Form, classify
+from feedback_hooks.channel.lines import LineForm, classify
 from feedback_hooks.formats.diagnostics import Diagnostic, error, errors_in, warning
 from feedback_hooks.formats.markdown import read_outline
 from feedback_hooks.formats.textfile import TextFile, decode
@@ -219,7 +219,7 @@ def mentions_still_to_come(operation: Operation, moves: list[Move]) -> Iterator[
         return
     for line in operation.lines_still_to_be_added():
         # The header of an entry, an issue or a record does conflict, and is renumbered then.
-        is_header = classify(line).form is Form.CHECKBOX or " -> " in line
+        is_header = classify(line).form is LineForm.CHECKBOX or " -> " in line
         old_ids = [mention[0] for mention in ANY_ID.finditer(line) if mention[0] in new_ids]
         if old_ids and not is_header:
             old = old_ids[0]

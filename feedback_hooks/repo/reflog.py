@@ -11,7 +11,7 @@ _MOST_MOVES = 300
 _MARK_LINES = 3  # The same line may well come twice within a second.
 
 
-class Move(NamedTuple):
+class HeadMove(NamedTuple):
     """`is_new_work` is true of a commit, and false of a switch, a reset, a merge, a pick or a step of a rebase."""
 
     before: str
@@ -20,7 +20,7 @@ class Move(NamedTuple):
     is_new_work: bool
 
 
-def moves_since(git: Git, mark: Sequence[str]) -> tuple[list[Move], list[str]]:
+def moves_since(git: Git, mark: Sequence[str]) -> tuple[list[HeadMove], list[str]]:
     """The moves, oldest first, and the mark for next time. There are none if the reflog lacks the mark."""
     inputs.not_replayable()
     log = git.attempt("log", "--walk-reflogs", f"-{_MOST_MOVES}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
@@ -34,6 +34,6 @@ def moves_since(git: Git, mark: Sequence[str]) -> tuple[list[Move], list[str]]:
         if kind.endswith(("(start)", "(finish)", "(abort)")):
             is_rebasing = kind.endswith("(start)")
         moves.append(
-            Move(before, after, kind, kind in ("commit", "commit (amend)", "revert", "am") and not is_rebasing)
+            HeadMove(before, after, kind, kind in ("commit", "commit (amend)", "revert", "am") and not is_rebasing)
         )
     return moves[len(moves) - start :], lines[:_MARK_LINES]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from feedback_hooks.enforcement.matcher import rules_in_force
-from feedback_hooks.enforcement.tree import Record, look
+from feedback_hooks.enforcement.tree import BlameRecord, look
 from feedback_hooks.ledger.calls import CallLog
 from feedback_hooks.ledger.events import Rule
 from feedback_hooks.ledger.load import Ledger, load_for_command, load_rules
@@ -63,7 +63,7 @@ def breaches(ledger: Ledger) -> dict[str, dict[str, list[str]]]:
         return found
     for tree in ledger.places.work_trees:
         places = Places(project_in(ledger.places.project, tree))
-        if Record(places).broken:
+        if BlameRecord(places).broken:
             record = look(places, rules_in_force(load_rules(places)), CallLog(places.store, places.here))
             for key, paths in record.broken.items():
                 found.setdefault(key, {})[tree.name] = paths
