@@ -1,8 +1,10 @@
 """Ways to change a protected file, each of which is seen; and honest work, none of which draws a word."""
 
+import json
 import sys
 
 import pytest
+from replay_support import run_cached
 from rule_support import RULE, TAX, by_person, call, set_up_project, started
 from thread_support import codes, inbox
 
@@ -283,3 +285,14 @@ def test_ci_holds_only_to_the_bases_shared_rules_and_not_on_the_default_branch(r
     assert tree.run("ci", "--base", "main").code == 0
     by_person(repo, f"{EDIT}; {COMMIT}")
     assert repo.run("ci", "--base", "HEAD~").code == 0
+
+
+def test_an_honest_commit_costs_the_hooks_one_full_run(tree, agent):
+    def is_replayed(event):
+        payload = {"hook_event_name": event, "session_id": "one", "tool_name": "Bash", "tool_input": {"command": "ls"}}
+        return run_cached(tree, "agent-hook", "--client", "claude", stdin=json.dumps(payload)).replayed
+
+    for event in ["PreToolUse", "PostToolUse"] * 4:
+        is_replayed(event)
+    by_person(tree, f"echo more >> app.py; {COMMIT}")
+    assert [is_replayed(event) for event in ["PreToolUse", "PostToolUse"] * 2] == [False, True, True, True]

@@ -51,9 +51,9 @@ def _wait(places: Places, call: HookCall, claim: Path, token: bytes) -> bool:
     """Each round only compares a few files' times."""
     watched, seen = _watched(places), None
     while inputs.read_bytes(claim) == token and is_running(int(claim.name)):
-        stamps = inputs.stamps(watched)
-        if stamps != seen:
-            seen = stamps
+        stamp = inputs.stamp(watched)
+        if stamp != seen:
+            seen = stamp
             with suppress(FeedbackHooksError, OSError):  # A file may be half saved.
                 if _has_news(places.project, call):
                     return True

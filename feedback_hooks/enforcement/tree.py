@@ -15,9 +15,8 @@ from feedback_hooks.enforcement.matcher import RuleMatcher
 from feedback_hooks.enforcement.versions import LARGEST_FILE, Differences, Version, Versions
 from feedback_hooks.ledger.calls import CallLog
 from feedback_hooks.ledger.places import Places
-from feedback_hooks.ledger.store import read_document, rules_record
+from feedback_hooks.ledger.store import list_in, read_document, rules_record
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.cache import fingerprint
 from feedback_hooks.repo.reflog import moves_since
 
 _VERSIONS_KEPT = 30  # Of each file.
@@ -28,14 +27,16 @@ _EMPTY_RECORD: dict[str, Any] = {
     "conflicted": [],
     "excused": {},  # By path, its versions and patches.
     "originals": {},  # By path, the last version that was nobody's breach.
-    "reflog": [],
-    "stamp": "",
     "watched": [],
 }
 
 
 class BlameRecord:
-    """What the last look at this tree found."""
+    """What the last look at this tree found.
+
+    When that was, by the files' times and the reflog, is in a *mark* of its own. An honest commit then leaves the
+    record as it is, and hooks can still be replayed.
+    """
 
     def __init__(self, places: Places) -> None:
         self._store = places.store
@@ -50,9 +51,8 @@ class BlameRecord:
         self.conflicted: list[str] = stored["conflicted"]
         self.excused: dict[str, list[str]] = stored["excused"]
         self.originals: dict[str, Version] = stored["originals"]
-        self.reflog: list[str] = stored["reflog"]
-        self.stamp: str = stored["stamp"]
         self.watched: list[str] = stored["watched"]
+        self.new_mark: dict[str, Any] = {}
 
     def is_blamed(self, path: str, version: Version) -> bool:
         return any(version in by_path.get(path, ()) for by_path in self.blamed.values())
@@ -67,6 +67,13 @@ class BlameRecord:
 
     def save(self) -> None:
         self._store.save(self._name, {name: getattr(self, name) for name in _EMPTY_RECORD})
+        if self.new_mark:
+            self._store.save(f"{self._name}.mark", self.new_mark)
+
+    @property
+    def mark_file(self) -> Path:
+        assert self._store.folder is not None
+        return self._store.folder / f"{self._name}.mark"
 
 
 def broken_files(
@@ -78,7 +85,9 @@ def broken_files(
         return {}
     record = BlameRecord(places)
     has_same_rules = record.blamed.keys() == {rule.key for rule in rules}
-    if has_same_rules and (not rules or (not looks_everywhere and record.stamp == _stamp(places, record.watched))):
+    if has_same_rules and not rules:
+        return {}
+    if has_same_rules and not looks_everywhere and inputs.holds_stamp(record.mark_file, _files(places, record.watched)):
         return record.broken
     with places.store.locked():
         record = look(places, rules, calls)
@@ -92,11 +101,12 @@ def look(places: Places, rules: Sequence[RuleMatcher], calls: CallLog) -> BlameR
     return _Look(places, [rule for rule in rules if rule.concerns_files], calls).take()
 
 
-def _stamp(places: Places, paths: Iterable[str]) -> str:
+def _files(places: Places, paths: Iterable[str]) -> list[str]:
+    """Those whose times show whether anything has moved."""
     repository, root = places.project.require_repository(), places.project.root
     logs = [repository.git_dir / "logs/HEAD", repository.git_dir / "reftable/tables.list"]
     logs.append(repository.common_dir / "logs/refs/stash")
-    return fingerprint(inputs.stamps([*logs, *(f"{root}/{path}" for path in paths)])).hex()
+    return [*map(str, logs), *(f"{root}/{path}" for path in paths)]
 
 
 class _Look:
@@ -139,7 +149,7 @@ class _Look:
             path: version for path, version in record.originals.items() if path in changes or path in broken
         }
         record.watched = sorted(broken | self._protected_paths(dirty))
-        record.stamp = _stamp(self._places, record.watched)
+        record.new_mark["stamp"] = inputs.stamp(_files(self._places, record.watched))
         return record
 
     def _may_matter(self, path: str) -> bool:
@@ -160,7 +170,8 @@ class _Look:
     # Commits
 
     def _follow_head(self) -> None:
-        moves, self._record.reflog = moves_since(self._versions.git, self._record.reflog)
+        last_seen = list_in(read_document(self._record.mark_file), "reflog")
+        moves, self._record.new_mark["reflog"] = moves_since(self._versions.git, last_seen)
         for is_new_work, group in groupby(moves, lambda move: move.is_new_work):
             run = list(group)
             changes = self._versions.between(run[0].before, run[-1].after)

@@ -93,9 +93,14 @@ def is_dir(path: StrPath) -> bool:
     return _look(probes.kind, os.fspath(path)) == probes.FOLDER
 
 
-def stamps(paths: Iterable[StrPath]) -> list[object]:
-    """Values that change whenever one of these files does, or a name in one of these folders."""
-    return _look(probes.stamps, tuple(map(str, paths)))
+def stamp(paths: Iterable[StrPath]) -> str:
+    """A value that changes whenever one of these files does, or a name in one of these folders."""
+    return _look(probes.stamp, tuple(map(str, paths)))
+
+
+def holds_stamp(file: StrPath, paths: Iterable[StrPath]) -> bool:
+    """Whether a small file has the present `stamp` of these paths. The stamp itself is not noted."""
+    return _look(probes.holds_stamp, os.fspath(file), tuple(map(str, paths)))
 
 
 def is_past(seconds: float) -> bool:

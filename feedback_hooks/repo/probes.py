@@ -7,11 +7,13 @@ import os
 import stat
 import time
 
+from feedback_hooks.repo.cache import fingerprint
+
 FILE = "file"
 FOLDER = "folder"
 SPECIAL = "special"
 
-_LONGEST_HEAD_FILE = 4096
+_SMALL_FILE = 65_536
 _LONGEST_NUMBER = 100
 _DEEPEST = 50
 _COARSEST_CLOCK_SECONDS = 2  # That of FAT.
@@ -48,7 +50,7 @@ def symbolic_ref(path: str) -> str | None:
     """The ref that a HEAD file names. A detached HEAD gives None, so that its commit's id is not noted."""
     if os.path.islink(path):  # With core.preferSymlinkRefs.
         return os.readlink(path)
-    data = contents(path, _LONGEST_HEAD_FILE)
+    data = contents(path, _SMALL_FILE)
     if isinstance(data, bytes) and data.startswith(b"ref:"):
         return os.fsdecode(data.removeprefix(b"ref:").strip())
     return None
@@ -72,8 +74,8 @@ def folder_stamp(path: str) -> tuple[int, int] | None:
     return status.st_ino, status.st_mtime_ns
 
 
-def stamps(paths: tuple[str, ...]) -> list[object]:
-    """Values that change whenever one of these files does, or a name in one of these folders."""
+def stamp(paths: tuple[str, ...]) -> str:
+    """A value that changes whenever one of these files does, or a name in one of these folders."""
     found: list[object] = []
     for path in paths:
         try:
@@ -81,7 +83,12 @@ def stamps(paths: tuple[str, ...]) -> list[object]:
             found.append((status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         except OSError:
             found.append(None)
-    return found
+    return fingerprint(found).hex()
+
+
+def holds_stamp(file: str, paths: tuple[str, ...]) -> bool:
+    data = contents(file, _SMALL_FILE)
+    return isinstance(data, bytes) and stamp(paths).encode() in data
 
 
 def is_past(seconds: float) -> bool:

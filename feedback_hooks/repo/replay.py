@@ -39,7 +39,8 @@ _PROBES = {
     "is_symlink": probes.is_symlink,
     "is_executable": probes.is_executable,
     "real_path": probes.real_path,
-    "stamps": probes.stamps,
+    "stamp": probes.stamp,
+    "holds_stamp": probes.holds_stamp,
     "git_result": git_process.git_result,
 }
 
