@@ -367,3 +367,11 @@ def test_the_ledgers_lock_may_be_taken_again_through_another_store(repo):
     project = open_project(repo.root)
     with Store(project).locked() as outer, Store(project).locked() as inner:
         assert (outer, inner) == (True, True)
+
+
+def test_a_thread_whose_id_is_no_id_goes_by_its_key(repo):
+    key = say(repo, "Keep off billing")["key"]
+    (file,) = ledger_files(repo)
+    file.write_text(file.read_text().replace("FEEDBACK-001", "FEEDBACK-00;"))
+    assert [item["key"] for item in repo.data("inbox")["items"]] == [key]
+    repo.ok("withdraw", key)

@@ -69,7 +69,7 @@ def add_entry(
 def _take_number(project: Project) -> int:
     """A number above all that the ledger, the trees and the branches hold."""
     ledger = load_for_command(Places(project, Scope.WORK_TREES))
-    highest, _ = ledger.highest_numbers()
+    highest = ledger.highest_number()
     if project.repository is None:  # The channel's lock is then enough.
         return highest + 1
     return ledger.places.store.take_number(highest + 1)

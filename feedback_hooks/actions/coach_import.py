@@ -220,7 +220,7 @@ def _highest_number_to_avoid(project: Project, origin: Origin) -> int:
         with suppress(*UNREADABLE):
             if _mentions(place.channel, origin):
                 return 0
-    return ledger.highest_numbers()[0]
+    return ledger.highest_number()
 
 
 def _mentions(channel: Channel, origin: Origin) -> bool:

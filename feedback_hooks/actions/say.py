@@ -142,7 +142,7 @@ def begin_threads(ledger: Ledger, events: Sequence[Event], is_shared: bool) -> t
     if earlier and is_shared and len(events) == 1:
         numbered = [earlier]
     else:
-        number, _ = ledger.highest_numbers()
+        number = ledger.highest_number()
         is_at_home = places.here.branch == places.default_branch.name and bool(places.here.branch)
         numbered = []
         for event in events:

@@ -27,6 +27,7 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:\
 _DAMAGED_HINT = "An event never changes. Restore the file, or delete it and say it again."
 
 Value = TypeVar("Value")
+_ID = re.compile(r"FEEDBACK-[0-9]{1,18}|Q-[0-9a-f]{1,32}")
 
 
 class Kind(str, Enum):
@@ -287,7 +288,7 @@ def _event_from(key: str, name: str, document: Any) -> Event | None:
         name=name,
         key=key,
         kind=Kind(document["kind"]),
-        entry_id=_typed(str, document["entry"]["id"]),
+        entry_id=_label(document["entry"]["id"]),
         title=_typed(str, document["entry"]["title"]),
         text=_typed(str, document["text"]),
         role=Role(document["role"]),
@@ -301,6 +302,12 @@ def _event_from(key: str, name: str, document: Any) -> Event | None:
         at=tuple(map(_quote_from, document.get("at", ()))),
         **optional,
     )
+
+
+def _label(entry_id: object) -> str:
+    """What is no ID is left out. The thread then goes by its key."""
+    match = _ID.fullmatch(_typed(str, entry_id))
+    return match[0] if match else ""
 
 
 def _quote_from(fields: Any) -> Quote:

@@ -19,7 +19,7 @@ from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role
 
 _NO_THREAD = Thread((), {}, frozenset(), ())
-_NUMBERS_BY_COMMIT = "numbers"
+_NUMBERS_BY_COMMIT = "highest"
 
 
 class Ledger:
@@ -105,37 +105,36 @@ class Ledger:
             self.by_key |= dict.fromkeys(feedback.keys, feedback)
         self.__dict__.pop("_uses_of_ids", None)
 
-    def highest_numbers(self) -> tuple[int, int]:
-        """The highest number of an entry, and of an issue, that the ledger, a tree or a branch has used."""
+    def highest_number(self) -> int:
+        """The highest that the ledger, a tree or a branch has given to an entry."""
         ids = [feedback.id_in(LEDGER) for feedback in self.feedback] + self.kept.ids()
-        text = " ".join(ids + [fields[0] for fields in self.threads.finished.values()])
-        found = [(highest_number("FEEDBACK", text), highest_number("ISSUE", text))]
-        found += [_highest_in_markdown(place) for place in self.places.all if not place.revision]
+        ids += [fields[0] for fields in self.threads.finished.values()]
+        on_disk = [_highest_in_markdown(place) for place in self.places.all if not place.revision]
         # Most branches do not move between two commands.
         recalled = self.places.store.recall(_NUMBERS_BY_COMMIT) or {}
         on_branches = {
-            place.id: recalled.get(place.id) or self._highest_on(place) for place in self.places.every_branch
+            place.id: recalled[place.id] if place.id in recalled else self._highest_on(place)
+            for place in self.places.every_branch
         }
         if on_branches.keys() - recalled.keys():
             self.places.store.remember(_NUMBERS_BY_COMMIT, on_branches)
-        found += on_branches.values()
-        return max(entry for entry, _ in found), max(issue for _, issue in found)
+        return max([highest_number("FEEDBACK", " ".join(ids)), *on_disk, *on_branches.values()])
 
-    def _highest_on(self, branch: Place) -> tuple[int, int]:
-        entry, issue = _highest_in_markdown(branch)
+    def _highest_on(self, branch: Place) -> int:
+        highest = _highest_in_markdown(branch)
         for key in branch.thread_keys.difference(self.by_key, self.threads.finished):
             for path in branch.event_paths(key)[:1]:
                 event, _ = read_event(branch.reader_of(path), key, event_name(path))
                 if event:
-                    entry = max(entry, highest_number("FEEDBACK", event.entry_id))
-        return entry, issue
+                    highest = max(highest, highest_number("FEEDBACK", event.entry_id))
+        return highest
 
 
-def _highest_in_markdown(place: Place) -> tuple[int, int]:
+def _highest_in_markdown(place: Place) -> int:
     try:
-        return place.channel.highest_feedback_number(), place.channel.highest_issue_number()
+        return place.channel.highest_feedback_number()
     except UNREADABLE:
-        return 0, 0
+        return 0
 
 
 def load_for_command(places: Places) -> Ledger:
