@@ -88,6 +88,16 @@ def test_a_rule_ends_when_its_time_is_up(project):
     assert ("not run" in told, "its time is up" in told) == (False, True)
 
 
+def test_a_session_that_knows_a_rule_only_from_a_denial_is_told_of_its_exception(project, agent):
+    project.ok("rule", "Leave the app alone", "--protect", "/app.py")
+    assert "not run" in agent.before_tool(**tool("Write", file_path="app.py"))
+    project.ok("allow", "2", "Only the imports", "--to", "a1")
+    assert "Only the imports" in agent.after_tool()
+    assert agent.after_tool() == ""
+    later = Agent(agent.tree, "claude", "a later session")
+    assert "Leave the app" not in later.start() + later.after_tool()
+
+
 def test_allow_lifts_it_for_one_tree_and_tells_only_that_one(project, agent):
     other = started(project.add_tree("a2"))
     assert project.data("allow", "1", "Only the rates", "--to", "a1")["reaches"] == ["a1"]

@@ -192,7 +192,8 @@ class BriefedEntry(NamedTuple):
         """What is over is news only to a session that had it, or whose tree a person has written back to."""
         found = self.found
         events = self._unanswered_replies()
-        if self._version:
+        is_exception = found.is_open and found.is_lifted  # A session may know the rule only from a denial.
+        if self._version or is_exception:
             events = found.later_words
         events = [event for event in events if event in repeated or self.given.get(event.name) != TOLD]
         if any(
@@ -204,7 +205,7 @@ class BriefedEntry(NamedTuple):
         lines, is_in_mind = _event_lines(events), self._version not in (None, ENDED)
         if any(event.closes or event.kind is Kind.RESOLVE for event in events):
             ending = "closed: it no longer applies, and needs no answer"
-        elif events and found.is_open and is_in_mind and not found.is_for_tree:
+        elif events and found.is_open and (is_in_mind or is_exception) and not found.is_for_tree:
             ending = "it no longer applies to this tree, and needs no answer"
         elif events and not found.is_open:
             ending = "settled"

@@ -101,7 +101,7 @@ class Situation:
         return current
 
     def given_at_first(self) -> Given:
-        """What a session that has just begun need not be told: the answers that this tree has had already."""
+        """What a session that has just begun need not be told: the answers that this tree has had, and lifted rules."""
         given: dict[str, str] = {}
         for entry in self._entries({}):
             found = entry.found
@@ -109,6 +109,8 @@ class Situation:
                 givings = entry.ledger.places.receipts.givings(found.feedback, found.tree)
                 had = [event for event in found.later_words if any(giving.gave(event) for giving in givings)]
                 given |= {event.name: BEFORE_ITS_TIME for event in had}
+            elif found.is_lifted:
+                given |= {event.name: TOLD for event in found.later_words}
         return given
 
     def printed_brief(self) -> list[Message]:
