@@ -13,7 +13,8 @@ FILE = "file"
 FOLDER = "folder"
 SPECIAL = "special"
 
-_SMALL_FILE = 65_536
+_LONGEST_HEAD_FILE = 4096
+_LONGEST_STAMP_FILE = 65_536
 _LONGEST_NUMBER = 100
 _DEEPEST = 50
 _COARSEST_CLOCK_SECONDS = 2  # That of FAT.
@@ -50,7 +51,7 @@ def symbolic_ref(path: str) -> str | None:
     """The ref that a HEAD file names. A detached HEAD gives None, so that its commit's id is not noted."""
     if os.path.islink(path):  # With core.preferSymlinkRefs.
         return os.readlink(path)
-    data = contents(path, _SMALL_FILE)
+    data = contents(path, _LONGEST_HEAD_FILE)
     if isinstance(data, bytes) and data.startswith(b"ref:"):
         return os.fsdecode(data.removeprefix(b"ref:").strip())
     return None
@@ -87,7 +88,7 @@ def stamp(paths: tuple[str, ...]) -> str:
 
 
 def holds_stamp(file: str, paths: tuple[str, ...]) -> bool:
-    data = contents(file, _SMALL_FILE)
+    data = contents(file, _LONGEST_STAMP_FILE)
     return isinstance(data, bytes) and stamp(paths).encode() in data
 
 
