@@ -9,7 +9,10 @@ _MOST_PATHSPECS = 200
 
 
 def was_squashed_into(git: Git, target: str, commit: str) -> bool:
-    """Whether `target`, since the two parted, has added and removed every line that `commit` has. Both are ids."""
+    """Whether `target`, since the two parted, has added and removed every line that `commit` has. Both are ids.
+
+    Of a very large change, only the first files are compared.
+    """
     base = git.merge_base(target, commit)
     if base is None or base in (commit, target):
         return False
