@@ -123,7 +123,7 @@ def _base_of(places: Places, tree: Tree) -> str:
     git, home = project_in(places.project, tree).require_repository().git, places.default_branch
     tips = [ref for ref in (home.local, home.fetched) if ref and not (ref == home.local and tree.branch == home.name)]
     base = git.attempt("merge-base", "HEAD", *tips) or git.commit_id("HEAD")
-    return base or git.text("hash-object", "-t", "tree", "--stdin")
+    return base or git.empty_tree()
 
 
 def _quotes_for(places: Places, draft: ReviewDraft, on: DiffLine | None) -> tuple[Quote, ...]:

@@ -158,6 +158,13 @@ class Field(NamedTuple):
         return "#" in without_comments(self.text) or "<!--" in self.text.rpartition("-->")[2]
 
 
+def read_owner(value: str) -> Owner:
+    """An entry is an agent's to settle unless it says that it is a person's."""
+    if value == Owner.HUMAN:
+        return Owner.HUMAN
+    return Owner.AGENT
+
+
 def key_of_label(label: str) -> str:
     """The key of the field with this label, however it is spaced and capitalised, or nothing."""
     squeezed = _squeezed(label)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from feedback_hooks.channel.archive import Archive, Record
 from feedback_hooks.channel.feedback_file import FeedbackFile
-from feedback_hooks.channel.fields import Impact, Owner, read_impact
+from feedback_hooks.channel.fields import Impact, Owner, read_impact, read_owner
 from feedback_hooks.channel.identifiers import derived_key, feedback_number, id_pattern, plain_words
 from feedback_hooks.channel.issue import Issue, holds_entry
 from feedback_hooks.channel.scanner import Entry
@@ -141,9 +141,7 @@ class Link(NamedTuple):
 
     @property
     def owner(self) -> Owner:
-        if self.value("owner") == Owner.HUMAN:
-            return Owner.HUMAN
-        return Owner.AGENT
+        return read_owner(self.value("owner"))
 
     @property
     def by_agent(self) -> bool:

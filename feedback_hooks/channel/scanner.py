@@ -14,6 +14,7 @@ from feedback_hooks.channel.fields import (
     clean_value,
     names_an_agent,
     read_impact,
+    read_owner,
     tree_names,
 )
 from feedback_hooks.channel.identifiers import feedback_number, key_in
@@ -72,9 +73,7 @@ class Entry(NamedTuple):
 
     @property
     def owner(self) -> Owner:
-        if self.value("owner") == Owner.HUMAN:
-            return Owner.HUMAN
-        return Owner.AGENT
+        return read_owner(self.value("owner"))
 
     @property
     def stored_key(self) -> str:

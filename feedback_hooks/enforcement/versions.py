@@ -56,8 +56,7 @@ class Versions:
         """What the index changes. `limits` are options or pathspecs."""
         listing = self.git.attempt("diff-index", *_RAW, "--cached", "HEAD", *limits)
         if listing is None:  # There is no commit yet.
-            empty_tree = self.git.text("hash-object", "-t", "tree", "--stdin")
-            listing = self.git.attempt("diff-index", *_RAW, "--cached", empty_tree, *limits)
+            listing = self.git.attempt("diff-index", *_RAW, "--cached", self.git.empty_tree(), *limits)
         return self._differences(listing)
 
     def _differences(self, listing: str | None) -> Differences:

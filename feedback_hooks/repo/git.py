@@ -126,6 +126,10 @@ class Git(NamedTuple):
         lines = self.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns).splitlines()
         return {ref: commit for ref, _, commit in (line.rpartition(" ") for line in lines)}
 
+    def empty_tree(self) -> str:
+        """What to compare with before the first commit."""
+        return self.text("hash-object", "-t", "tree", "--stdin")
+
     def is_commit(self, revision: str) -> bool:
         return not revision.startswith("-") and self.succeeds("cat-file", "-e", f"{revision}^{{commit}}")
 
