@@ -1,7 +1,6 @@
 """`agent-wait`: waking an idle Claude Code session. It gives nothing itself, since the wake runs the prompt hook."""
 
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,12 @@ from feedback_hooks.agents.session import read_session, session_name
 from feedback_hooks.agents.situation import Situation
 from feedback_hooks.channel.files import FEEDBACK, channel_path
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
-from feedback_hooks.ledger.calls import IDLE, CallLog, is_running, waiter_file
+from feedback_hooks.ledger.calls import IDLE, CallLog, waiter_file
 from feedback_hooks.ledger.load import load
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.ledger.store import KEPT, SAID, TYPED
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.processes import is_running
 from feedback_hooks.repo.root import Project, StrPath
 from feedback_hooks.repo.writing import replace_whole
 
@@ -57,7 +57,7 @@ def _wait(places: Places, call: HookCall, claim: Path, token: bytes) -> bool:
             with suppress(FeedbackHooksError, OSError):  # A file may be half saved.
                 if _has_news(places.project, call):
                     return True
-        time.sleep(_POLL_SECONDS)
+        inputs.pause(_POLL_SECONDS)
     return False
 
 

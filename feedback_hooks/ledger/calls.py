@@ -3,13 +3,13 @@
 Each hook adds a line to the tree's log, which a replay can do too. A prompt starts the log anew.
 """
 
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from feedback_hooks.ledger.store import Store
 from feedback_hooks.repo import inputs
+from feedback_hooks.repo.processes import is_running
 from feedback_hooks.repo.trees import Tree
 
 OPENED = "opened"
@@ -93,17 +93,6 @@ def dismiss_waiter(store: Store) -> None:
     path = waiter_file(store)
     if path:
         inputs.remove(path)
-
-
-def is_running(process_id: int) -> bool:
-    """One that has been killed, but that its parent has not collected, is not."""
-    try:
-        os.kill(process_id, 0)
-        return b") Z " not in (inputs.read_bytes(f"/proc/{process_id}/stat") or b"")
-    except PermissionError:
-        return True
-    except (OSError, OverflowError):
-        return False
 
 
 def has_waiter(store: Store, tree: Tree) -> bool:

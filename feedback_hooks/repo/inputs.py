@@ -6,6 +6,7 @@ output is repeated without running it. So code on those paths reads through this
 """
 
 import fnmatch
+import gc
 import os
 import sys
 import time
@@ -277,6 +278,12 @@ def now() -> float:
     """Seconds since the epoch."""
     not_replayable()
     return time.time()
+
+
+def pause(seconds: float) -> None:
+    """Sleep between two rounds of a wait. That may last for days, so the last round's garbage is collected."""
+    gc.collect(generation=0)
+    time.sleep(seconds)
 
 
 def started_at() -> float:

@@ -6,38 +6,16 @@ and all of the user's unstaged work would be stranded there.
 
 import os
 import re
-import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import IndexEntry, literal
+from feedback_hooks.repo.processes import ancestor_process_ids, is_running
 from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.runners.frameworks import follows_merge
-
-
-def ancestor_process_ids() -> list[int]:
-    """The nearest first. Empty where the system will not say, as on Windows."""
-    found: list[int] = []
-    if os.name != "posix":
-        return found
-    with suppress(OSError, ValueError, IndexError):
-        process = os.getppid()
-        while process > 0 and process not in found:
-            parent = _parent_of(process)
-            found.append(process)
-            process = parent
-    return found
-
-
-def _parent_of(process: int) -> int:
-    if Path("/proc/self/stat").exists():
-        after_name = Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2]
-        return int(after_name.split()[1])
-    return int(subprocess.run(["ps", "-o", "ppid=", "-p", str(process)], capture_output=True, check=False).stdout)
-
 
 # Each framework puts its process's ID in the name.
 _PATCH_NAME = re.compile(r"patch\d+-(\d+)|\d+-(\d+)\.patch")
@@ -64,7 +42,7 @@ def is_hidden_now(project: Project, path: str) -> bool:
     """Whether a framework that is still running has put aside edits of this file, as seen from outside its hooks."""
     git_path = project.git_path(path)
     inputs.not_replayable()
-    patches = [patch for patch in _recent_patches(set()) if _is_running(_writer_of(patch))]
+    patches = [patch for patch in _recent_patches(set()) if is_running(_writer_of(patch))]
     if git_path is None or not patches:
         return False
     repository = project.require_repository()
@@ -76,17 +54,6 @@ def _writer_of(patch: Path) -> int:
     name = _PATCH_NAME.fullmatch(patch.name)
     assert name is not None
     return int(name[1] or name[2])
-
-
-def _is_running(process_id: int) -> bool:
-    """On Windows the question would end the process, so it is not asked."""
-    if os.name == "nt":  # pragma: no cover
-        return False
-    try:
-        os.kill(process_id, 0)
-    except (OSError, OverflowError):
-        return False
-    return True
 
 
 def _was_taken_from(repository: Repository, entry: IndexEntry, patch: Path) -> bool:
