@@ -20,7 +20,8 @@ def main(argv: list[str] | tuple[str, ...] | None = None) -> int:
     if argv is not None:
         return _run_in_full(list(argv))
     # The process is ours. Little that it makes is garbage, and looking for it costs a fifth of the time.
-    gc.set_threshold(200_000)
+    # A command that waits collects its own, in `inputs.pause`.
+    gc.set_threshold(10_000_000)
     try:
         return replay_or_run(sys.argv[1:])
     except KeyboardInterrupt:  # It came before `commands` had been loaded, or after it was done.

@@ -23,6 +23,7 @@ from feedback_hooks.ledger.places import Places, project_with_feedback
 from feedback_hooks.ledger.receipts import BY_ASK
 from feedback_hooks.ledger.standing import Standing
 from feedback_hooks.ledger.store import SAID
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.roles import shell_session
 from feedback_hooks.repo.root import StrPath, as_list
@@ -107,7 +108,7 @@ def wait_for_reply(result: AskResult, seconds: float, root: StrPath | None) -> A
                 "timeout", f"no answer within {seconds:g}s", "The question stays open. Wait again to go on."
             )
             return result._replace(diagnostics=[*result.diagnostics, timeout])
-        time.sleep(min(remaining, _POLL_SECONDS))
+        inputs.pause(min(remaining, _POLL_SECONDS))
         result = _with_any_answer(load(Places(project)), result)
     return result
 

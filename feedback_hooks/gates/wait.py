@@ -22,6 +22,7 @@ from feedback_hooks.gates.store import (
     stage_of,
 )
 from feedback_hooks.gates.user_input import USER_INPUT, record_files, unanswered_lines
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.notifier import Notification, notify
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.sources import Source
@@ -145,7 +146,7 @@ class _Waiter:
             if now >= deadline:
                 return self._timed_out(gate)
             self.progress.show_time(self.store.path, now - self.started, self.timeout)
-            time.sleep(pause)
+            inputs.pause(pause)
 
     def close(self, gate: Gate, note: ReviewNote) -> Gate | None:
         """Close the gate that `wait` returned. The result is None if its file has changed since."""

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
@@ -13,6 +12,7 @@ from rich.text import Span, Text
 from feedback_hooks.formats.wording import one_line, printable
 from feedback_hooks.ledger.events import PAST_TENSE, Kind
 from feedback_hooks.output.phrases import age
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role
 from feedback_hooks.reports.rows import EntryStatus, ThreadEvent
 
@@ -54,18 +54,19 @@ def fitted(line: Text, width: int) -> Text:
 
 def aligned(rows: Sequence[Sequence[Text]]) -> list[Text]:
     """Rows as a table. rich's own Table takes seconds over the thousands of rows that an archive can have."""
-    lengths = [[cell_len(cell.plain) for cell in row] for row in rows]
-    widths = list(map(max, zip(*lengths, strict=True)))
+    plain_rows = [[cell.plain for cell in row] for row in rows]
+    lengths = {text: cell_len(text) for text in set().union(*plain_rows)}
+    widths = [max(map(lengths.__getitem__, column)) + 2 for column in zip(*plain_rows, strict=True)]
     lines = []
-    for row, row_lengths in zip(rows, lengths, strict=True):
+    for row, plain_row in zip(rows, plain_rows, strict=True):
         text, spans = "", []
-        for cell, length, width in zip(row, row_lengths, widths, strict=True):
+        for cell, plain, width in zip(row, plain_row, widths, strict=True):
             start = len(text)
-            text += cell.plain
             if cell.style:
-                spans.append(Span(start, len(text), cell.style))
-            spans += (span.move(start) for span in cell.spans)
-            text += " " * (width - length + 2)
+                spans.append(Span(start, start + len(plain), cell.style))
+            for span in cell.spans:
+                spans.append(span.move(start))
+            text += plain + " " * (width - lengths[plain])
         lines.append(Text(text.rstrip(), spans=spans))
     return lines
 
@@ -111,4 +112,4 @@ def keep_showing(page: Callable[[], Sequence[Text]]) -> None:
     with suppress(KeyboardInterrupt), Live(auto_refresh=False) as live:
         while True:
             live.update(Text("\n").join(page()), refresh=True)
-            time.sleep(1)
+            inputs.pause(1)
