@@ -1,8 +1,10 @@
 """The fast path: when a run is replayed, when it is not, and where its notes are kept."""
 
+import gc
 import os
 import shutil
 import sys
+import weakref
 
 import pytest
 from replay_support import cache_files, run_cached
@@ -10,7 +12,8 @@ from support import CHECKOUT, FEEDBACK, GATES, SETTINGS, STATE, entry
 
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.cache import FOLDER_NAME, open_cache
-from feedback_hooks.repo.recording import Recording
+from feedback_hooks.repo.git import Git
+from feedback_hooks.repo.recording import HeadStart, Recording
 from feedback_hooks.repo.replay import MOST_NOTES, Replayer
 
 PROMPT = {"hook_event_name": "UserPromptSubmit"}
@@ -257,3 +260,42 @@ def test_a_change_to_the_package_ends_its_notes(repo, tmp_path):
     with (package / "commands/main.py").open("a") as module:
         module.write("print('Upgraded')\n")
     assert "Upgraded" in copy.shell(*command).out
+
+
+def test_a_head_start_asks_anew_and_runs_no_filter(repo, tmp_path):
+    log = tmp_path / "smudged"
+    repo.write(".gitattributes", "a.txt filter=logged\n")
+    repo.write("a.txt", "A\n")
+    repo.commit()
+    repo.git("config", "filter.logged.smudge", f"echo ran >> '{log}'; cat")
+    git, cache = Git(repo.root), open_cache(str(repo.root))
+
+    def run(command):
+        head_start = HeadStart(cache, "fix")
+        head_start.start()
+        with Recording(cache, is_replayable=False, head_start=head_start):
+            result = command()
+        head_start.finish()
+        return result
+
+    assert run(lambda: (git.config("some.key"), git.file_at("HEAD:a.txt", "a.txt"))) == (None, b"A\n")
+    repo.git("config", "some.key", "set")
+    assert run(lambda: git.config("some.key")) == "set"
+    assert log.read_text() == "ran\n"
+
+
+def test_a_pause_collects_the_last_rounds_garbage():
+    class Node:
+        pass
+
+    gc.disable()
+    try:
+        node = Node()
+        node.itself = node
+        reference = weakref.ref(node)
+        del node
+        assert reference() is not None
+        inputs.pause(0)
+        assert reference() is None
+    finally:
+        gc.enable()

@@ -144,7 +144,7 @@ class Git(NamedTuple):
 
     def config_matching(self, pattern: str) -> list[tuple[str, str]]:
         """Each key that matches a regular expression, with its value, in the order that git reads them."""
-        _, output = self._ask(("config", "-z", "--get-regexp", pattern))
+        _, output = self._ask(("config", "--get-regexp", "-z", pattern))
         parts = [record.partition("\n") for record in _split(output)]
         return [(key, value) for key, _, value in parts]
 

@@ -11,7 +11,8 @@ from feedback_hooks.repo.git_process import Arguments, Locations, Process
 Question = tuple[str, tuple]  # type: ignore[type-arg]
 _Query = tuple[str, Locations, Arguments, bytes]
 
-_ABOUT_REFS = ("cat-file", "for-each-ref", "rev-parse")
+# How the queries about refs and settings start. They are quick, and no command of ours changes their answers.
+_STABLE_QUERIES = ("cat-file --batch-check", "config --get", "for-each-ref", "rev-parse")
 _MOST_EARLY_QUERIES = 8
 _FRESH_SECONDS = 0.5
 
@@ -49,7 +50,7 @@ class EarlyQueries:
 
 
 class HeadStart:
-    """For a command that is never replayed: what it asked about refs last time is asked while Python loads it."""
+    """For a command that is never replayed: what it asked git last time is asked while Python loads it."""
 
     def __init__(self, cache: Cache | None, command: str) -> None:
         self._cache = cache
@@ -64,13 +65,13 @@ class HeadStart:
         try:
             for query in self._expected:
                 self._early.start(*query)
-        except OSError:  # The command meets the same trouble, and reports it.
+        except (OSError, ValueError):  # The command meets the same trouble, and reports it.
             return
 
     def result(self, query: _Query) -> tuple[int, bytes]:
         """An early answer serves once, and only at the start, since a command may go on to wait for a change."""
         is_early = time.monotonic() < self._stale_at and len(self._asked) < _MOST_EARLY_QUERIES
-        if not is_early or query[2][0] not in _ABOUT_REFS or query in self._asked:
+        if not (is_early and " ".join(query[2]).startswith(_STABLE_QUERIES)) or query in self._asked:
             return git_process.git_result(*query)
         self._asked.append(query)
         return self._early.result(*query)
