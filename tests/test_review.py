@@ -183,3 +183,9 @@ def test_in_another_clone_the_quote_is_looked_for(repo):
 )
 def test_a_line_is_followed_or_said_to_have_changed(old, new, line, now):
     assert follow(old.split(), new.split(), line, 1)[0] == now
+
+
+def test_comments_that_no_client_will_get_are_reported_as_such(repo, tree):
+    sent = repo.run("review", "a1", "--from", "-", stdin=b"a.py:1: One\na.py:2: Two\n")
+    assert "2 comments (FEEDBACK-001 to FEEDBACK-002) are for a1." in sent.said
+    assert "No client is set up in a1" in sent.said

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -152,9 +153,10 @@ def _remarks_in_lines(places: Places, project: Project, text: str) -> tuple[list
     """The remarks in `PATH:LINE: text` lines, in the order of the files, and the number of other lines."""
     lines = [line.strip() for line in with_plain_newlines(text).split("\n") if line.strip()]
     files: dict[str, tuple[list[str], str] | None] = {}
+    path_of = cache(lambda given: project.relative(project.absolute(given.replace("\0", ""))))
     remarks = []
     for match in filter(None, map(_PLACED_LINE.fullmatch, lines)):
-        path, number = project.relative(project.absolute(match[1].replace("\0", ""))), int(match[2])
+        path, number = path_of(match[1]), int(match[2])
         if path not in files:
             files[path] = _quotable(places, project, path)
         known = files[path]

@@ -55,7 +55,8 @@ def _report(result: ReviewResult) -> list[str]:
     lines = ["No comment was sent."]
     if result.ids:
         span = " to ".join(dict.fromkeys([result.ids[0], result.ids[-1]]))
-        lines = delivery_lines(f"{counted(len(result.ids), 'comment')} ({span})", [result.tree], result.agents)
+        subject = f"{counted(len(result.ids), 'comment')} ({span})"
+        lines = delivery_lines(subject, [result.tree], result.agents, count=len(result.ids))
     if result.already_open:
         lines.append(f"{counted(result.already_open, 'comment is', 'comments are')} open already.")
     if result.passed_over:

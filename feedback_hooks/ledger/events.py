@@ -23,6 +23,7 @@ THREADS = "threads"
 SUFFIX = ".json"
 _TITLE_LENGTH = 200
 _PRETTIER_WIDTH = 80
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d{1,9})?(Z|[+-]\d\d:\d\d)")
 _DAMAGED_HINT = "An event never changes. Restore the file, or delete it and say it again."
 
@@ -206,9 +207,9 @@ def _unlike_defaults(value: Event | Quote | Rule) -> dict[str, Any]:
 
 def _member(name: str, value: object, comma: str) -> str:
     """As prettier writes it, with a short list of texts on one line, so that a formatter leaves the file alone."""
-    on_one_line = f'  "{name}": {json.dumps(value, ensure_ascii=False)}{comma}'
+    on_one_line = f'  "{name}": {_as_json(value)}{comma}'
     is_list_of_texts = isinstance(value, list) and all(isinstance(item, str) for item in value)
-    if is_list_of_texts and len(on_one_line) <= _PRETTIER_WIDTH:
+    if not isinstance(value, list | tuple | dict) or (is_list_of_texts and len(on_one_line) <= _PRETTIER_WIDTH):
         return on_one_line
     return f'  "{name}": ' + json.dumps(value, indent=2, ensure_ascii=False).replace("\n", "\n  ") + comma
 

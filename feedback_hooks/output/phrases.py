@@ -57,12 +57,12 @@ def waited_for(names: Sequence[str]) -> list[str]:
     return [{PERSON: "a person"}.get(name, name) for name in names]
 
 
-def delivery_lines(subject: str, reaches: Sequence[str], agents: Sequence[AgentStatus]) -> list[str]:
+def delivery_lines(subject: str, reaches: Sequence[str], agents: Sequence[AgentStatus], count: int = 1) -> list[str]:
     """Who will get something, and when. It promises no delivery that no hook will make."""
     unserved = [agent.tree for agent in agents if agent.state == NO_CLIENT]
     branches = [name for name in reaches if all(agent.tree != name for agent in agents)]
     served = [name for name in reaches if name not in unserved + branches]
-    lines = [f"{subject} is for {listed(reaches or ['nobody'], 'and')}."]
+    lines = [f"{subject} {'is' if count == 1 else 'are'} for {listed(reaches or ['nobody'], 'and')}."]
     if served:
         lines = [f"{subject} will reach {listed(served, 'and')}."]
     if unserved:

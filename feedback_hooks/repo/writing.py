@@ -192,10 +192,10 @@ def replace_in(folder: Path, data_by_name: Mapping[str, bytes], is_durable: bool
         for name, copy in copies.items():
             with open(copy, "xb", opener=partial(os.open, mode=mode)) as file:
                 file.write(data_by_name[name])
-                if is_durable:
-                    file.flush()
-                    os.fsync(file.fileno())
             give_to_owner(copy, like=folder)
+        for copy in copies.values() if is_durable else ():  # Once all are written, the disk takes many in one go.
+            with open(copy, "r+b", buffering=0) as written:
+                os.fsync(written.fileno())
         for name, copy in copies.items():
             _with_retries(os.replace, copy, folder / name)
     except OSError:
