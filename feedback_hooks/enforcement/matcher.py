@@ -138,5 +138,5 @@ class RuleMatcher:
 
 def rules_in_force(ledger: Ledger) -> list[RuleMatcher]:
     """Those for this tree."""
-    rules = [feedback for feedback in ledger.feedback if feedback.first_event and feedback.first_event.rule is not None]
-    return [RuleMatcher(ledger, found) for found in map(ledger.here, rules) if found.is_rule and found.is_in_force]
+    standings = map(ledger.here, ledger.rules)
+    return [RuleMatcher(ledger, found) for found in standings if found.is_rule and found.is_in_force]

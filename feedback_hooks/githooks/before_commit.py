@@ -80,9 +80,8 @@ def _check_as_persons(places: Places) -> list[Diagnostic]:
 def _check_as_agents(places: Places) -> list[Diagnostic]:
     from feedback_hooks.githooks.reminders import look_before_commit
 
-    look_before_commit(places)
-    ledger = load_rules(places)
-    if not ledger.feedback:
+    ledger = look_before_commit(places) or load_rules(places)
+    if not ledger.rules:
         return []
     from feedback_hooks.enforcement.commits import check_agents_commit
 

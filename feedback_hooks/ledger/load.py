@@ -53,6 +53,12 @@ class Ledger:
         """How everything stands in this tree."""
         return [self.here(feedback) for feedback in self.feedback]
 
+    @property
+    def rules(self) -> list[Feedback]:
+        return [
+            feedback for feedback in self.feedback if feedback.first_event and feedback.first_event.rule is not None
+        ]
+
     def ref(self, found: Standing) -> str:
         """What to type for it: its ID, or its key if another entry that is not closed has that ID too."""
         if not found.id or (self._uses_of_ids[found.id] > 1 and found.state is not State.CLOSED):
