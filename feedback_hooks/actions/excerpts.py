@@ -18,13 +18,13 @@ from feedback_hooks.repo.sources import Source
 
 MOST_LINES = 200
 # Compilers and editors add a column after the line.
-_PLACE = re.compile(r"(?s)(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]{1,9})?:?")
+_PLACE = r"(?s)(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]{1,9})?:?"
 
 
 def quote(places: Places, project: Project, place: str) -> Quote:
     """The lines that `place` names, as `project` has them. Its path is as someone would type it in this tree."""
     typed_in = places.project
-    match = _PLACE.fullmatch(place.strip())
+    match = re.fullmatch(_PLACE, place.strip())
     if match is None:
         _refuse(f"{quoted(place)} names no line", "Write --at FILE:LINE, or --at FILE:LINE-LINE.")
     path, first = typed_in.relative(match[1]), int(match[2])
@@ -69,12 +69,12 @@ def _refuse(message: str, hint: str) -> NoReturn:
 
 
 EVIDENCE_CHARACTERS = 8000
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+_COLOUR = r"\x1b\[[0-9;]{0,40}[mK]"
 
 
 def end_of(output: str) -> str | None:
     """The end of a program's output, in whole lines where it can be. None if there is nothing but blank space."""
-    text = with_plain_newlines(_COLOUR.sub("", output[-MIB:])).rstrip().lstrip("\n")
+    text = with_plain_newlines(re.sub(_COLOUR, "", output[-MIB:])).rstrip().lstrip("\n")
     if len(text) > EVIDENCE_CHARACTERS:
         cut = text[-EVIDENCE_CHARACTERS:]
         text = "[...]\n" + (cut.partition("\n")[2] or cut)

@@ -11,7 +11,6 @@ from feedback_hooks.channel.fields import Impact
 from feedback_hooks.channel.identifiers import new_key, with_plain_newlines
 from feedback_hooks.channel.new_entry import title_of
 from feedback_hooks.enforcement.matcher import BAD_RULE, Patterns, expression_of
-from feedback_hooks.enforcement.shell_lines import only_command
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
 from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.wording import quoted
@@ -115,6 +114,8 @@ def _check(terms: Rule) -> None:
         if True not in takes_in:
             refuse(f"{quoted(patterns[0])} only takes files out", "First give a pattern that takes some in.")
     for line in terms.forbid_command:
+        from feedback_hooks.enforcement.shell_lines import only_command  # Most rules are on files.
+
         if not only_command(line):
             refuse(f"{quoted(line)} is not the start of one command", 'Give plain words, such as "git push".')
 

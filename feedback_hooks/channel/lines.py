@@ -206,8 +206,8 @@ def _after_separator(text: str, closer: str) -> str:
 
 
 _HEADER_FORM = "`- [ ] FEEDBACK-001: A short title`"
-_PLACEHOLDER_ID = re.compile(r"(?i)[*_`]{0,3}(FEEDBACK(?:-(?:N{1,4}|X{1,4}|\?{1,4}|#{1,4})?)?)[*_`]{0,3}(?=:| - )")
-_ATTEMPTED_ID = re.compile(r"[*_`]{0,3}(([A-Za-z][A-Za-z-]{1,12}?)[\W_]{0,2}[0-9][\w.-]{0,30})")
+_PLACEHOLDER_ID = r"(?i)[*_`]{0,3}(FEEDBACK(?:-(?:N{1,4}|X{1,4}|\?{1,4}|#{1,4})?)?)[*_`]{0,3}(?=:| - )"
+_ATTEMPTED_ID = r"[*_`]{0,3}(([A-Za-z][A-Za-z-]{1,12}?)[\W_]{0,2}[0-9][\w.-]{0,30})"
 
 
 class Lookalike(NamedTuple):
@@ -227,8 +227,8 @@ def explain_lookalike(line: Line, has_fields: bool, in_announced_list: bool) -> 
         return Lookalike("no-checkbox", skip_spaces(line.text), message, f"Start the entry with {_HEADER_FORM}.")
 
     start = line.content_column
-    placeholder = _PLACEHOLDER_ID.match(line.text, start)
-    attempt = _ATTEMPTED_ID.match(line.text, start)
+    placeholder = re.compile(_PLACEHOLDER_ID).match(line.text, start)
+    attempt = re.compile(_ATTEMPTED_ID).match(line.text, start)
     if placeholder:
         id_span = placeholder.span(1)
     elif attempt and _resembles_feedback(attempt[2]):

@@ -103,7 +103,7 @@ def _is_sentence_over_a_rule(heading: Heading) -> bool:
 
 
 # Inline code may show a comment, and stays. Neither pattern reads past the next place where it could start.
-_CODE_OR_COMMENT = re.compile(r"(`[^`]*`)|[ \t]?<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
+_CODE_OR_COMMENT = r"(?s)(`[^`]*`)|[ \t]?<!--(?:(?!<!--|-->).)*-->"
 
 
 def notes(outline: Outline, loose_rows: Sequence[int]) -> str:
@@ -147,7 +147,7 @@ def _text_of(outline: Outline, run: list[Passage]) -> str:
     text = "\n".join(lines)
     if kinds[run[0].start] in (LineKind.FENCED, LineKind.INDENTED):
         return text
-    return _CODE_OR_COMMENT.sub(r"\1", text).rstrip()
+    return re.sub(_CODE_OR_COMMENT, r"\1", text).rstrip()
 
 
 def check_loose_text(outline: Outline, scan: Scan) -> list[Diagnostic]:

@@ -1,6 +1,7 @@
 """rule and rules."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from feedback_hooks.actions.rule import rule
 from feedback_hooks.commands.parser import Parser, add_share
@@ -9,7 +10,9 @@ from feedback_hooks.ledger.events import parse_time
 from feedback_hooks.output.phrases import delivery_lines, sharing_lines
 from feedback_hooks.output.printing import Call, Outcome, as_json
 from feedback_hooks.reports.presence import NO_CLIENT
-from feedback_hooks.reports.rules import RuleStatus, rules
+
+if TYPE_CHECKING:
+    from feedback_hooks.reports.rules import RuleStatus
 
 
 def define_rule(parser: Parser) -> None:
@@ -54,12 +57,14 @@ def define_rules(parser: Parser) -> None:
 
 
 def run_rules(call: Call) -> Outcome:
+    from feedback_hooks.reports.rules import rules  # `rule` needs none of what looks at a tree.
+
     rows = rules(call.repo_root)
     lines = [line for row in rows for line in _lines_of(row, sum(other.id == row.id for other in rows) > 1)]
     return Outcome(lines=lines or ["No rule is in force."], data={"rules": as_json(rows)})
 
 
-def _lines_of(row: RuleStatus, needs_key: bool) -> Iterator[str]:
+def _lines_of(row: "RuleStatus", needs_key: bool) -> Iterator[str]:
     label = row.id
     if needs_key:
         label += f" {row.key}"

@@ -17,7 +17,7 @@ from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.trees import Tree, tree_named
 
 LONGEST_RANGE = 1000
-_REFERENCE = re.compile(
+_REFERENCE = (
     rf"(?i)(?:(?P<tree>[^\s:]+|[^:]*/[^:]*):)?"
     rf"(?:q-(?P<question>[0-9a-f]{{1,32}})|(?P<key>{KEY_PATTERN})|issue[-_ ]?(?P<issue>[0-9]{{1,18}})"
     rf"|(?:feedback[-_ ]?|#)?(?P<first>[0-9]{{1,18}})(?:-(?P<last>[0-9]{{1,18}}))?)"
@@ -41,7 +41,7 @@ class _Reference(NamedTuple):
 
 
 def looks_like_id(word: str) -> bool:
-    return _REFERENCE.fullmatch(word.strip()) is not None
+    return re.fullmatch(_REFERENCE, word.strip()) is not None
 
 
 def find_each(ledger: Ledger, typed_ids: Iterable[str]) -> list[Feedback]:
@@ -51,7 +51,7 @@ def find_each(ledger: Ledger, typed_ids: Iterable[str]) -> list[Feedback]:
 
 
 def _references(typed: str) -> list[_Reference]:
-    parts = _REFERENCE.fullmatch(typed)
+    parts = re.fullmatch(_REFERENCE, typed)
     if parts is None:
         hint = "Give an ID first: 3, FEEDBACK-003, ISSUE-004, TREE:3, a range such as 3-7, a key, or a question's ID."
         raise InvalidInputError(error("unknown-id", f"{quoted(typed)} is not an ID", hint))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.ledger.calls import AT_WORK, IDLE, CallLog, has_waiter
 from feedback_hooks.ledger.events import format_time
 from feedback_hooks.ledger.places import UNREADABLE, Places
@@ -53,6 +52,8 @@ def _presence(places: Places, tree: Tree) -> AgentStatus:
 
 
 def _has_client_config(places: Places, tree: Tree) -> bool:
+    from feedback_hooks.agents.clients import CLIENTS  # Most trees have had an agent, and need none of them.
+
     root = project_in(places.project, tree).root
     paths = [root / client.config_path for client in CLIENTS.values()]
     main_tree = main_work_tree(places.project)
