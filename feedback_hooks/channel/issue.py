@@ -90,11 +90,9 @@ class Issue(NamedTuple):
         if self.ticked:
             return IssueStatus.RESOLVED
         status = read_status(self.status_text or IssueStatus.OPEN)
-        if status and status.is_settled and self.has_contrary_status:
-            return None
-        if status and (self.in_section or status.is_settled):
-            return status
-        return None
+        if status and status.is_settled:
+            return None if self.has_contrary_status else status
+        return status if self.in_section else None
 
     @property
     def is_put_off(self) -> bool:

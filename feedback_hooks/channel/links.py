@@ -192,7 +192,7 @@ class Link(NamedTuple):
         """Its lines in FEEDBACK.md, with plain line ends; empty if it has none there."""
         if self.entry is None:
             return ""
-        return "".join(f"{line}\n" for line in feedback_file.bare_lines[self.entry.start : self.entry.end])
+        return "\n".join([*feedback_file.bare_lines[self.entry.start : self.entry.end], ""])
 
     def as_entry(self) -> Entry | None:
         """The entry, from FEEDBACK.md or else from the archive. None if only the issue is left."""

@@ -87,6 +87,8 @@ class Entry(NamedTuple):
 
     @property
     def deliver_to(self) -> tuple[str, ...]:
+        if "deliver_to" not in self.fields:
+            return ()
         texts = [field.text for field in self.all_fields if field.key == "deliver_to"]
         return tree_names(",".join(texts))
 
@@ -185,7 +187,7 @@ class _Scanner:
         return self.draft
 
     def scan(self) -> Scan:
-        blocks = self.outline.blocks
+        blocks, blank = self.outline.blocks, LineKind.BLANK
         block_end = 0
         for row, (text, kind) in enumerate(zip(self.file.bare_lines, self.outline.kinds, strict=True)):
             if row < block_end:
@@ -193,7 +195,7 @@ class _Scanner:
             if row in blocks:
                 block_end = blocks[row].end
                 self._read_text(row, block_end)
-            elif kind is not LineKind.BLANK:
+            elif kind is not blank:
                 self._read_line(classify(text), row)
         self._finish_entry()
         return Scan(tuple(self.entries), tuple(self.loose_rows), self.diagnostics)

@@ -18,9 +18,9 @@ SPACES = " \t" + _UNUSUAL_SPACES
 _CODE_INDENT = 4
 _QUOTE = 0  # In the stack of containers. A list item is there as the width of its marker.
 _BLOCK_STARTERS = frozenset("->*+_=#`~<0123456789")
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
+_COLOUR = r"\x1b\[[0-9;]{0,40}m"
 _LIST_MARKER = re.compile(r"[-*+]|([0-9]{1,9})[.)]")
-_PLAIN_ITEM = re.compile(r"(  )?- [A-Za-z\[][^`]*")
+_PLAIN_STARTS = frozenset(f"- {letter}" for letter in "[ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")
 _HEADING_MARKS = re.compile(r"#{1,6}(?= |$)")
 _CONFLICT_MARKER = re.compile(r"(<{7}|>{7})( |$)")
 
@@ -35,6 +35,9 @@ class LineKind(Enum):
     RULE = auto()
     FENCED = auto()
     COMMENT = auto()
+
+
+_NOT_PROSE = (LineKind.BLANK, LineKind.FENCED, LineKind.COMMENT)
 
 
 class Block(NamedTuple):
@@ -81,7 +84,7 @@ class Outline(NamedTuple):
     open_block: Block | None
 
     def is_prose(self, row: int) -> bool:
-        return self.kinds[row] not in (LineKind.BLANK, LineKind.FENCED, LineKind.COMMENT)
+        return self.kinds[row] not in _NOT_PROSE
 
     def next_written_row(self, row: int) -> int:
         """The first row from `row` on that is not blank, or the file's end."""
@@ -140,7 +143,7 @@ def without_comments(text: str) -> str:
 
 def _with_plain_spaces(line: str) -> str:
     if "\x1b" in line:
-        line = _COLOUR.sub("", line)
+        line = re.sub(_COLOUR, "", line)
     if not line.isascii():
         for space in _UNUSUAL_SPACES:
             line = line.replace(space, " ")
@@ -227,8 +230,9 @@ class _OutlineReader:
 
     def _read_line(self, row: int) -> int:
         """Classify a line, and return the next row to read."""
-        if self._read_plain_item(row):
-            return row + 1
+        end = self._read_plain_items(row)
+        if end > row:
+            return end
         rest, depth = self._enter_containers(self.lines[row])
         if self.block:
             if depth == len(self.containers):
@@ -242,21 +246,27 @@ class _OutlineReader:
             return self._read_fence_beside_label(row)
         return row + 1
 
-    def _read_plain_item(self, row: int) -> bool:
-        """A short cut for most lines of a channel: `- Text`, at the margin or straight inside such an item."""
-        item = _PLAIN_ITEM.fullmatch(self.lines[row])
-        if item is None or self.block:
-            return False
-        if not item[1]:
-            self.containers = [2]
-        elif self.containers[:1] == [2]:
-            self.containers = [2, 2]
-        else:
-            return False
-        self.kinds[row] = LineKind.TEXT
-        self.item_is_empty = False
-        self.paragraph_start = row
-        return True
+    def _read_plain_items(self, start: int) -> int:
+        """A short cut for most of a channel: a run of `- Text`, at most two deep, and of words that continue those."""
+        lines = self.lines
+        if self.block or not lines[start] or (lines[start][0] == " " and self.containers[:1] != [2]):
+            return start
+        last_item, end = None, start
+        for row in range(start, len(lines)):
+            line = lines[row]
+            if "`" in line:
+                break
+            if line.removeprefix("  ")[:3] in _PLAIN_STARTS:
+                last_item = row
+            elif last_item is None or not line.lstrip(" ")[:1].isalpha():
+                break
+            end = row + 1
+        if last_item is not None:
+            self.kinds[start:end] = [LineKind.TEXT] * (end - start)
+            self.containers = [2, 2] if lines[last_item][0] == " " else [2]
+            self.item_is_empty = False
+            self.paragraph_start = last_item
+        return end
 
     def _read_fence_beside_label(self, row: int) -> int:
         """Read a fence that opens at the end of a field's line. Otherwise its closing line would open a new one."""

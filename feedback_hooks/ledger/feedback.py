@@ -22,12 +22,12 @@ HOME_FILES = "home's files"
 
 DESCRIPTION = FIELDS["description"].label
 _RULE_LABELS = ("Protected files", "Forbidden commands", "Forbidden text", "Only in")
-_ANY_ID = re.compile(id_pattern("(?i:FEEDBACK|ISSUE)"))
+_ANY_ID = id_pattern("(?i:FEEDBACK|ISSUE)")
 
 
 def comparable(text: str) -> str:
     """A text without what a formatter changes, and without the IDs that it mentions, which `fix` renumbers."""
-    return plain_words(_ANY_ID.sub("ID", text))
+    return plain_words(re.sub(_ANY_ID, "ID", text))
 
 
 class Words(NamedTuple):
@@ -208,7 +208,10 @@ class Feedback(NamedTuple):
     @property
     def first_event(self) -> Event | None:
         """The `say` or `ask` that it is. A typed entry has none."""
-        return next((event for event in self.events if event.kind in FIRST_KINDS), None)
+        for event in self.events:
+            if event.kind in FIRST_KINDS:
+                return event
+        return None
 
     @property
     def is_question(self) -> bool:
@@ -233,7 +236,9 @@ class Feedback(NamedTuple):
 
     def id_in(self, place: str) -> str:
         """Its number as a label, such as FEEDBACK-003, as this place has it or would be told it."""
-        for name in (place, HOME, HOME_FILES, *self.copies):
+        if place in self.copies:
+            return self.copies[place].id
+        for name in (HOME, HOME_FILES, *self.copies):
             if name in self.copies:
                 return self.copies[name].id
         return (self.first_event or self.events[0]).entry_id

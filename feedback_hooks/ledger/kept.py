@@ -17,6 +17,7 @@ from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.trees import Address, Tree
 
 _VERSION = 1
+_PLAIN_FIELDS = tuple(name for name in Kept._fields if name != "tree")
 _FEW_FILES = 20  # More are read once, and then recalled from the index.
 _MOST_COMMITS = 5_000
 # A stash is no commit of the entry. Git gives its two or three commits such subjects.
@@ -122,9 +123,11 @@ class KeptEntries:
 
 def _checked(fields: dict[str, Any]) -> dict[str, Any]:
     """Those that this release knows. It raises KeyError or TypeError if they make no `Kept`."""
-    known = {name: fields[name] for name in Kept._fields} | {"tree": tuple(Address(*fields["tree"]))}
-    if not all(isinstance(value, str | bool) for value in (*known["tree"], *(known | {"tree": ""}).values())):
+    known = {name: fields[name] for name in _PLAIN_FIELDS}
+    tree = tuple(Address(*fields["tree"]))
+    if not {str, bool}.issuperset(map(type, (*tree, *known.values()))):
         raise TypeError
+    known["tree"] = tree
     return known
 
 

@@ -165,7 +165,7 @@ class Matcher:
             known.append((kept.id, kept.title))
         if not (kept and kept.id == link.id) and self._threads.has(link.key):
             known += [(event.entry_id, event.title) for event in self._threads.thread((link.key,)).events]
-        if not known or any(entry_id == link.id for entry_id, _ in known):
+        if not known or any(entry_id == link.id or title == link.title for entry_id, title in known):
             return link.keys
         titles = {comparable(title_in_event(holder.title)) for holder in (link.original, link.issue) if holder}
         if any(not title or comparable(title_in_event(title)) in titles for _, title in known):

@@ -233,7 +233,7 @@ def _terms(feedback: Feedback, tree: Tree, events: Sequence[Event]) -> Terms:
         return terms._replace(to=(), is_for_every_tree=False, rule=None)
     if to:
         return terms._replace(to=to, is_for_every_tree=Address(EVERY_TREE) in to)
-    return terms._replace(to=())
+    return terms._replace(to=()) if terms.to else terms
 
 
 def _terms_of_said(feedback: Feedback, amendments: list[Event]) -> Terms:
@@ -309,7 +309,7 @@ def _impact_of_typed(feedback: Feedback, tree: Tree, copies: dict[str, Copy], am
 def _distinct_wordings(words: Words, by_place: dict[str, Words]) -> tuple[tuple[str, Words], ...]:
     distinct: dict[str, Words] = {}
     for place, other in by_place.items():
-        if not any(other.reads_as(known) for known in (words, *distinct.values())):
+        if other is not words and not any(map(other.reads_as, (words, *distinct.values()))):
             distinct[place] = other
     return tuple(distinct.items())
 

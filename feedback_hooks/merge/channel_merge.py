@@ -12,7 +12,7 @@ from feedback_hooks.formats.textfile import TextFile
 from feedback_hooks.merge.alignment import Renames, align
 from feedback_hooks.merge.copies import without_copies
 from feedback_hooks.merge.file_merge import merge_file
-from feedback_hooks.merge.identity import Move, Seniority, title_words, with_new_ids
+from feedback_hooks.merge.identity import ANY_ID, Move, Seniority, title_words, with_new_ids
 from feedback_hooks.merge.items import MERGED_FILES, item_spans, prose_rows
 from feedback_hooks.merge.line_merge import Sides
 from feedback_hooks.merge.operation import Contents, Operation
@@ -83,14 +83,21 @@ def _renamed(channel: Channel, renames: Renames, keeper: Channel) -> Channel:
     files = []
     for name in MERGED_FILES:
         file = channel.file(name)
-        keepers_file = keeper.file(name)
-        keepers_prose = {keepers_file.line(row).rstrip() for row in prose_rows(keeper, name)}
-        shared_rows = {row for row in prose_rows(channel, name) if file.line(row).rstrip() in keepers_prose}
-        lines = list(file.lines)
-        for row in set(range(len(lines))) - shared_rows:
-            lines[row] = renames.apply(lines[row])
-        files.append(file.with_text("".join(lines)))
+        mentions = _prose_with_ids(channel, name)
+        keepers_prose = set(_prose_with_ids(keeper, name).values()) if mentions else set()
+        parts, offset = [], 0
+        for row, line in mentions.items():
+            if line in keepers_prose:
+                parts += [renames.apply(file.text[offset : file.line_starts[row]]), file.lines[row]]
+                offset = file.line_starts[row + 1]
+        files.append(file.with_text("".join([*parts, renames.apply(file.text[offset:])])))
     return channel.with_files(files)
+
+
+def _prose_with_ids(channel: Channel, name: str) -> dict[int, str]:
+    """By row, the lines outside any item that mention an ID."""
+    lines = channel.file(name).bare_lines
+    return {row: lines[row].rstrip() for row in prose_rows(channel, name) if lines[row] and ANY_ID.search(lines[row])}
 
 
 def _deriving_other_keys(channel: Channel, renames: Renames) -> Iterator[Link]:

@@ -56,7 +56,7 @@ def prose_rows(channel: Channel, name: str) -> Iterator[int]:
     for span in item_spans(channel, name):
         yield from range(next_row, span.start)
         next_row = max(next_row, span.end)
-    yield from range(next_row, len(channel.file(name).lines))
+    yield from range(next_row, len(channel.file(name).bare_lines))
 
 
 def cut_into_pieces(channel: Channel, name: str, newline: str) -> Pieces:

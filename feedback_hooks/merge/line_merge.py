@@ -8,7 +8,7 @@ from feedback_hooks.repo.git import Git
 
 _USUAL_MARKER_SIZE = 7
 _LONG_MARKER_SIZE = 31  # So that no line of the file is mistaken for a marker.
-_OURS, _BASE, _THEIRS, _END = "<", "|", "=", ">"
+_MARKERS = _OURS, _BASE, _THEIRS, _END = "<", "|", "=", ">"
 
 
 class Hunk(NamedTuple):
@@ -62,8 +62,8 @@ def resolutions(text: str) -> Resolutions:
     found = Resolutions([], [])
     part = _END
     for line in text.splitlines():
-        marker = _marker(line, _USUAL_MARKER_SIZE)
-        if marker == _OURS or (marker and part != _END):
+        marker = line[:1] in _MARKERS and _marker(line, _USUAL_MARKER_SIZE)
+        if marker and (marker == _OURS or part != _END):
             part = marker
             continue
         if part in (_END, _OURS):
@@ -76,7 +76,7 @@ def resolutions(text: str) -> Resolutions:
 def _marker(line: str, size: int) -> str:
     """The character that a marker line repeats; nothing for any other line."""
     character = line[:1]
-    if character in (_OURS, _BASE, _THEIRS, _END) and line.split()[0] == character * size:
+    if character in _MARKERS and line.split()[0] == character * size:
         return character
     return ""
 

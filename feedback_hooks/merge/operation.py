@@ -112,8 +112,9 @@ def find_operation(project: Project, paths: list[str]) -> Operation | None:
     commits: dict[int, str | None] = {}
     if revisions:
         commits = {_BASE_STAGE: revisions.base, _OURS_STAGE: "HEAD", _THEIRS_STAGE: revisions.theirs}
+    merged_paths = [path for path in paths if path not in stages]
     base, ours, theirs = (
-        _committed_files(project, commits.get(stage), paths) | _staged_files(project, stages, stage)
+        _committed_files(project, commits.get(stage), merged_paths) | _staged_files(project, stages, stage)
         for stage in (_BASE_STAGE, _OURS_STAGE, _THEIRS_STAGE)
     )
     tracked = [path for path in paths if any(side[path] is not None for side in (base, ours, theirs))]

@@ -133,38 +133,33 @@ def entry_row(ledger: Ledger, verdict: Overall) -> EntryStatus:
     if verdict.waits_for_person:
         waiting_for.append(PERSON)
     stage = _stage(verdict)
-    row = EntryStatus(
+    origin = feedback.first_event or feedback.kept
+    copy = found.copy or feedback.copies.get(found.terms.source)
+    # The ledger's copy has the issue as it once was.
+    issue = copy.issue if copy and (found.copy or found.terms.source != LEDGER) else None
+    return EntryStatus(
         id=found.id,
         title=one_line(found.title),
         impact=found.impact.value,
         stage=stage.value,
-        issue=None,
-        issue_status=None,
-        owner=None,
+        issue=(copy and copy.issue_id) or None,
+        issue_status=issue and issue.status.value,
+        owner=issue and issue.owner,
         open=verdict.is_open,
         delivered_to=tuple(dict.fromkeys(receipt.tree for receipt in places.receipts.of(feedback))),
+        last_event=thread_event(ledger, feedback.events[-1]) if feedback.events else None,
         answers=thread_events(ledger, verdict.answers),
         waiting_for=tuple(waiting_for),
         tree=_source_name(ledger, verdict),
         key=feedback.key,
         ref=ledger.ref(found),
+        written=(origin and origin.time) or None,
         settled_by_hand=stage is Stage.RESOLVED and found.reason is Reason.BY_HAND,
+        author=(origin and origin.author) or None,
         to=tuple(map(places.name_of, found.terms.to)),
         shared=feedback.is_shared,
+        check=found.terms.check and found.terms.check.check,
     )
-    if found.terms.check:
-        row = row._replace(check=found.terms.check.check)
-    origin = feedback.first_event or feedback.kept
-    if origin:
-        row = row._replace(written=origin.time or None, author=origin.author or None)
-    if feedback.events:
-        row = row._replace(last_event=thread_event(ledger, feedback.events[-1]))
-    copy = found.copy or feedback.copies.get(found.terms.source)
-    if copy and copy.issue and (found.copy or found.terms.source != LEDGER):
-        return row._replace(issue=copy.issue_id, issue_status=copy.issue.status.value, owner=copy.issue.owner)
-    if copy:
-        return row._replace(issue=copy.issue_id or None)
-    return row
 
 
 def _source_name(ledger: Ledger, verdict: Overall) -> str:
