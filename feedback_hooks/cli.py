@@ -1,8 +1,9 @@
 """The command line's entry point. It replays an unchanged run, or calls `commands`.
 
-Installed hooks import `main` by this name. Every import here adds to each commit and each of an agent's tool calls.
+Installed hooks import `main_and_exit` or `main` by name. Every import here adds to each commit and each tool call.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -28,6 +29,18 @@ def main(argv: list[str] | tuple[str, ...] | None = None) -> int:
         return _INTERRUPTED
     finally:
         gc.freeze()  # Nor need the interpreter look as it exits.
+
+
+def main_and_exit() -> None:
+    """The whole life of a process. Python would spend up to a twentieth of it on freeing memory just before the end."""
+    code = main()
+    atexit._run_exitfuncs()
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, ValueError):  # Python's own exit knows what to say.
+        sys.exit(code)
+    os._exit(code)
 
 
 def replay_or_run(arguments: list[str]) -> int:

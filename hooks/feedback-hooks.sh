@@ -5,10 +5,10 @@
 start='import sys
 sys.path[:] = filter(None, sys.path)
 try:
-    from feedback_hooks.cli import main
+    from feedback_hooks.cli import main_and_exit
 except ImportError:
     sys.exit(127)
-sys.exit(main())'
+main_and_exit()'
 
 # The hooks that were here before ours are beside the real folder, not beside a link to it.
 name=${hooks##*/}

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -245,3 +246,11 @@ def test_the_schemas_stand_alone_and_describe_every_field(folder):
         assert "$ref" not in folder.read(f"out/{name}.schema.json")
         assert json.loads(folder.ok("schema", "show", name).out) == schema
     assert folder.data("schema", "show", "audit_questions")["name"] == "gate-audit-questions"
+
+
+@pytest.mark.parametrize(("arguments", "code"), [(["--version"], 0), (["no-such-command"], 2)])
+def test_the_quick_exit_runs_exit_handlers_and_loses_no_output(repo, arguments, code):
+    program = "import atexit; atexit.register(print, 'last', end=''); from feedback_hooks.cli import *; main_and_exit()"
+    ran = repo.shell(sys.executable, "-c", program, *arguments, check=False)
+    assert ran.code == code
+    assert ran.out.endswith("last")
