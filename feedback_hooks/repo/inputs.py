@@ -51,6 +51,15 @@ def _look(probe: Callable[..., Answer], *arguments: object) -> Answer:
     return answer
 
 
+def once(name: str, find: Callable[[], Answer]) -> Answer:
+    """For what cannot change during one run of the command line."""
+    if Recording.current is None:
+        return find()
+    if name not in Recording.current.found_once:
+        Recording.current.found_once[name] = find()
+    return cast(Answer, Recording.current.found_once[name])
+
+
 def check_size(shown_path: str, size: int, limit: int) -> None:
     if size > limit:
         message = f"the file is larger than the limit of {limit // MIB} MiB"

@@ -95,6 +95,7 @@ class Recording:
         self.early_queries = EarlyQueries()
         self.answers: dict[Question, object] = {}
         self.answers_of_idle_run: dict[Question, object] = {}
+        self.found_once: dict[str, object] = {}
         self.actions: list[tuple[str, ...]] = []
         self.output: list[tuple[str, str]] = []
 

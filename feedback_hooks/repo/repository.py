@@ -40,7 +40,7 @@ class Repository(NamedTuple):
     def _is_current(self) -> bool:
         """Whether this is the work tree that a plain `git` would work on."""
         try:
-            current = find_repository(inputs.current_folder())
+            current = inputs.once("repository", lambda: find_repository(inputs.current_folder()))
         except FileNotFoundError:  # The current folder has been removed.
             return False
         return current is None or current.git_dir == self.git_dir
