@@ -87,7 +87,7 @@ class Record(NamedTuple):
         return _entry_of(self)
 
 
-@lru_cache(maxsize=8)  # Whoever asks for one field usually asks for the next.
+@lru_cache(maxsize=512)  # An archived entry that is still open is asked for each of its fields, in several passes.
 def _entry_of(record: Record) -> Entry:
     fields: dict[str, Field] = {}
     other_fields = []
