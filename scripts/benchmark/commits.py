@@ -115,7 +115,7 @@ def frameworks(bench):
             "release": under_framework(released, runner, hooks_block(bench.release, HOOK_IDS)),
             "ours": under_framework(ours, runner, hooks_block(bench.ours, HOOK_IDS)),
         }
-        seconds = bench.seconds_of(runs, rounds=12)
+        seconds = bench.seconds_of(runs, ROUNDS)
         added, released_adds = (seconds[name] - seconds["idle"] for name in ("ours", "release"))
         name = f"Under {runner}"
         bench.row(name, milliseconds(added), milliseconds(released_adds), *bench.judged(name, added / released_adds, 1))
