@@ -94,6 +94,22 @@ def test_quoted_lines_may_be_deleted(repo, tree):
     ]
 
 
+@pytest.mark.parametrize("edited", ["> +changed Why?", "> +chan\nWhy?", "> changed\nWhy?"])
+def test_a_quoted_line_may_be_trimmed_or_typed_on(repo, tree, edited):
+    def edit(path):
+        path.write_text(path.read_text().replace("> +changed", edited))
+
+    (entry_id,) = feedback_hooks.review("a1", edit=edit, root=repo.root).ids
+    shown = repo.data("show", entry_id)
+    assert (shown["places"][0]["line"], shown["events"][0]["text"]) == (5, "Why?")
+
+
+def test_a_question_keeps_its_place_among_the_comments(repo, tree):
+    reviewed(repo, {"> +changed": "Why so?", "> -a.py 20": "Put it back"})
+    brief = Agent(tree).start()
+    assert brief.index("Why so?") < brief.index("Put it back")
+
+
 def test_a_line_of_the_diff_may_be_quoted_in_a_comment(repo, tree):
     assert reviewed(repo, {"> +changed": "Compare:\n> -a.py 20\nwith this"}) == [
         ("a.py:5", "Compare:\n> -a.py 20\nwith this")

@@ -119,7 +119,7 @@ def comments_in(draft: ReviewDraft, typed: str) -> list[Comment]:
         rows = rows_by_text.get(line, [])
         rows = rows[bisect_left(rows, cursor) :][:_MOST_CANDIDATES]
         goes_on = cursor < len(diff) and (
-            line == diff[cursor] or (not rows and len(line) > 4 and diff[cursor].startswith(line))
+            line == diff[cursor] or (not rows and _is_edited(lines, position, diff, cursor))
         )
         # Someone who quotes code in their comment goes on with the diff where they left it.
         if not goes_on and (not rows or _resumes(lines, position, diff, cursor)):
@@ -128,10 +128,21 @@ def comments_in(draft: ReviewDraft, typed: str) -> list[Comment]:
         if not goes_on:
             fits = [_fit(lines, position, diff, row) for row in rows]
             cursor, is_unsure = rows[fits.index(max(fits))], fits.count(max(fits)) > 1
-        blocks.append((Comment("", draft.diff[cursor], is_unsure), []))
+        blocks.append((Comment("", draft.diff[cursor], is_unsure), [line[len(diff[cursor]) :]]))
         cursor += 1
     texts = [(comment, "\n".join(text).strip()) for comment, text in blocks]
     return [comment._replace(text=text) for comment, text in texts if text]
+
+
+def _is_edited(lines: Sequence[str], position: int, diff: Sequence[str], cursor: int) -> bool:
+    """Whether the line is the diff's at `cursor`, trimmed, or with a comment typed at its end."""
+    line, original = lines[position], diff[cursor]
+    if not line.startswith(">") or _quoted_from(lines, position + 1)[:1] == [original] != diff[cursor + 1 : cursor + 2]:
+        return False
+    words = line[1:].strip()
+    if len(line) > len(original):
+        return line.startswith(f"{original} ") and len(original) > len("> +")
+    return len(words) > 2 and (original.startswith(line) or original[3:].lstrip().startswith(words))
 
 
 def _quoted_from(lines: Sequence[str], position: int) -> list[str]:

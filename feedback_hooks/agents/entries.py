@@ -80,6 +80,16 @@ class BriefedEntry(NamedTuple):
         return Message(rank_of(self.found.impact), [heading], self._show_command, key=self._key, holds=self._holds())
 
     @property
+    def _rank(self) -> int:
+        """A comment that asks something stays among the others of its review, in the order of the files."""
+        found, first = self.found, self.found.feedback.first_event
+        if found.is_rule:
+            return NOTES_RANK
+        if found.impact is Impact.QUESTION and first and first.at:
+            return rank_of(Impact.MAJOR)
+        return rank_of(found.impact)
+
+    @property
     def is_in_brief(self) -> bool:
         rule = self.found.terms.rule
         if rule is not None and rule.waits_for_path and not (self.is_touched or self._version):
@@ -178,7 +188,7 @@ class BriefedEntry(NamedTuple):
         if found.impact is Impact.BLOCKER and self._is_unread():
             new_blocker = self.ledger.label(found)
         return Message(
-            NOTES_RANK if found.is_rule else rank_of(found.impact),
+            self._rank,
             lines,
             self._show_command,
             gives=self.everything(),
