@@ -375,3 +375,22 @@ def test_a_thread_whose_id_is_no_id_goes_by_its_key(repo):
     file.write_text(file.read_text().replace("FEEDBACK-001", "FEEDBACK-00;"))
     assert [item["key"] for item in repo.data("inbox")["items"]] == [key]
     repo.ok("withdraw", key)
+
+
+def test_reopen_does_not_take_a_closed_entrys_number_for_its_open_namesake(repo):
+    other = repo.clone("other")
+    key = say(repo, "Ours")["key"]
+    repo.ok("withdraw", "1")
+    say(other, "Theirs", "--share")
+    other.commit()
+    repo.git("pull", "-q", other.root)
+    assert codes(repo, "reopen", "1", "Again") == ["ambiguous-id"]
+    assert f"FEEDBACK-001 {key}" in repo.ok("status", "--all").out
+
+
+def test_an_answer_is_shared_while_the_entry_is_only_on_its_way_home(repo, one):
+    repo.git("switch", "-qc", "feedback")
+    say(repo, "Keep off billing", "--to", "a1", "--share")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    assert len(one.data("reply", "1", "Understood")["files"]) == 1

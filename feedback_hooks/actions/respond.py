@@ -198,7 +198,7 @@ def _respond_to_ids(root: StrPath | None, ids: Ids, response: Response) -> Threa
     project = project_with_feedback(root)
     ledger = _load_for(project, response)
     try:
-        threads = find_each(ledger, as_list(ids))
+        threads = find_each(ledger, as_list(ids), to_reopen=response.kind is Kind.REOPEN)
     except InvalidInputError:
         # An agent may have changed into a submodule, which has feedback of its own, since it was given the entry.
         outer = root is None and current_role() is Role.AGENT and outer_project(project)
@@ -289,8 +289,13 @@ def _event(ledger: Ledger, found: Standing, response: Response, after: Iterable[
         impact=response.impact,
         to=response.to,
         check=response.check,
-        was_shared=feedback.is_shared and project.repository is not None and can_share(project),
+        was_shared=project.repository is not None and _is_in_git(ledger, feedback) and can_share(project),
     )
+
+
+def _is_in_git(ledger: Ledger, feedback: Feedback) -> bool:
+    """Its files may be on a branch alone, while a pull request takes them home."""
+    return feedback.is_shared or any(feedback.key in branch.thread_keys for branch in ledger.places.every_branch)
 
 
 def _agents_answer(ledger: Ledger, found: Standing, response: Response) -> _Answer:
@@ -419,17 +424,19 @@ def _record(ledger: Ledger, answer: _Answer) -> None:
         places.receipts.note_given_by_command([answer.found])
 
 
-def _tree_to_write_in(ledger: Ledger, event: Event) -> Project:
-    """An exception to a shared rule must be on the branch that it is for, or CI would not see it."""
+def _trees_to_write_in(ledger: Ledger, event: Event) -> list[Project]:
+    """An exception to a shared rule must be on each branch that it is for, or CI would not see it."""
     places = ledger.places
     trees = [places.work_tree_at(address) for address in event.to or () if event.kind is Kind.ALLOW]
-    return project_in(places.project, next(filter(None, trees), places.here))
+    return [project_in(places.project, tree) for tree in [*filter(None, trees)] or [places.here]]
 
 
 def _write_files(ledger: Ledger, answers: Sequence[_Answer]) -> tuple[list[str], list[Diagnostic]]:
     project = ledger.places.project
     events = [event for answer in answers for event in answer.events]
-    files = write_into_tree(_tree_to_write_in(ledger, events[0]), [event for event in events if event.was_shared])
+    shared = [event for event in events if event.was_shared]
+    written = [path for tree in _trees_to_write_in(ledger, events[0]) for path in write_into_tree(tree, shared)]
+    files = list(dict.fromkeys(written))
     if project.repository is None:
         files = [shared_file(project.settings.channel_dir, event).path for event in events]
     typed = [answer.events[-1] for answer in answers if answer.found.feedback.copies]
@@ -511,7 +518,7 @@ def _result(
     reaches = verdict.reaches
     if event.kind is Kind.ALLOW:
         reaches = [other.tree for other in verdict.standings if event in other.events]
-    commit = stage_events(_tree_to_write_in(ledger, event), files, action, ids)
+    commits = [stage_events(tree, files, action, ids) for tree in _trees_to_write_in(ledger, event)]
     return ThreadResult(
         id=ids[0],
         title=event.title,
@@ -519,7 +526,7 @@ def _result(
         open=is_open,
         reaches=[tree.name for tree in reaches],
         files=files,
-        commit=commit,
+        commit="\n  ".join(filter(None, commits)) or None,
         agents=presence_in(ledger.places, reaches if event.is_persons else []),
         diagnostics=diagnostics,
         ids=ids,

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from feedback_hooks.channel.files import FEEDBACK, HISTORY
 from feedback_hooks.formats.diagnostics import Diagnostic, warning
 from feedback_hooks.formats.wording import listed
+from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import literal
+from feedback_hooks.repo.repository import find_repository
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import Settings
 from feedback_hooks.repo.shell_command import path_from_here, shell_word, shell_words
@@ -32,8 +34,8 @@ def _named(ids: Sequence[str]) -> str:
     return listed(ids, "and")
 
 
-def commit_command(subject: str, paths: Sequence[str]) -> str:
-    return f"git commit -m {shell_word(subject)} -- {shell_words(paths)}"
+def commit_command(subject: str, paths: Sequence[str], git: str = "git") -> str:
+    return f"{git} commit -m {shell_word(subject)} -- {shell_words(paths)}"
 
 
 def untracked_among(project: Project, paths: Sequence[str]) -> list[str]:
@@ -60,11 +62,15 @@ def stage_for_commit(project: Project, paths: Sequence[str], subject: str, folde
     git_path = project.git_path(paths[0])
     if not git_path or project.require_repository().git.is_ignored(git_path):
         return None
-    folder = path_from_here(project.absolute(folder))
-    commit = commit_command(subject, [folder])
+    git = "git"
+    if find_repository(inputs.current_folder()) == project.repository:
+        folder = path_from_here(project.absolute(folder))
+    else:
+        git = f"git -C {shell_word(path_from_here(project.root))}"
+    commit = commit_command(subject, [folder], git)
     if stage_new_files(project, paths):
         return commit
-    return f"git add {shell_word(folder)}\n  {commit}"  # Only a new line joins commands in every shell.
+    return f"{git} add {shell_word(folder)}\n  {commit}"  # Only a new line joins commands in every shell.
 
 
 def stage_new_archive(project: Project, written: Sequence[str]) -> list[Diagnostic]:

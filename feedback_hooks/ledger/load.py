@@ -17,6 +17,7 @@ from feedback_hooks.ledger.standing import Overall, Standing, State, overall, st
 from feedback_hooks.ledger.threads import Summary, Thread, Threads, read_event
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.roles import Role, current_role
+from feedback_hooks.repo.trees import Address
 
 _NO_THREAD = Thread((), {}, frozenset(), ())
 _NUMBERS_BY_COMMIT = "highest"
@@ -61,7 +62,7 @@ class Ledger:
 
     def ref(self, found: Standing) -> str:
         """What to type for it: its ID, or its key if another entry that is not closed has that ID too."""
-        if not found.id or (self._uses_of_ids[found.id] > 1 and found.state is not State.CLOSED):
+        if not found.id or self._uses_of_ids[found.id] > (found.state is not State.CLOSED):
             return found.feedback.key
         return found.id
 
@@ -187,7 +188,10 @@ def load_rules(places: Places) -> Ledger:
     for key in ledger.threads.unfinished_keys(skips_archived=False):
         thread = ledger.threads.thread((key,))
         if any(event.rule is not None for event in thread.events):
-            ledger.add([_with_expiry(Feedback((key,), *thread))])
+            feedback = Feedback((key,), *thread)
+            if places.base:
+                feedback = feedback._replace(events=tuple(_as_requests_own(places, feedback)))
+            ledger.add([_with_expiry(feedback)])
     return ledger
 
 
@@ -273,12 +277,15 @@ def _undone_resolves(places: Places, feedback: Feedback) -> Iterator[str]:
 
 
 def _as_requests_own(places: Places, feedback: Feedback) -> Iterator[Event]:
-    """What an agent has added to a pull request answers for it, whatever its branch was called at the time."""
+    """An answer or an `allow` that a pull request adds is for it, whatever its branch was called at the time."""
     inherited = places.ancestor_of(places.own)
     for event in feedback.events:
         is_added = inherited is None or event.name not in map(event_name, inherited.event_paths(event.key))
-        if is_added and not event.is_persons and feedback.is_held(event, places.own.id):
-            event = event._replace(tree=places.here.name, tree_id="")
+        if is_added and feedback.is_held(event, places.own.id):
+            if not event.is_persons:
+                event = event._replace(tree=places.here.name, tree_id="")
+            elif event.kind is Kind.ALLOW:
+                event = event._replace(to=(Address(places.here.name),))
         yield event
 
 

@@ -44,9 +44,9 @@ def looks_like_id(word: str) -> bool:
     return re.fullmatch(_REFERENCE, word.strip()) is not None
 
 
-def find_each(ledger: Ledger, typed_ids: Iterable[str]) -> list[Feedback]:
+def find_each(ledger: Ledger, typed_ids: Iterable[str], to_reopen: bool = False) -> list[Feedback]:
     """Each once, in the order given. If any is unknown or ambiguous, that is an error."""
-    found = [_find(ledger, reference) for typed in typed_ids for reference in _references(typed.strip())]
+    found = [_find(ledger, reference, to_reopen) for typed in typed_ids for reference in _references(typed.strip())]
     return list({feedback.key: feedback for feedback in found}.values())
 
 
@@ -71,7 +71,7 @@ def _references(typed: str) -> list[_Reference]:
     return [reference._replace(number=number) for number in numbers]
 
 
-def _find(ledger: Ledger, reference: _Reference) -> Feedback:
+def _find(ledger: Ledger, reference: _Reference, to_reopen: bool) -> Feedback:
     if reference.key and (
         reference.key in ledger.by_key or reference.number is None or ledger.threads.has(reference.key)
     ):
@@ -80,6 +80,9 @@ def _find(ledger: Ledger, reference: _Reference) -> Feedback:
             return ledger.by_key[reference.key]
         raise _unknown(ledger, reference)
     candidates = _unclosed(ledger, _named(ledger, reference))
+    if to_reopen and any(ledger.here(feedback).is_open for feedback in candidates):  # A closed one may well be meant.
+        _fetch_finished(ledger, reference)
+        candidates = _named(ledger, reference)
     if len(candidates) > 1:
         candidates = _likeliest(ledger, candidates)
     if len(candidates) > 1:

@@ -161,7 +161,7 @@ def _answers(ledger: Ledger, verdict: Overall, item: InboxItem, ref: str) -> Ite
     for event in unread:
         if event.kind not in ANSWER_KINDS:
             yield said("prompt", event, f"show {ref}")._replace(
-                text=f"A prompt has {PAST_TENSE[event.kind]}. {event.text}".strip()
+                text=f"A prompt {PAST_TENSE[event.kind]}. {event.text}".strip()
             )
     covered = seen_by(resolutions, feedback.events)
     replies = [event for event in unread if event not in resolutions and event.kind in ANSWER_KINDS]
