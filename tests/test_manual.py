@@ -110,3 +110,8 @@ def test_the_page_for_contributors_names_only_scripts_and_tests_that_exist():
     named = re.findall(r"`((?:scripts|tests)/[\w./-]+)", text_of("docs/contributing.md"))
     assert named
     assert [path for path in named if not (CHECKOUT / path).exists()] == []
+
+
+@pytest.mark.parametrize("page", [README, *MANUAL], ids=lambda page: page.name)
+def test_the_examples_pin_this_version(page):
+    assert set(re.findall(r"(?:rev: |feedback-hooks@)v([\d.]+\d)", text_of(page))) <= {feedback_hooks.__version__}
