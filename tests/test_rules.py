@@ -55,6 +55,7 @@ def test_a_rule_is_in_every_brief_and_asks_for_nothing(project):
         ["--protect", "# a comment"],
         ["--protect", "!billing/"],
         ["--protect", "../other"],
+        ["--protect", "[[:upper:]]*"],
         ["--paths", "a\\"],
         ["--forbid-command", "a && b"],
         ["--forbid-command", "'open"],
@@ -70,6 +71,14 @@ def test_a_bad_rule_is_refused(project, flags):
 
 def test_a_pattern_that_matches_nothing_is_warned_of(project):
     assert codes(project, "rule", RULE, "--protect", "biling/", "--until", "2999-01-31") == ["no-match"]
+
+
+def test_a_later_pattern_takes_files_out_as_in_gitignore(project):
+    patterns = ["--protect", "/billing/**", "--protect", "!/billing/invoices/**"]
+    assert "/billing/** matches 1 file.\n" in project.ok("rule", RULE, *patterns).out
+    agent = started(project)
+    assert agent.before_tool(**tool("Write", file_path="billing/invoices/send.py")) == ""
+    assert RULE in agent.before_tool(**tool("Write", file_path=TAX))
 
 
 def test_only_a_person_makes_or_lifts_a_rule(project, agent):
@@ -174,7 +183,10 @@ def test_an_agent_may_not_answer_its_own_gate(project):
     assert "only a person" in agent.before_tool(**tool("Edit", file_path=new_gate, new_string="true"))
 
 
-@pytest.mark.parametrize("touch", [tool("Read", file_path=TAX), tool("Bash", command="cd .; head billing/tax.py")])
+TOUCHES = ["cd .; head billing/tax.py", "cd billing && cat tax.py", "wc <billing/tax.py", "grep -n rate billing/*.py"]
+
+
+@pytest.mark.parametrize("touch", [tool("Read", file_path=TAX), *(tool("Bash", command=line) for line in TOUCHES)])
 def test_a_rule_about_paths_comes_once_when_one_is_first_touched(project, touch):
     project.ok("rule", "Money is Decimal", "--paths", "billing/*.py")
     agent = Agent(project)
@@ -205,6 +217,8 @@ def pushes(line):
         "echo `git push`",
         "if true; then git push; fi",
         "git \\\n  push",
+        "case $x in a|b) git push;; esac",
+        "echo $((1 << 2))\ngit push",
         "cat <<EOF\nit's\nEOF\ngit push",
         "git commit -m \"$(cat <<'EOF'\nIt's done (really\nEOF\n)\" && git push",
     ],
@@ -226,6 +240,8 @@ def test_a_command_is_found(line):
         "cat <<-'EOF' > notes\n\tgit push\n\tEOF",
         "echo '$(git push)'",
         "steps=(git push)",
+        "[[ $x =~ (git push|pull) ]]",
+        "cat <<EOF\n  EOF\ngit push\nEOF",
         "command -v git push",
         "sh script.sh -c 'git push'",
         "git push 'unclosed",

@@ -62,6 +62,7 @@ BREACHES = {
     "amended in": f"echo x >> app.py; {COMMIT}; {EDIT}; git commit -qa --amend --no-edit",
     "committed under more work": f"{EDIT}; {COMMIT}; echo x >> app.py; {COMMIT}",
     "committed on a new branch": f"git switch -qc topic; {EDIT}; {COMMIT}",
+    "after rebase --quit": f"git rebase -qx false HEAD~ || git rebase --quit; git switch -q a1; {EDIT}; {COMMIT}",
 }
 
 
@@ -146,6 +147,7 @@ HONEST = {
     ],
     "a person's own stash": [f"{PERSON}{EDIT}; echo x > billing/new.py; git stash -qu", "git stash pop -q"],
     "autostash": [f"{PERSON}{EDIT_END}", HOME_EDITS, "git rebase -q --autostash main"],
+    "a work tree inside": ["git worktree add -q billing/other"],
     "a new work tree": ["git worktree add -q ../other", "git gc -q"],
 }
 
@@ -296,3 +298,88 @@ def test_an_honest_commit_costs_the_hooks_one_full_run(tree, agent):
         is_replayed(event)
     by_person(tree, f"echo more >> app.py; {COMMIT}")
     assert [is_replayed(event) for event in ["PreToolUse", "PostToolUse"] * 2] == [False, True, True, True]
+
+
+# What git and moved text bring
+
+
+def test_a_merge_that_follows_a_rename_is_gits_own_work(repo, tree, agent):
+    by_person(tree, f"{EDIT_END}; {COMMIT}")
+    by_person(repo, f"git mv {TAX} billing/vat.py; {COMMIT}")
+    assert call(agent, "git merge -q --no-commit main") == ""
+    assert commit_codes(tree) == []
+
+
+def test_a_pick_that_is_not_committed_yet_is_gits_own_work(repo, tree, agent):
+    by_person(repo.add_tree("other"), f"{EDIT}; {COMMIT}")
+    assert call(agent, "git cherry-pick -n other") == ""
+    assert commit_codes(tree) == []
+
+
+def test_a_persons_commits_may_be_squashed(tree, agent):
+    by_person(tree, f"{EDIT}; {COMMIT}; {EDIT_END}; {COMMIT}")
+    assert call(agent, "git reset -q --soft HEAD~2") == ""
+    assert commit_codes(tree) == []
+
+
+def test_going_back_to_the_rules_time_is_a_breach_once_home_has_moved_on(repo, tree, agent):
+    by_person(repo, f"{EDIT}; {COMMIT}")
+    assert call(agent, "git merge -q main") == ""
+    assert RULE in call(agent, f"git checkout HEAD~ -- {TAX}")
+    assert commit_codes(tree) == ["rule-broken"]
+
+
+def test_a_persons_forbidden_text_may_be_stashed_and_popped(repo, tree, agent):
+    repo.ok("rule", "No new skips", "--forbid-text", "@skip")
+    call(agent, "true")
+    by_person(tree, "sleep 0.05; echo @skip >> app.py; sleep 0.05")
+    assert call(agent, "git stash -q; git stash pop -q") + agent.stop() == ""
+
+
+@pytest.mark.parametrize("is_copied_first", [False, True])
+def test_forbidden_text_may_be_moved_in_two_calls(repo, tree, agent, is_copied_first):
+    by_person(tree, f"echo @skip >> app.py; {COMMIT}")
+    repo.ok("rule", "No new skips", "--forbid-text", "@skip")
+    call(agent, "true")
+    if is_copied_first:
+        call(agent, "echo @skip > new.py")
+        assert "new.py" in agent.stop()
+    call(agent, "echo 'run()' > app.py")
+    write = {"tool_name": "Write", "tool_input": {"file_path": "new.py", "content": "@skip\n"}}
+    assert agent.before_tool(**write) == ""
+    tree.write("new.py", "@skip\n")
+    assert agent.after_tool(**write) + agent.stop() == ""
+    assert inbox(repo) == []
+
+
+def test_a_denied_call_does_not_end_the_one_beside_it(tree, agent):
+    agent.before_tool()
+    assert "not run" in agent.before_tool(tool_name="Write", tool_input={"file_path": TAX})
+    by_person(tree, EDIT)
+    assert "not run" in agent.before_tool(tool_name="Write", tool_input={"file_path": "billing/new.py"})
+    assert RULE in agent.after_tool()
+
+
+def test_a_persons_edit_after_an_interrupted_call_is_theirs(repo, tree, agent):
+    agent.before_tool()
+    by_person(tree, EDIT)
+    assert agent.prompt() + agent.stop() == ""
+    assert inbox(repo) == []
+
+
+def test_an_exception_in_a_request_holds_under_any_name_of_its_branch(repo, tree):
+    repo.ok("allow", "1", "--to", "a1")
+    by_person(tree, f"{EDIT}; {COMMIT}")
+    assert tree.run("ci", "--base", "main", env={"GITHUB_HEAD_REF": "a1"}).code == 0
+    tree.git("branch", "-m", "renamed")
+    assert tree.run("ci", "--base", "main").code == 0
+
+
+def test_an_exception_is_written_into_each_of_its_trees(repo, tree):
+    other = repo.add_tree("a2")
+    commands = repo.data("allow", "1", "--to", "a1", "--to", "a2")["commit"]
+    by_person(repo, commands)
+    for allowed in (tree, other):
+        assert allowed.status() == []
+        by_person(allowed, f"{EDIT}; {COMMIT}")
+        assert allowed.run("ci", "--base", "main").code == 0

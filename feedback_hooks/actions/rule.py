@@ -76,7 +76,12 @@ def rule(
     (event,), commit = begin_threads(ledger, [event], is_shared)
     said = result_of_saying(ledger, event, commit, problems)
     trees = [tree for tree in places.work_trees if tree.name in said.reaches] or [places.here]
-    matches = {pattern: _count(places, trees[0], pattern) for pattern in (*protected, *scope) if pattern[0] != "!"}
+    matches = {
+        pattern: _count(places, trees[0], Patterns([pattern, *(later for later in group[row:] if later[0] == "!")]))
+        for group in (protected, scope)
+        for row, pattern in enumerate(group)
+        if pattern[0] != "!"
+    }
     hint = f"Patterns are as in .gitignore. If it is a slip, run `feedback-hooks withdraw {said.id}`."
     problems += [
         warning("no-match", f"{quoted(name)} matches no file yet", hint) for name in matches if not matches[name]
@@ -141,9 +146,9 @@ def _end_of(until: str | None) -> str:
     return format_time(seconds)
 
 
-def _count(places: Places, tree: Tree, pattern: str) -> int:
+def _count(places: Places, tree: Tree, patterns: Patterns) -> int:
     """Ignored files count too."""
-    patterns, prefix = Patterns([pattern]), places.project.git_prefix
+    prefix = places.project.git_prefix
     if tree.repository is None:
         root = places.project.root
         return sum(path.is_file() and patterns.match(path.relative_to(root).as_posix()) for path in root.rglob("*"))

@@ -7,7 +7,7 @@ from feedback_hooks.agents.clients.vocabulary import Action, Client, HookCall, M
 from feedback_hooks.agents.commits import CommitWatch
 from feedback_hooks.agents.policy import may_be_held
 from feedback_hooks.agents.session import session_name
-from feedback_hooks.enforcement.calls import clues_to_breaches, clues_to_paths, denial_of, rules_touched
+from feedback_hooks.enforcement.calls import clues_to_breaches, clues_to_paths, denial_of, may_stash, rules_touched
 from feedback_hooks.enforcement.matcher import RuleMatcher, rules_in_force
 from feedback_hooks.enforcement.tree import broken_files
 from feedback_hooks.formats.diagnostics import FeedbackHooksError
@@ -42,10 +42,15 @@ class Watch:
         elif call.moment is Moment.AFTER_TOOL:
             self._can_write, tool_call = self._tool_call(clues_to_paths(untold))
         self._calls = CallLog(
-            places.store, places.here, is_closing=call.moment is Moment.AFTER_TOOL and self._can_write
+            places.store,
+            places.here,
+            is_closing=call.moment is Moment.AFTER_TOOL and self._can_write,
+            is_new_turn=call.moment in (Moment.START, Moment.PROMPT) and call.subagent is None,
         )
 
-        broken = self._broken_files(rules)
+        # A stash hides when its files were edited, so a person's edits must be known before it.
+        will_stash = call.moment is Moment.BEFORE_TOOL and tool_call is not None and may_stash(tool_call)
+        broken = self._broken_files(rules, looks_everywhere=will_stash or call.moment not in _AROUND_A_CALL)
         self.messages += _breach_messages(rules, broken)
         self._commits = self._watch_commits()
         if tool_call and call.moment is Moment.BEFORE_TOOL:
@@ -65,15 +70,11 @@ class Watch:
         inputs.not_replayable()
         return can_write, ToolCall(self._payload.document, self._client.tools, folder)
 
-    def _broken_files(self, rules: list[RuleMatcher]) -> dict[str, list[str]]:
+    def _broken_files(self, rules: list[RuleMatcher], looks_everywhere: bool) -> dict[str, list[str]]:
+        """A fault must not keep feedback from the agent. The commit is checked anyway."""
         try:
-            return broken_files(
-                self._places, rules, self._calls, looks_everywhere=self._call.moment not in _AROUND_A_CALL
-            )
-        except (
-            FeedbackHooksError,
-            OSError,
-        ):  # That must not keep feedback from the agent. The commit is checked anyway.
+            return broken_files(self._places, rules, self._calls, looks_everywhere)
+        except (FeedbackHooksError, OSError):
             inputs.not_replayable()
             return {}
 
@@ -91,7 +92,9 @@ class Watch:
         call, word = self._call, AT_WORK
         if call.moment is Moment.PROMPT and call.subagent is None:
             self._calls.clear()
-        elif call.moment is Moment.BEFORE_TOOL and self._can_write and not (reply and reply.action is Action.DENY_CALL):
+        elif reply and reply.action is Action.DENY_CALL:
+            return  # It must not close a call that runs beside it.
+        elif call.moment is Moment.BEFORE_TOOL and self._can_write:
             word = OPENED
         elif call.moment is Moment.AFTER_TOOL and self._can_write:
             word = CLOSED

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from feedback_hooks.enforcement.matcher import Change, RuleMatcher
-from feedback_hooks.enforcement.shell_lines import commands_in
-from feedback_hooks.enforcement.versions import LARGEST_FILE, Versions
+from feedback_hooks.enforcement.shell_lines import commands_in, possible_paths_in
+from feedback_hooks.enforcement.versions import Versions, text_of_file
 from feedback_hooks.gates.paths import GATES_FOLDER, gates_folder
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.tool_calls import ANY_PATH, COMMAND, TEXT, WRITTEN_PATH, Clues, FileEdit, ToolCall
@@ -20,7 +20,13 @@ def clues_to_breaches(rules: Sequence[RuleMatcher]) -> Clues:
         clues += [(WRITTEN_PATH, clue) for clue in rule.protected.clues]
         clues += [(TEXT, text) for text in rule.rule.forbid_text]
         clues += [(COMMAND, *words) for words in rule.commands]
+        if rule.concerns_files:
+            clues.append((COMMAND, "git", "stash"))
     return tuple(dict.fromkeys(clues))
+
+
+def may_stash(call: ToolCall) -> bool:
+    return any("stash" in line for line in call.command_lines)
 
 
 def clues_to_paths(rules: Sequence[RuleMatcher]) -> Clues:
@@ -44,8 +50,7 @@ def denial_of(
     for rule in rules:
         paths = rule.broken_by(changes)
         if paths and places.project.repository:
-            conflicted = Versions(places).conflicted()
-            paths = [path for path in paths if path not in conflicted]
+            paths = _still_at_fault(Versions(places), rule, changes, paths)
         forbidden = rule.forbidden_among(commands)
         if not (paths or forbidden):
             continue
@@ -59,11 +64,28 @@ def denial_of(
     return ""
 
 
+def _still_at_fault(versions: Versions, rule: RuleMatcher, changes: list[Change], paths: list[str]) -> list[str]:
+    """A file in conflict may be edited. Text that an earlier call has taken out may be put in elsewhere."""
+    if not all(map(rule.protects, paths)):
+        dirty = list(filter(rule.forbids_text_in, versions.dirty_paths()))
+        earlier = [
+            Change(path, partial(versions.text_of, version), partial(versions.text_on_disk, path))
+            for path, version in versions.at("HEAD", dirty).items()
+        ]
+        at_fault = rule.broken_by(earlier + changes)
+        paths = [path for path in paths if path in at_fault]
+    conflicted = versions.conflicted()
+    return [path for path in paths if path not in conflicted]
+
+
 def rules_touched(call: ToolCall, places: Places, rules: Sequence[RuleMatcher]) -> set[str]:
-    """The keys of those whose paths the call has read or changed. Any word of a command may be a path."""
+    """The keys of those whose paths the call has read or changed."""
     files = [*call.read_paths, *(edit.path for edit in call.edits)]
-    words = {word for line in call.command_lines for command in commands_in(line) for word in command[1:]}
-    files += filter(os.path.isfile, map(call.absolute, words))
+    for line in call.command_lines:
+        named = {call.absolute(word): word for word in possible_paths_in(line)}
+        # One with a slash may be a wildcard, or a file that the command has deleted.
+        files += [path for path, word in named.items() if os.path.isfile(path) or "/" in word]
+    files = [file for file in files if not os.path.isdir(file)]
     paths = [path for file in files for path in _from_a_root(places, file)]
     return {rule.key for rule in rules if any(map(rule.scope.match, paths))}
 
@@ -84,10 +106,7 @@ def _deepest_first(folders: Iterable[Path]) -> list[Path]:
 def _replaced_text(edit: FileEdit) -> str:
     if edit.old is not None:
         return edit.old
-    if not os.path.isfile(edit.path):
-        return ""
-    with open(edit.path, "rb") as file:
-        return file.read(LARGEST_FILE).decode(errors="replace")
+    return text_of_file(edit.path)
 
 
 def _answers_gate(places: Places, path: str, edit: FileEdit) -> bool:

@@ -1,5 +1,7 @@
 """The rules at a commit, and in a pull request."""
 
+from collections.abc import Sequence
+
 from feedback_hooks.enforcement.matcher import RuleMatcher, rules_in_force
 from feedback_hooks.enforcement.tree import BlameRecord
 from feedback_hooks.enforcement.versions import Differences, Versions
@@ -8,6 +10,7 @@ from feedback_hooks.ledger.feedback import HOME
 from feedback_hooks.ledger.load import Ledger, load_rules
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo.base import Base
+from feedback_hooks.repo.reflog import undone_by_reset
 from feedback_hooks.repo.roles import IF_NOT_YOURS
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.shell_command import shell_command
@@ -31,14 +34,8 @@ def check_agents_commit(ledger: Ledger) -> list[Diagnostic]:
     accused = {path: staged[path][1] for paths in at_fault.values() for path in paths}
     if not accused:
         return []
-    record = BlameRecord(places)
-    heads = (rule.found.events[0].head or "" for rule in rules)
-    harmless = versions.harmless(accused, filter(str.isalnum, heads))
-    put_back = {
-        path
-        for path in accused
-        if record.is_blamed(path, staged[path][0]) and accused[path] == record.originals.get(path)
-    }
+    harmless = versions.harmless(accused)
+    put_back = _put_back(places, versions, rules, {path: staged[path] for path in accused})
     _excuse(places, {path: staged[path] for path in harmless})
     found, command = [], shell_command(without_own_folder=is_run_by_framework())
     for rule, paths in at_fault.items():
@@ -49,6 +46,22 @@ def check_agents_commit(ledger: Ledger) -> list[Diagnostic]:
                 error(RULE_BROKEN, f"this commit {rule.fault_in(paths)}, against the rule {rule.name}", hint, paths[0])
             )
     return found
+
+
+def _put_back(places: Places, versions: Versions, rules: Sequence[RuleMatcher], changes: Differences) -> set[str]:
+    """The paths that go back to what they were before a breach, before the rule, or before a reset."""
+    record = BlameRecord(places)
+    found = {
+        path
+        for path, (old, new) in changes.items()
+        if record.is_blamed(path, old) and new == record.originals.get(path)
+    }
+    unblamed = {path: new for path, (_, new) in changes.items() if not record.is_blamed(path, new)}
+    heads = [rule.found.events[0].head or "" for rule in rules]
+    # What home has changed since the rule was a person's to change.
+    changed_at_home = versions.as_at_home({path: old for path, (old, _) in changes.items()})
+    found |= versions.as_at(unblamed, filter(str.isalnum, heads)) - changed_at_home
+    return found | versions.as_at(unblamed, undone_by_reset(versions.git))
 
 
 def check_persons_commit(places: Places) -> list[Diagnostic]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import one_line, quoted, shorten
@@ -15,6 +16,7 @@ from feedback_hooks.repo import inputs
 BAD_RULE = "bad-rule"
 _EXPRESSIONS = "patterns"
 _FILES_NAMED = 8
+_NOTHING = "(?!)"
 
 
 class Change(NamedTuple):
@@ -27,18 +29,22 @@ class Change(NamedTuple):
 
 def expression_of(pattern: str) -> tuple[str, bool]:
     """A gitignore pattern as a regular expression, and whether it takes files in rather than out."""
+    hint = "Write it as in .gitignore, such as /billing/ or *.lock. For a class such as [[:upper:]], write [A-Z]."
+    if "[[:" not in pattern:
+        with suppress(AttributeError, ValueError, re.error):
+            (parsed,) = _specification([pattern]).patterns
+            return parsed.regex.pattern, bool(parsed.include)
+    raise InvalidInputError(error(BAD_RULE, f"{quoted(pattern)} is not a pattern of files", hint))
+
+
+def _specification(patterns: Iterable[str]) -> Any:
     from pathspec import GitIgnoreSpec  # It is slow to load, so a hook recalls what it said.
 
-    hint = "Write it as in .gitignore, such as /billing/ or *.lock."
-    try:
-        (parsed,) = GitIgnoreSpec.from_lines([re.sub(r"^(!?)\./", r"\1/", pattern)]).patterns
-        return parsed.regex.pattern, bool(parsed.include)  # type: ignore[attr-defined, union-attr, unused-ignore]
-    except (AttributeError, ValueError, re.error):
-        raise InvalidInputError(error(BAD_RULE, f"{quoted(pattern)} is not a pattern of files", hint)) from None
+    return GitIgnoreSpec.from_lines([re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in patterns])
 
 
 class Patterns:
-    """Gitignore's patterns: the last one that matches a path decides."""
+    """Gitignore's patterns."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = patterns
@@ -51,7 +57,10 @@ class Patterns:
     def match(self, path: str) -> bool:
         if not any(clue in path for clue in self.clues):
             return False
-        return next((includes for expression, includes in self._expressions if re.search(expression, path)), False)
+        verdicts = {includes for expression, includes in self._expressions if re.search(expression, path)}
+        if len(verdicts) > 1:  # Their order counts, and whether each names the file or a folder.
+            return bool(self._together.match_file(path))
+        return True in verdicts
 
     @property
     def pathspecs(self) -> list[str]:
@@ -65,9 +74,14 @@ class Patterns:
             try:
                 known[pattern] = expression_of(pattern)
             except InvalidInputError:  # Only an edited event can hold one.
-                known[pattern] = "(?!)", False
+                known[pattern] = _NOTHING, False
             inputs.remember(_EXPRESSIONS, known)
-        return [known[pattern] for pattern in reversed(self._patterns)]
+        return [known[pattern] for pattern in self._patterns]
+
+    @cached_property
+    def _together(self) -> Any:
+        pairs = zip(self._patterns, self._expressions, strict=True)
+        return _specification(pattern for pattern, (expression, _) in pairs if expression != _NOTHING)
 
 
 class RuleMatcher:

@@ -10,6 +10,7 @@ _REDIRECTION = re.compile(r"[0-9]{0,9}(<<<|<<-?|[<>]&|>>|>\||<>|[<>])|&>>?")
 _PLAIN = re.compile(r"""[^\s;&|<>()'"`\\$]+|\$(?![('])""")
 _QUOTED = re.compile(r"""'([^']*)'|\$'((?:[^'\\]|\\.)*)'|\\\n|\\(.)""", re.DOTALL)
 _IN_DOUBLE_QUOTES = re.compile(r'([^"`\\$]+|\$(?!\())|\\\n|\\([$`"\\])|(\\)')
+_ARITHMETIC = re.compile(r"\$\(\([^()]*\)\)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\+?=")
 _DEEPEST = 40
 _MOST_WRAPPERS = 8
@@ -38,17 +39,29 @@ class _Unreadable(ValueError):
 
 def commands_in(line: str, depth: int = 0) -> Iterator[list[str]]:
     """The words of each command, with its program by its bare name. There are none if the line cannot be read."""
-    scanner = _Scanner(line)
-    try:
-        scanner.read_commands("", 0)
-    except _Unreadable:
-        return
-    for words in scanner.commands:
+    for words in _scanned(line).commands:
         for command in _unwrapped(words):
             yield command
             script = _script_of(command)
             if script and depth < _MOST_WRAPPERS:
                 yield from commands_in(script, depth + 1)
+
+
+def possible_paths_in(line: str) -> set[str]:
+    """Each argument and each redirection's file, also as seen from the last folder that the line has changed to."""
+    scanner, commands = _scanned(line), list(commands_in(line))
+    words = {*scanner.redirected, *(word for command in commands for word in command[1:] if not word.startswith("-"))}
+    folders = [command[1] for command in commands if command[0] in ("cd", "pushd") and command[1:]]
+    return words | {posixpath.join(folder, word) for folder in folders[-1:] for word in words - {folder}}
+
+
+def _scanned(line: str) -> "_Scanner":
+    scanner = _Scanner(line)
+    try:
+        scanner.read_commands("", 0)
+    except _Unreadable:
+        return _Scanner("")
+    return scanner
 
 
 def only_command(line: str) -> list[str]:
@@ -104,14 +117,16 @@ def _script_of(command: list[str]) -> str:
 class _Scanner:
     def __init__(self, text: str) -> None:
         self.commands: list[list[str]] = []
+        self.redirected: list[str] = []
         self._text = text
         self._position = 0
-        self._document_ends: list[str] = []  # Of the here-documents that start on the next line.
+        # For each here-document that starts on the next line: its last line, and what may indent that.
+        self._document_ends: list[tuple[str, str]] = []
 
     def read_commands(self, closer: str, depth: int) -> None:
         if depth > _DEEPEST:
             raise _Unreadable
-        words = self._new_command()
+        pipeline_start, words = len(self.commands), self._new_command()
         while self._position < len(self._text):
             if closer and self._takes(closer):
                 return
@@ -122,13 +137,20 @@ class _Scanner:
                 self._match(_BLANK)
                 target = self._read_word(closer, depth)
                 if redirection[1] in ("<<", "<<-"):
-                    self._document_ends.append(target)
+                    self._document_ends.append((target, "\t" if redirection[1] == "<<-" else ""))
+                else:
+                    self.redirected.append(target)
             elif self._takes("("):
                 self._read_parentheses(words, depth)
             elif self._takes("\n"):
                 self._skip_documents()
+                pipeline_start, words = len(self.commands), self._new_command()
+            elif self._takes(";", "&"):
+                pipeline_start, words = len(self.commands), self._new_command()
+            elif self._takes("|"):
                 words = self._new_command()
-            elif self._takes(";", "&", "|", ")"):
+            elif self._takes(")"):  # Nothing opened it, so it ends the patterns of a `case`.
+                del self.commands[pipeline_start:]
                 words = self._new_command()
             else:
                 start = self._position
@@ -142,10 +164,10 @@ class _Scanner:
         return self.commands[-1]
 
     def _read_parentheses(self, words_before: list[str], depth: int) -> None:
-        """Those of `name=(a b)` hold no command."""
+        """Those of `name=(a b)` and of `[[ $x =~ (a|b) ]]` hold no command."""
         known = len(self.commands)
         self.read_commands(")", depth + 1)
-        if words_before and words_before[-1].endswith("="):
+        if "[[" in words_before[:3] or (words_before and words_before[-1].endswith("=")):
             del self.commands[known:]
 
     def _read_word(self, closer: str, depth: int) -> str:
@@ -173,6 +195,8 @@ class _Scanner:
         return parts
 
     def _read_substitution(self, depth: int) -> bool:
+        if self._match(_ARITHMETIC):
+            return True
         for opener, closer in (("$(", ")"), ("`", "`")):
             if self._takes(opener):
                 self.read_commands(closer, depth + 1)
@@ -180,11 +204,11 @@ class _Scanner:
         return False
 
     def _skip_documents(self) -> None:
-        for end in self._document_ends:
+        for end, indent in self._document_ends:
             line = None
             while line != end and self._position < len(self._text):
                 newline = self._text.find("\n", self._position) % (len(self._text) + 1)
-                line, self._position = self._text[self._position : newline].strip(), newline + 1
+                line, self._position = self._text[self._position : newline].lstrip(indent).rstrip(), newline + 1
         self._document_ends.clear()
 
     def _takes(self, *texts: str) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from feedback_hooks.enforcement.matcher import RuleMatcher
-from feedback_hooks.enforcement.versions import LARGEST_FILE, Differences, Version, Versions
+from feedback_hooks.enforcement.versions import Differences, Version, Versions
 from feedback_hooks.ledger.calls import CallLog
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.ledger.store import list_in, read_document, rules_record
@@ -120,9 +120,7 @@ class _Look:
         self._known_rules = [rule for rule in rules if rule.key in record.blamed]
         record.blamed = {rule.key: record.blamed.get(rule.key, {}) for rule in rules}
         self._was_watched = set(record.watched)
-        # Commits whose versions are harmless: those at which the rules were made, and those that HEAD was moved from.
-        heads = (rule.found.events[0].head or "" for rule in rules)
-        self._earlier_commits = {head for head in heads if head.isalnum()}
+        self._earlier_commits: set[str] = set()  # What a reset has left of one of these is no new change.
 
     def take(self) -> BlameRecord:
         record = self._record
@@ -135,6 +133,7 @@ class _Look:
         on_disk = at_head | self._versions.on_disk([path for path in dirty if self._matters(path, at_head[path])])
         changes = {path: (at_head[path], on_disk[path]) for path in dirty if on_disk[path] != at_head[path]}
         self._judge_edits(changes)
+        self._forgive_moved_text(changes)
 
         record.conflicted = sorted(self._versions.conflicted())
         record.broken = {}
@@ -159,12 +158,7 @@ class _Look:
         """Whether a rule protects the file, or it has or had a forbidden text."""
         if any(rule.protects(path) for rule in self._rules):
             return True
-        try:
-            with open(self._places.project.absolute(path), "rb") as file:
-                text = file.read(LARGEST_FILE).decode(errors="replace")
-        except OSError:
-            text = ""
-        text += self._versions.text_of(at_head)
+        text = self._versions.text_on_disk(path) + self._versions.text_of(at_head)
         return any(forbidden in text for rule in self._rules for forbidden in rule.rule.forbid_text)
 
     # Commits
@@ -176,10 +170,9 @@ class _Look:
             run = list(group)
             changes = self._versions.between(run[0].before, run[-1].after)
             if not is_new_work:
-                self._earlier_commits.add(run[0].before)
-                if not run[-1].action.startswith(
-                    ("checkout", "reset")
-                ):  # A merge or a pick only carries a breach over.
+                self._earlier_commits.update(move.before for move in run if move.leaves_work_behind)
+                # A merge or a pick only carries a breach over.
+                if not run[-1].action.startswith(("checkout", "reset")):
                     self._blame({path: pair for path, pair in changes.items() if self._record.is_blamed(path, pair[0])})
             elif self._calls.is_open:
                 self._blame(changes)
@@ -213,6 +206,17 @@ class _Look:
             if not self._record.is_blamed(path, at_head):
                 self._record.originals[path] = on_disk
 
+    def _forgive_moved_text(self, changes: Differences) -> None:
+        """A copy of forbidden text is no breach any more, once the original has gone."""
+        record = self._record
+        for rule in self._known_rules:
+            blamed = record.blamed[rule.key]
+            suspects = [path for path in blamed.keys() & changes.keys() if changes[path][0] not in blamed[path]]
+            if suspects and rule.rule.forbid_text:
+                at_fault = rule.broken_by([self._versions.change(path, *pair) for path, pair in changes.items()])
+                for path in set(suspects).difference(at_fault):
+                    blamed[path] = [version for version in blamed[path] if version != changes[path][1]]
+
     def _is_agents(self, path: str) -> bool:
         """A watched file has changed since the last hook. For any other, its own time must tell."""
         is_protected = any(rule.protects(path) for rule in self._rules)
@@ -234,7 +238,7 @@ class _Look:
         for rule in self._known_rules:
             at_fault[rule.key] = rule.broken_by([versions.change(path, *pair) for path, pair in suspects.items()])
         accused = {path: suspects[path][1] for paths in at_fault.values() for path in paths}
-        harmless = versions.harmless(accused, self._earlier_commits).union(record.conflicted)
+        harmless = versions.harmless(accused).union(versions.as_at(accused, self._earlier_commits), record.conflicted)
         for key, paths in at_fault.items():
             for path in set(paths) - harmless:
                 earlier = record.blamed[key].get(path, [])

@@ -71,7 +71,11 @@ class Versions:
     def dirty_paths(self) -> list[str]:
         """Those that differ from HEAD on disk or in the index, but for ignored ones."""
         records = self.git.records("status", "--porcelain", "--no-renames", "--untracked-files=all")
-        return self.from_root(dict.fromkeys(record[3:].removesuffix("/") for record in records))
+        git_paths = [record[3:] for record in records if not self._is_linked_tree(record)]
+        return self.from_root(dict.fromkeys(git_path.removesuffix("/") for git_path in git_paths))
+
+    def _is_linked_tree(self, record: str) -> bool:
+        return record.startswith("??") and record.endswith("/") and Path(self.git.top, record[3:], ".git").is_file()
 
     def on_disk(self, paths: Sequence[str]) -> dict[str, Version]:
         """Git stores each, by way of an index of our own, so that it can still be read once the file has moved on."""
@@ -107,6 +111,9 @@ class Versions:
             return ""
         return (data or b"").decode(errors="replace")
 
+    def text_on_disk(self, path: str) -> str:
+        return text_of_file(self._project.absolute(path))
+
     def change(self, path: str, before: Version, after: Version) -> Change:
         return Change(path, partial(self.text_of, before), partial(self.text_of, after))
 
@@ -119,21 +126,41 @@ class Versions:
         records = self.git.records("ls-files", "--unmerged")
         return set(self.from_root(record.partition("\t")[2] for record in records))
 
-    def harmless(self, versions: dict[str, Version], revisions: Iterable[str]) -> set[str]:
-        """The paths whose version is home's or one of `revisions`, or is git's own work in a merge or a pick."""
+    def harmless(self, versions: dict[str, Version]) -> set[str]:
+        """The paths whose version is home's, or is git's own work in a merge or a pick."""
         paths = list(versions)
         if not paths:
             return set()
-        found = self.conflicted().intersection(paths)
-        for revision in {*revisions, *self._home}:
-            if self.git.is_commit(revision):
-                found |= {path for path, version in self.at(revision, paths).items() if version == versions[path]}
+        found = self.conflicted().intersection(paths) | self.as_at_home(versions)
         for base, tip in self._incoming():
             ours = self.at("HEAD", paths)
             for path, (old, new) in self.between(base, tip).items():
                 if path in versions and (versions[path] == new or ours[path] != old):
                     found.add(path)
+        for path, merged in self._gits_own_result(paths).items():
+            if merged == versions[path] or "\n>>>>>>> " in self.text_of(merged):
+                found.add(path)
         return found
+
+    def _gits_own_result(self, paths: Sequence[str]) -> dict[str, Version]:
+        """What git wrote for the merge or the pick that is under way, renames and all. Git 2.35 began to keep that."""
+        repository = self._repository
+        is_under_way = repository.is_rebasing() or repository.has("MERGE_MSG") or repository.has("SQUASH_MSG")
+        if not is_under_way or repository.has("REVERT_HEAD") or not repository.has("AUTO_MERGE"):
+            return {}
+        at_head = self.at("HEAD", paths)
+        return {path: version for path, version in self.at("AUTO_MERGE", paths).items() if version != at_head[path]}
+
+    def as_at(self, versions: dict[str, Version], revisions: Iterable[str]) -> set[str]:
+        """The paths whose version is that of one of `revisions`."""
+        found: set[str] = set()
+        for revision in set(revisions) if versions else ():
+            if self.git.is_commit(revision):
+                found |= {path for path, old in self.at(revision, list(versions)).items() if old == versions[path]}
+        return found
+
+    def as_at_home(self, versions: dict[str, Version]) -> set[str]:
+        return self.as_at(versions, self._home)
 
     @cached_property
     def _home(self) -> list[str]:
@@ -151,6 +178,17 @@ class Versions:
         if picked:
             incoming.append((f"{picked}^", picked))
         return incoming
+
+
+def text_of_file(path: str | Path) -> str:
+    """Empty unless it is a file that can be read."""
+    if not os.path.isfile(path):  # Opening a pipe would hang the hook.
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return file.read(LARGEST_FILE).decode(errors="replace")
+    except OSError:
+        return ""
 
 
 def _version(mode: str, blob: str) -> Version:

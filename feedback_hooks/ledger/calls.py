@@ -29,13 +29,17 @@ class Mark(NamedTuple):
 
 
 class CallLog:
-    """With `is_closing`, the hook that asks is the one at the end of such a call."""
+    """With `is_closing`, the hook that asks is the one at the end of such a call.
 
-    def __init__(self, store: Store, tree: Tree, is_closing: bool = False) -> None:
+    With `is_new_turn`, a person is speaking, so a call that never reported its end was refused or interrupted.
+    """
+
+    def __init__(self, store: Store, tree: Tree, is_closing: bool = False, is_new_turn: bool = False) -> None:
         self.path = None
         if store.folder and tree.id:
             self.path = store.folder / "calls" / tree.id
         self._is_closing = is_closing
+        self._is_new_turn = is_new_turn
 
     def add(self, word: str, client: str, session: str) -> None:
         if self.path:
@@ -63,7 +67,11 @@ class CallLog:
 
     @property
     def is_open(self) -> bool:
-        return self._is_closing or any(mark.word == OPENED for mark in self.latest.values())
+        return self._is_closing or bool(self._under_way)
+
+    @property
+    def _under_way(self) -> list[Mark]:
+        return [mark for mark in self.latest.values() if mark.word == OPENED and not self._is_new_turn]
 
     def was_open_at(self, time: float) -> bool:
         return any(start - _CLOCK_TICK <= time <= end for start, end in self._spans)
@@ -78,7 +86,7 @@ class CallLog:
             if before and (before.word == OPENED or before.word == mark.word == CLOSED):
                 spans.append((before.time, mark.time))
             previous[mark.session] = mark
-        return spans + [(mark.time, float("inf")) for mark in previous.values() if mark.word == OPENED]
+        return spans + [(mark.time, float("inf")) for mark in self._under_way]
 
 
 def waiter_file(store: Store) -> Path | None:

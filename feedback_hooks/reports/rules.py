@@ -59,7 +59,7 @@ def rules(root: StrPath | None = None) -> list[RuleStatus]:
 def breaches(ledger: Ledger) -> dict[str, dict[str, list[str]]]:
     """The broken files, by rule and tree. A tree that had some at its last hook is looked at again."""
     found: dict[str, dict[str, list[str]]] = {}
-    if not any(feedback.first_event and feedback.first_event.rule for feedback in ledger.feedback):
+    if not ledger.rules:
         return found
     for tree in ledger.places.work_trees:
         places = Places(project_in(ledger.places.project, tree))
