@@ -438,12 +438,22 @@ def test_what_does_not_fit_stays_new(repo, client):
     assert "".join(texts).count(" END") == 12
 
 
-def test_an_entry_that_had_to_be_cut_counts_as_given_and_names_show(repo, agent):
+def test_an_entry_that_had_to_be_cut_is_told_once_and_names_show(repo, agent):
     say_blocker(repo, "Stop. " + "語" * 20_000)
     denial = agent.before_tool()
     assert len(denial.encode()) <= 10_000
     assert "`feedback-hooks show FEEDBACK-001`" in denial
     assert agent.after_tool() == ""
+
+
+@pytest.mark.parametrize("reads_the_rest", [False, True])
+def test_a_resolve_does_not_cover_what_was_cut(repo, agent, reads_the_rest):
+    repo.ok("say", "See the log\n" + "A line of it.\n" * 2000 + "And keep the old API.")
+    assert "old API" not in agent.after_tool() + repo.as_agent().ok("brief").out
+    if reads_the_rest:
+        agent.runs("show", "1")
+    ran = repo.as_agent().run("resolve", "1", "Done")
+    assert (ran.code, "old API" in ran.said) == (int(not reads_the_rest), not reads_the_rest)
 
 
 def test_what_a_second_brief_leaves_out_is_new_again(repo, agent):

@@ -141,4 +141,5 @@ def test_any_messages_keep_the_limit_and_the_first_is_shown(measure, sizes, lett
     brief = compose(messages, occasion, "feedback-hooks", Limit(size, measure, rest_follows))
     assert measure(brief.text) < size
     assert brief.text.splitlines()[1].startswith("BLOCKER ")
-    assert [*brief.shown, *brief.left_out] == messages
+    assert [message._replace(is_cut=False) for message in (*brief.shown, *brief.left_out)] == messages
+    assert sum(message.is_cut for message in brief.shown) == brief.text.count("[cut")

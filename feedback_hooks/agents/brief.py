@@ -45,6 +45,7 @@ class Message(NamedTuple):
     """What a stop is blocked for, once in a session, if the message asks for an action."""
     blocks_stop: bool = True
     """While it is new, the agent may not stop without having read it."""
+    is_cut: bool = False
 
 
 def indented(text: str) -> list[str]:
@@ -105,7 +106,11 @@ def compose(
     if len(texts) < len(ordered):
         room -= limit.measure(_footer(len(ordered), command)) + 1
         texts = _texts_within(ordered, room, limit)
-    shown, left_out = ordered[: len(texts)], ordered[len(texts) :]
+    shown = [
+        message._replace(is_cut=text != _text(message, limit.size))
+        for message, text in zip(ordered, texts, strict=False)
+    ]
+    left_out = ordered[len(texts) :]
     if left_out:
         texts.append(_footer(len(left_out), command))
     return Brief("\n".join([heading, *texts]), tuple(shown), tuple(left_out))

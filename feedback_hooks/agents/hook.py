@@ -149,6 +149,7 @@ def _note_given(ledger: Ledger, hook: Hook, decision: Decision, before: Session)
         standings = [found for found in standings if any(ledger.places.receipts.not_given(found))]
     session = "/".join(dict.fromkeys(filter(None, [hook.call.session, hook.call.subagent])))
     subjects = {found.feedback.key: subjects_of(found) for found in standings}
+    subjects |= {message.key: [] for message in news if message.is_cut and message.key in subjects}
     ledger.places.receipts.note_given(ledger.places.here, hook.client.name, session, subjects)
     keep_given(ledger, standings)
     return decision.reply

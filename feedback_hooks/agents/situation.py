@@ -194,9 +194,9 @@ def whole_brief(root: StrPath | None, max_chars: int) -> Brief:
     situation = Situation(command_within(limit, shell_command()), ledger)
     composed = compose(situation.printed_brief(), Opening.BRIEF, situation.command, limit)
     if current_role() is Role.AGENT:
-        given = situation.standings_of(composed.shown)
-        ledger.places.receipts.note_given_by_command(given)
-        keep_given(ledger, given)
+        whole = [message for message in composed.shown if not message.is_cut]
+        ledger.places.receipts.note_given_by_command(situation.standings_of(whole))
+        keep_given(ledger, situation.standings_of(composed.shown))
     return composed
 
 
