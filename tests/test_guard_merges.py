@@ -56,6 +56,27 @@ def test_a_persons_edits_on_either_side_pass(person, agent, how, edited_side):
     assert staged_findings(agent) == []
 
 
+@pytest.mark.parametrize("how", [["--no-ff", "--no-commit"], ["--squash"]], ids=["merge", "squash"])
+def test_a_branch_that_settled_an_issue_and_then_deleted_it_may_be_merged(person, agent, how):
+    person.git("switch", "-q", "topic")
+    set_status(person, "ISSUE-002", "RESOLVED")
+    person.commit()
+    remove(person, STATE, "ISSUE-002")
+    person.commit()
+    person.git("switch", "-q", "main")
+    agent.git("merge", *how, "topic")
+    assert staged_findings(agent) == []
+
+
+def test_homes_files_may_be_taken_with_no_merge(person, agent):
+    edit_by_hand(person)
+    agent.git("switch", "-q", "topic")
+    agent.git("checkout", "main", "--", ".vibe")
+    assert staged_findings(agent) == []
+    remove(agent, STATE, "ISSUE-003")
+    assert findings(agent) == [REMOVED]
+
+
 def test_a_careless_edit_during_a_merge_is_refused(person, agent):
     edit_by_hand(person)
     person.add_injected("Use Postgres")

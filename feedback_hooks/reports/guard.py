@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from feedback_hooks.channel.fields import Impact, impact_rank
 from feedback_hooks.channel.notes import passages
-from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, in_file_order
+from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, errors_in, in_file_order
 from feedback_hooks.formats.markdown import without_comments
 from feedback_hooks.ledger.events import Event, Kind, current_events
 from feedback_hooks.ledger.feedback import LEDGER, Copy, Feedback, Form, Progress, comparable
@@ -58,6 +58,7 @@ class _Change(NamedTuple):
     base: Base | None = None
     # The commits between the two, if there may be several.
     span: tuple[str, ...] = ()
+    is_push: bool = False
 
 
 # Where it runs
@@ -68,7 +69,19 @@ def guard_commit(project: Project, changes: Mapping[str, str | None]) -> GuardRe
     occasion = Occasion.PERSONS_COMMIT
     if current_role() is Role.AGENT:
         occasion = Occasion.AGENTS_COMMIT
-    return _report(project, _Change(*head_and_index(project, changes), _under_way(project)), occasion)
+    incoming = _under_way(project)
+    change = _Change(*head_and_index(project, changes), incoming)
+    if incoming:
+        change = change._replace(span=(*(side.tip.revision for side in incoming), "^HEAD"))
+    report = _report(project, change, occasion)
+    if not errors_in(report.diagnostics):
+        return report
+    git = project.require_repository().git  # The files may have been taken from home, with no merge.
+    ahead = [tip for tip in Places(project).home.refs if not git.is_ancestor(tip, "HEAD")]
+    if not ahead:
+        return report
+    incoming += [_merged(project, "HEAD", tip, _Arrival.ANY_PART) for tip in ahead]
+    return _report(project, change._replace(incoming=incoming, span=(*change.span[:-1], *ahead, "^HEAD")), occasion)
 
 
 def guard_made_commits(project: Project, before: str, after: str) -> GuardReport:
@@ -78,9 +91,8 @@ def guard_made_commits(project: Project, before: str, after: str) -> GuardReport
     incoming = [
         _merged(project, before, tip, _Arrival.ANY_PART) for tip in tips if not _is_same_line(project, tip, after)
     ]
-    return _report(
-        project, _Change(version_at(project, before), version_at(project, after), incoming), Occasion.AGENTS_COMMIT
-    )
+    change = _Change(version_at(project, before), version_at(project, after), incoming, span=(after, f"^{before}"))
+    return _report(project, change, Occasion.AGENTS_COMMIT)
 
 
 def guard_push(project: Project, tip: str, remote_tip: str) -> GuardReport:
@@ -96,7 +108,7 @@ def guard_push(project: Project, tip: str, remote_tip: str) -> GuardReport:
     occasion = Occasion.PERSONS_PUSH
     if current_role() is Role.AGENT:
         occasion = Occasion.AGENTS_PUSH
-    return _report(project, _range(project, start, tip, branch.fetched), occasion)
+    return _report(project, _range(project, start, tip, branch.fetched)._replace(is_push=True), occasion)
 
 
 def guard_request(project: Project, base: Base) -> GuardReport:
@@ -171,9 +183,7 @@ def _findings(project: Project, change: _Change, scope: Scope) -> tuple[Ledger, 
     versions = [before, *(version for side in change.incoming for version in (side.tip, side.base)), after]
     places = Places(project, scope, base=change.base)
     places.compare(versions, {after: before} | {side.tip: side.base for side in change.incoming})
-    if (
-        change.span and not change.base and scope > Scope.OWN_FILES
-    ):  # The local tip may be the very commit that is pushed.
+    if change.is_push and scope > Scope.OWN_FILES:  # The local tip may be the very commit that is pushed.
         fetched = places.at_each([ref for ref in [places.default_branch.fetched] if ref])
         places.home = Home(places.default_branch.name, tuple(fetched), tuple(fetched.values()))
     ledger = load(places, only=lambda _, match: _differs(match, versions))
