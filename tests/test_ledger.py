@@ -1,12 +1,13 @@
 """Said entries: whom they are for, what was given, sharing, and several at once."""
 
 import json
+import shlex
 import shutil
 
 import jsonschema
 import pytest
 from dialects import Agent
-from support import FEEDBACK, LEDGER, SETTINGS, STATE, THREADS, entry
+from support import COMMAND, FEEDBACK, LEDGER, SETTINGS, STATE, THREADS, documented, entry
 from thread_support import (
     codes,
     events,
@@ -394,3 +395,56 @@ def test_an_answer_is_shared_while_the_entry_is_only_on_its_way_home(repo, one):
     repo.commit()
     repo.git("switch", "-q", "main")
     assert len(one.data("reply", "1", "Understood")["files"]) == 1
+
+
+def test_a_cloud_agent_is_reached_through_its_branch_and_no_local_one_hears_it(repo):
+    repo.git("branch", "cloud")
+    person = repo.clone("person")
+    recipe = documented("docs/teams.md", "sh", after="With a cloud agent").replace("BRANCH", "cloud").replace("ID", "1")
+    person.shell("sh", "-ec", recipe.replace("feedback-hooks", shlex.join(COMMAND)))
+    assert open_titles(person) == []
+    repo.git("switch", "-q", "cloud")
+    assert open_titles(repo) == ["Round the tax once"]
+    repo.as_agent().ok("resolve", "1", "Done")
+    repo.commit()
+    person.git("fetch", "-q")
+    assert inbox(person, "--remote") == [("resolution", "FEEDBACK-001", "cloud")]
+
+
+@pytest.mark.parametrize(
+    ("script", "is_undone"),
+    [
+        ("git switch -qc next main", False),
+        ("git rebase -qx false HEAD~2 || true", False),
+        ("git reset -q --hard HEAD~", True),
+        ("git revert --no-edit HEAD", True),
+    ],
+)
+def test_only_a_reset_or_a_revert_undoes_a_shared_resolve(repo, one, script, is_undone):
+    say(repo, "Round the tax once", "--to", "a1", "--share")
+    one.commit()
+    one.ok("resolve", "1", "Done")
+    one.commit()
+    one.shell("sh", "-ec", script)
+    assert bool(open_titles(one)) is is_undone
+
+
+def test_an_agents_entry_cannot_be_passed_to_another_tree(repo, one, two):
+    say(one, "A note to myself")
+    assert codes(repo, "amend", "1", "--to", "a2") == ["usage"]
+
+
+def test_the_brief_warns_of_ci_only_while_the_branch_has_that_name(repo, one):
+    say(repo, "Round the tax once", "--to", "a1", "--share")
+    repo.commit()
+    assert "CI fails this branch" in one.ok("brief").out
+    one.git("branch", "-m", "renamed")
+    assert "CI fails" not in one.ok("brief").out
+
+
+def test_what_cannot_be_shared_is_not_said(repo):
+    (repo.root.parent / "outside").mkdir()
+    (repo.root / THREADS).symlink_to("../../outside")
+    repo.commit()
+    assert repo.run("say", "Round the tax once", "--share").code == 2
+    assert ledger_files(repo) == []

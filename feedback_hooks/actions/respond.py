@@ -247,6 +247,9 @@ def _refuse_if_unfitting(ledger: Ledger, found: Standing, response: Response) ->
     if response.kind is Kind.RESOLVE and found.is_rule:
         hint = "Keep to it. It lasts until its time is up, or a person withdraws it."
         raise InvalidInputError(error("is-a-rule", f"{label} is a rule, so nobody resolves it", hint))
+    if response.kind is Kind.AMEND and response.to and found.terms.by_agent:
+        hint = 'Say it yourself: feedback-hooks say "..." --to TREE'
+        raise InvalidInputError(error("usage", f"an agent wrote {label}, so it stays in that agent's tree", hint))
     if response.kind is Kind.ALLOW and not found.is_rule:
         hint = "`feedback-hooks rules` lists the rules. `amend --to` changes whom an entry is for."
         raise InvalidInputError(error("not-a-rule", f"{label} is not a rule", hint))

@@ -20,7 +20,7 @@ from feedback_hooks.channel.fields import Impact, checked_impact, checked_type
 from feedback_hooks.channel.identifiers import feedback_id, new_key, with_plain_newlines
 from feedback_hooks.channel.new_entry import remark_values
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
-from feedback_hooks.ledger.events import Event, Kind, format_time, shared_file
+from feedback_hooks.ledger.events import Event, Kind, format_time, shared_file, threads_folder
 from feedback_hooks.ledger.feedback import LEDGER, Feedback
 from feedback_hooks.ledger.load import Ledger
 from feedback_hooks.ledger.lookup import find_each
@@ -29,6 +29,7 @@ from feedback_hooks.ledger.store import SAID
 from feedback_hooks.repo.roles import is_from_prompt, refuse_in_prompt, require_person
 from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
 from feedback_hooks.repo.trees import Address, project_in
+from feedback_hooks.repo.writing import safe_target
 from feedback_hooks.reports.presence import AgentStatus, presence_in
 from feedback_hooks.reports.rows import ThreadEvent, thread_event
 
@@ -138,6 +139,8 @@ def _cannot_share(project: Project) -> Diagnostic:
 def begin_threads(ledger: Ledger, events: Sequence[Event], is_shared: bool) -> tuple[list[Event], str | None]:
     """Number said entries, record them and perhaps share them. It returns them, and the commit to make."""
     places = ledger.places
+    if is_shared:  # A refusal must come before anything has been said.
+        safe_target(places.project, threads_folder(places.project.settings.channel_dir))
     earlier = _left_by_a_killed_run(ledger, events[0])
     if earlier and is_shared and len(events) == 1:
         numbered = [earlier]

@@ -272,8 +272,14 @@ def _undone_resolves(places: Places, feedback: Feedback) -> Iterator[str]:
         files = tree and places.files_of(tree)
         if files and not feedback.is_held(event, files.id):
             path = f"{files.threads_folder}/{event.key}/{event.name}{SUFFIX}"
-            if not inputs.exists(files.project.absolute(path)):
+            if not (inputs.exists(files.project.absolute(path)) or _is_on_its_branch(places, event)):
                 yield event.name
+
+
+def _is_on_its_branch(places: Places, event: Event) -> bool:
+    """A switch, or a rebase that has paused, takes its file off the disk, but undoes nothing."""
+    branch = places.local_branch(event.tree)
+    return branch is not None and event.name in map(event_name, branch.event_paths(event.key))
 
 
 def _as_requests_own(places: Places, feedback: Feedback) -> Iterator[Event]:

@@ -349,6 +349,11 @@ class Places:
         """The channel of each local and fetched branch, whatever the scope."""
         return list(dict.fromkeys(self.at_each(self._branch_refs).values()))
 
+    def local_branch(self, name: str) -> Place | None:
+        if BRANCHES + name not in self._branch_refs:
+            return None
+        return self.at(BRANCHES + name)
+
     def at(self, revision: str) -> Place | None:
         """None if the revision has no channel."""
         return self.at_each([revision]).get(revision)

@@ -165,7 +165,8 @@ class Standing(NamedTuple):
 
     @property
     def names_branch(self) -> bool:
-        return bool(self.tree.branch) and any(map(self.tree.is_at, self.terms.to))
+        """CI knows no tree's identity, only its branch."""
+        return any(address.name == self.tree.branch and self.tree.is_at(address) for address in self.terms.to)
 
     @property
     def owes_answer(self) -> bool:
