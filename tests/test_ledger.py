@@ -448,3 +448,9 @@ def test_what_cannot_be_shared_is_not_said(repo):
     repo.commit()
     assert repo.run("say", "Round the tax once", "--share").code == 2
     assert ledger_files(repo) == []
+
+
+def test_a_said_entry_that_fails_ci_is_listed_with_no_place(repo, one):
+    say(repo, "Round the tax once", "--to", "a1", "--share")
+    repo.commit()
+    assert "\n  FEEDBACK-001 (MAJOR) has no answer" in one.run("ci", "--base", "main").out

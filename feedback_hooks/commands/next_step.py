@@ -29,7 +29,8 @@ def run_next(
 def next_outcome(result: NextResult) -> Outcome:
     lines = [f"{result.recommended_role}: {result.reason}"]
     for waiting in result.waiting[:_ENTRIES_LISTED]:
-        lines.append(f"  {waiting.path}:{waiting.line}: {waiting.message}")
+        place = f"{waiting.path}:{waiting.line}: " if waiting.path else ""
+        lines.append(f"  {place}{waiting.message}")
     if len(result.waiting) > _ENTRIES_LISTED:
         lines.append(f"  ... and {len(result.waiting) - _ENTRIES_LISTED} more")
     return Outcome(result.exit_code, lines, result.as_json(), result.diagnostics, annotations=result.waiting)
