@@ -111,7 +111,10 @@ class Matcher:
 
     def _take_in(self, place: Place) -> None:
         unmatched = []
+        is_another_tree = place is not self._places.own and not self._places.compared
         for link in place.current_links:
+            if is_another_tree and _is_repeat(place, link):
+                continue
             keys = self._keys_of(link)
             if not self._join(self._with_any_key(keys, place), place, link, keys):
                 unmatched.append((link, keys))
@@ -273,6 +276,12 @@ class Matcher:
                     link = place.link(key, entry_id or None)
                     if link and link.entry is None and link.issue is None:
                         match.links.setdefault(place, link)
+
+
+def _is_repeat(place: Place, link: Link) -> bool:
+    """A merge can leave an entry or an issue there twice. That is for its own tree to mend, and is no second entry."""
+    first = place.link(link.claimed_key, link.id) if link.claimed_key != link.key else None
+    return first is not None and (first.id, first.title) == (link.id, link.title)
 
 
 def _say_the_same(one: Link, other: Link) -> bool:
