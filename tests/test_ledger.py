@@ -7,6 +7,7 @@ import shutil
 import jsonschema
 import pytest
 from dialects import Agent
+from guard_support import item
 from support import COMMAND, FEEDBACK, LEDGER, SETTINGS, STATE, THREADS, documented, entry
 from thread_support import (
     codes,
@@ -400,15 +401,20 @@ def test_an_answer_is_shared_while_the_entry_is_only_on_its_way_home(repo, one):
 def test_a_cloud_agent_is_reached_through_its_branch_and_no_local_one_hears_it(repo):
     repo.git("branch", "cloud")
     person = repo.clone("person")
-    recipe = documented("docs/teams.md", "sh", after="With a cloud agent").replace("BRANCH", "cloud").replace("ID", "1")
-    person.shell("sh", "-ec", recipe.replace("feedback-hooks", shlex.join(COMMAND)))
-    assert open_titles(person) == []
-    repo.git("switch", "-q", "cloud")
-    assert open_titles(repo) == ["Round the tax once"]
-    repo.as_agent().ok("resolve", "1", "Done")
-    repo.commit()
-    person.git("fetch", "-q")
-    assert inbox(person, "--remote") == [("resolution", "FEEDBACK-001", "cloud")]
+    recipe = documented("docs/teams.md", "sh", after="With a cloud agent").replace("BRANCH", "cloud")
+    recipe = recipe.replace("feedback-hooks", shlex.join(COMMAND))
+    second_use = recipe.partition("\n")[2].replace("once", "up")
+    for script, folder, title in ((recipe, ".", "Round the tax once"), (second_use, "../cloud", "Round the tax up")):
+        person.shell("sh", "-ec", script, cwd=folder)
+        assert open_titles(person) == []
+        repo.git("switch", "-q", "cloud")
+        assert open_titles(repo) == [title]
+        (entry_id,) = [row["id"] for row in repo.data("status")["entries"] if row["open"]]
+        repo.as_agent().ok("resolve", entry_id, "Done")
+        repo.commit()
+        repo.git("switch", "-q", "main")
+        person.git("fetch", "-q")
+        assert ("resolution", entry_id, "cloud") in inbox(person, "--remote")
 
 
 @pytest.mark.parametrize(
@@ -454,3 +460,55 @@ def test_a_said_entry_that_fails_ci_is_listed_with_no_place(repo, one):
     say(repo, "Round the tax once", "--to", "a1", "--share")
     repo.commit()
     assert "\n  FEEDBACK-001 (MAJOR) has no answer" in one.run("ci", "--base", "main").out
+
+
+def test_a_fix_that_is_not_committed_is_not_merged(repo, one):
+    repo.write("app.py", "broken\n")
+    repo.commit()
+    one.git("merge", "-q", "main")
+    say(repo, "Mend the app", "--to", "a1")
+    one.write("app.py", "mended\n")
+    one.ok("resolve", "1", "Done")
+    assert not row(repo)["answers"][0]["merged"]
+    one.commit()
+    repo.git("merge", "-q", "a1")
+    assert row(repo)["answers"][0]["merged"]
+
+
+def test_ci_knows_a_detached_checkout_by_the_branch_that_is_there(repo, one):
+    say(repo, "Round the tax once", "--to", "a1", "--share")
+    repo.commit()
+    one.commit()
+    job = repo.clone("job")
+    job.git("switch", "-q", "--detach", "origin/a1")
+    ran = job.run("ci", "--base", "origin/main")
+    assert (ran.code, "has no answer from this tree" in ran.out) == (1, True)
+
+
+def test_a_branch_that_is_only_behind_home_is_not_told_to_fix_its_files(repo):
+    repo.add_injected("Round the tax once")
+    repo.commit()
+    behind = repo.add_tree("behind")
+    repo.as_agent().ok("resolve", "1", "Done")
+    repo.commit()
+    behind.commit()
+    assert codes(behind, "ci", "--base", "main") == codes(behind, "validate") == []
+
+
+def test_status_names_the_branch_that_has_a_typed_entry(repo):
+    repo.git("switch", "-qc", "feedback")
+    repo.add_injected("Round the tax once")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    assert [entry["tree"] for entry in repo.data("status")["elsewhere"]] == ["feedback"]
+
+
+@pytest.mark.parametrize(("path", "name"), [(STATE, "ISSUE-001"), (FEEDBACK, "FEEDBACK-001")])
+def test_what_a_merge_has_left_twice_in_another_tree_is_one_entry(repo, path, name):
+    repo.add_injected("Round the tax once")
+    repo.commit()
+    merging = repo.add_tree("merging")
+    text = item(merging, path, name)
+    merging.replace(path, text, text * 2)
+    assert repo.data("status")["elsewhere"] == []
+    assert repo.data("accept", "1")["ids"] == ["FEEDBACK-001"]

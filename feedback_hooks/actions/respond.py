@@ -316,6 +316,8 @@ def _agents_answer(ledger: Ledger, found: Standing, response: Response) -> _Answ
     # An event that this release cannot know was never going to be given.
     unknown = [name for name in feedback.unreadable if not errors_in(feedback.problems)]
     event = _event(ledger, found, response, after_seeing(seen) + unknown)._replace(not_given=bool(not_given.wordings))
+    if event.kind is Kind.RESOLVE:
+        event = event._replace(was_uncommitted=ledger.places.has_uncommitted_work)
     label = ledger.label(found)
     unseen = [f"{label} reads: {words.in_short}" for words in not_given.wordings]
     unseen += [_line_about(label, "The person", later) for later in not_given.events]

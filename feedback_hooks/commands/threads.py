@@ -131,6 +131,8 @@ def define_allow(parser: Parser) -> None:
 def run_allow(call: Call, id: str, words: Sequence[str] = (), to: Sequence[str] = ()) -> Outcome:
     result = allow(id, _text(words), to=to, root=call.repo_root)
     ending = f'That holds in a work tree on any branch, until you run: feedback-hooks reopen {id} "..."'
+    if result.files:
+        ending += "\nCI lifts the rule for this branch alone. For another, `allow` it again."
     outcome = _outcome(result, "Lifted")
     return outcome._replace(lines=[*outcome.lines, ending])
 

@@ -122,9 +122,11 @@ class Event(NamedTuple):
     check: str | None = None
     checked: bool | None = None
     from_prompt: bool = False
-    # Only the ledger's copy has these: the agent's session, and whether a file was written into its tree too.
+    # Only the ledger's copy has these: the agent's session, whether a file was written into its tree too, and whether
+    # a `resolve` came before the commit of its work.
     session: str = ""
     was_shared: bool = False
+    was_uncommitted: bool = False
 
     @property
     def is_persons(self) -> bool:
@@ -147,7 +149,7 @@ class Event(NamedTuple):
     def shared_copy(self) -> "Event":
         """What goes into git. Logs hold secrets, so the evidence stays behind."""
         quotes = tuple(quote._replace(source="") for quote in self.at)
-        return self._replace(at=quotes, evidence=None, session="", was_shared=False)
+        return self._replace(at=quotes, evidence=None, session="", was_shared=False, was_uncommitted=False)
 
     def as_json(self) -> dict[str, Any]:
         document: dict[str, Any] = {
@@ -197,6 +199,7 @@ _PLAIN_OPTIONAL_FIELDS = {
     "from_prompt": bool,
     "session": str,
     "was_shared": bool,
+    "was_uncommitted": bool,
 }
 
 

@@ -28,8 +28,10 @@ from feedback_hooks.repo.trees import (
     DefaultBranch,
     Tree,
     all_trees,
+    branch_name,
     default_branch,
     main_work_tree,
+    named_by_refs,
     project_in,
     this_tree,
     tree_at,
@@ -164,6 +166,8 @@ class Places:
         self.store = Store(project, is_used=uses_ledger and base is None)
         self.receipts = Receipts(self.store)
         self._this_tree = this_tree(project)
+        if base and not self._this_tree.branch:
+            self._this_tree = named_by_refs(self._this_tree)
         place = self._this_tree.place
         if revision:
             place = f"commit {revision}"
@@ -233,6 +237,15 @@ class Places:
     def head_commit(self) -> str | None:
         return self.project.repository and self.project.repository.git.commit_id("HEAD")
 
+    @cached_property
+    def has_uncommitted_work(self) -> bool:
+        """In tracked files outside the channel, in a tree whose work has yet to go home."""
+        if not self.head_commit or self.is_on_default_branch:
+            return False
+        channel = self.project.git_path(self.project.settings.channel_dir)
+        outside = [f":(exclude,literal){channel}"] if channel else []
+        return not self.project.require_repository().git.succeeds("diff", "--quiet", "HEAD", "--", *outside)
+
     def tree_of(self, place: Place) -> Tree:
         """The work tree whose files `place` is; for a commit, this one."""
         if place is self.own or place.revision:
@@ -259,9 +272,7 @@ class Places:
         branches = []
         for ref in self._branch_refs:
             name = ref.removeprefix(BRANCHES).removeprefix(REMOTE_BRANCHES)
-            branch = name
-            if ref.startswith(REMOTE_BRANCHES):
-                branch = name.partition("/")[2]
+            branch = branch_name(ref)
             tree = self._known_to_ledger(Tree(name, branch, place=ref))
             if ref in self._branch_places:
                 branches.append(tree._replace(place=self._branch_places[ref].id))
@@ -429,10 +440,12 @@ class Places:
         found = self.project.repository and default_branch(self.project.repository)
         return found or DefaultBranch("", "", "", None)
 
-    def home_has_work(self, branch: str, head: str) -> bool:
+    def home_has_work(self, branch: str, head: str, was_uncommitted: bool) -> bool:
         """Whether home has taken in a branch, which may have gone, or what it had at the commit `head`."""
         git, tips = self.project.require_repository().git, self._tips
         tip = tips.get(BRANCHES + branch)
+        if was_uncommitted and tip == head:
+            return False
         if tip and BRANCHES + branch not in self.unmerged_refs:
             return True
         heads = [head] if head.isalnum() else []

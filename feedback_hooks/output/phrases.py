@@ -70,7 +70,10 @@ def delivery_lines(subject: str, reaches: Sequence[str], agents: Sequence[AgentS
             f"No client is set up in {listed(unserved)}, so no agent there gets it. Run `feedback-hooks setup` there."
         )
     if branches:
-        lines.append(f"No work tree here has {listed(branches)}. It waits for one. Other clones get what is shared.")
+        lines.append(
+            f"No work tree here has {listed(branches)}. It waits for one. "
+            "To reach another clone, run `feedback-hooks share ID` on that branch, commit and push."
+        )
     for state, meaning in _WHEN_IT_ARRIVES.items():
         names = [agent.tree for agent in agents if agent.state == state and not agent.can_be_woken]
         if names:

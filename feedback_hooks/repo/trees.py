@@ -101,6 +101,23 @@ def this_tree(project: Project) -> Tree:
     return tree
 
 
+def named_by_refs(tree: Tree) -> Tree:
+    """A detached checkout in CI is of the one branch whose tip it is at, if there is just one."""
+    refs = tree.repository.git.ref_names("--points-at=HEAD", BRANCHES, REMOTE_BRANCHES) if tree.repository else []
+    names = set(map(branch_name, refs)) - {"HEAD"}
+    if len(names) != 1:
+        return tree
+    (name,) = names
+    return tree._replace(name=name, branch=name)
+
+
+def branch_name(ref: str) -> str:
+    """That of a local or a fetched branch, without its remote's."""
+    if ref.startswith(REMOTE_BRANCHES):
+        return ref.removeprefix(REMOTE_BRANCHES).partition("/")[2]
+    return ref.removeprefix(BRANCHES)
+
+
 def all_trees(project: Project) -> list[Tree]:
     """Every work tree that is still on disk, the main one first. No two have one name."""
     here = this_tree(project)

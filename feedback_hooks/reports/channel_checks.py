@@ -5,7 +5,7 @@ from feedback_hooks.channel.files import FEEDBACK, Channel
 from feedback_hooks.channel.lines import skip_spaces
 from feedback_hooks.formats.diagnostics import Diagnostic, errors_in, in_file_order
 from feedback_hooks.formats.wording import one_line, shorten
-from feedback_hooks.ledger.feedback import Progress
+from feedback_hooks.ledger.feedback import HOME, Progress
 from feedback_hooks.ledger.load import Ledger, is_in_doubt, load
 from feedback_hooks.ledger.places import Places, Scope
 from feedback_hooks.ledger.remember import note_progress
@@ -60,9 +60,17 @@ def entry_warnings(ledger: Ledger) -> list[Diagnostic]:
     found += lost_issues(channel, [link for link in channel.links.current if link.key in missing])
     for key, entry in held.items():
         edits = repairs(entry.feedback, entry)
+        if _is_only_behind_home(ledger, entry):
+            continue
         if edits.status or edits.tick or (edits.restore_issue and key not in missing):
             found.append(_differs_warning(channel, key, entry))
     return found
+
+
+def _is_only_behind_home(ledger: Ledger, entry: Standing) -> bool:
+    """Home has settled it, so a merge will bring the files into step."""
+    event, feedback = entry.settled_by, entry.feedback
+    return event is not None and feedback.is_held(event, HOME) and not feedback.is_held(event, ledger.places.own.id)
 
 
 def _differs_warning(channel: Channel, key: str, entry: Standing) -> Diagnostic:

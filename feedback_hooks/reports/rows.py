@@ -123,7 +123,7 @@ def is_merged(ledger: Ledger, event: Event) -> bool:
         return feedback.is_held(event, HOME) or (home.files is not None and feedback.is_held(event, home.files.id))
     if event.tree == home.branch or not home.refs:
         return True
-    return event.kind is Kind.RESOLVE and places.home_has_work(event.tree, event.head or "")
+    return event.kind is Kind.RESOLVE and places.home_has_work(event.tree, event.head or "", event.was_uncommitted)
 
 
 def entry_row(ledger: Ledger, verdict: Overall) -> EntryStatus:
@@ -170,6 +170,13 @@ def _source_name(ledger: Ledger, verdict: Overall) -> str:
         return holder.name
     if HOME in feedback.copies:
         return ledger.places.home.branch
+    if feedback.copies.keys() == {LEDGER}:
+        kept = feedback.copies[LEDGER]
+        branch = next((branch for branch in ledger.places.every_branch if branch.link(kept.key, kept.id)), None)
+    else:
+        branch = next((place for place in ledger.places.all if place.id in feedback.copies), None)
+    if branch:
+        return branch.name
     if feedback.kept:
         return ledger.places.name_of(feedback.kept.tree)
     return ledger.places.name_of(next((event.address for event in feedback.events), verdict.nearest.tree.address))
