@@ -47,16 +47,7 @@ def run_add(call: Call, owner: str | None = None, **values: str) -> Outcome:
     elif values["description"] == "-":
         values["description"] = read_piped_text(MARKDOWN_BYTES).strip() or "-"
 
-    new_id = add_entry(
-        call.repo_root,
-        values["title"],
-        impact=values["impact"],
-        type=values["type"],
-        description=values["description"],
-        expected=values["expected"],
-        action=values["proposed_action"],
-        owner=owner,
-    )
+    new_id = add_entry(call.repo_root, action=values.pop("proposed_action"), owner=owner, **values)
     return Outcome(lines=[f"Added {new_id} to {path}."], data={"id": new_id, "path": path})
 
 

@@ -1,6 +1,6 @@
 """ci."""
 
-from collections.abc import Sequence
+from typing import Any
 
 from feedback_hooks.commands.next_step import next_outcome
 from feedback_hooks.commands.parser import Parser, add_base, add_strict, add_thresholds
@@ -22,12 +22,10 @@ def define_ci(parser: Parser) -> None:
     parser.set_handler(run_ci)
 
 
-def run_ci(
-    call: Call, base: str | None = None, strict: bool = False, min_impact: str = "QUESTION", fail_on: Sequence[str] = ()
-) -> Outcome:
+def run_ci(call: Call, **flags: Any) -> Outcome:
     if call.format is None and inputs.variable("GITHUB_ACTIONS") == "true":
         call.format = "github"
-    result = ci(call.repo_root, strict=strict, min_impact=min_impact, fail_on=fail_on, base=base)
+    result = ci(call.repo_root, **flags)
     checked = validation_outcome(result.validation)
     advised = next_outcome(result.next)
     summary_path = inputs.variable("GITHUB_STEP_SUMMARY")

@@ -1,6 +1,6 @@
 """`hook NAME`, where NAME is a git hook or one of our hook ids. With nothing to say, it prints nothing."""
 
-from collections.abc import Sequence
+from typing import Any
 
 from feedback_hooks.commands.parser import Parser, add_strict, add_thresholds
 from feedback_hooks.githooks.run import HookResult, run_hook
@@ -16,15 +16,8 @@ def define_hook(parser: Parser) -> None:
     parser.set_handler(run_git_hook)
 
 
-def run_git_hook(
-    call: Call,
-    name: str,
-    git_arguments: Sequence[str] = (),
-    strict: bool = False,
-    min_impact: str = "QUESTION",
-    fail_on: Sequence[str] = (),
-) -> Outcome:
-    result = run_hook(name, git_arguments, strict=strict, min_impact=min_impact, fail_on=fail_on, root=call.repo_root)
+def run_git_hook(call: Call, name: str, **flags: Any) -> Outcome:
+    result = run_hook(name, root=call.repo_root, **flags)
     outcome = _outcome_of_job(name, result)
     return outcome._replace(
         code=result.exit_code, lines=[*outcome.lines, *result.advice], diagnostics=result.diagnostics

@@ -1,6 +1,6 @@
 """next."""
 
-from collections.abc import Sequence
+from typing import Any
 
 from feedback_hooks.commands.parser import Parser, add_thresholds
 from feedback_hooks.output.printing import Call, Outcome
@@ -16,14 +16,8 @@ def define_next(parser: Parser) -> None:
     parser.set_handler(run_next)
 
 
-def run_next(
-    call: Call,
-    min_impact: str = "QUESTION",
-    fail_on: Sequence[str] = (),
-    rev: str | None = None,
-    base: str | None = None,
-) -> Outcome:
-    return next_outcome(next_step(call.repo_root, min_impact=min_impact, fail_on=fail_on, rev=rev, base=base))
+def run_next(call: Call, **flags: Any) -> Outcome:
+    return next_outcome(next_step(call.repo_root, **flags))
 
 
 def next_outcome(result: NextResult) -> Outcome:

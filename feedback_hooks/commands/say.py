@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from feedback_hooks.actions import say as saying
 from feedback_hooks.actions.say import SayResult
@@ -36,18 +37,7 @@ def define_say(parser: Parser) -> None:
     parser.set_handler(run_say)
 
 
-def run_say(
-    call: Call,
-    words: Sequence[str] = (),
-    impact: str | None = None,
-    type: str | None = None,
-    expected: str | None = None,
-    action: str | None = None,
-    at: Sequence[str] = (),
-    to: Sequence[str] = (),
-    check: str | None = None,
-    share: bool = False,
-) -> Outcome:
+def run_say(call: Call, words: Sequence[str] = (), to: Sequence[str] = (), **flags: Any) -> Outcome:
     is_on_terminal = inputs.stdin_is_terminal() and sys.stderr.isatty()
     text = " ".join(words)
     if text == "-":
@@ -55,22 +45,11 @@ def run_say(
         text = read_piped_text(EVENT_BYTES)
     elif not words and inputs.stdin_is_terminal():
         text = text_from_editor()
-    is_for_everyone = (impact or "").upper() == Impact.BLOCKER
+    is_for_everyone = flags.get("impact", "").upper() == Impact.BLOCKER
     if text.strip() and is_on_terminal and not to and not is_for_everyone and current_role() is Role.PERSON:
         to = _ask_where(call)
     try:
-        result = saying.say(
-            text,
-            impact=impact,
-            type=type,
-            expected=expected,
-            action=action,
-            at=at,
-            to=to,
-            check=check,
-            share=share,
-            root=call.repo_root,
-        )
+        result = saying.say(text, to=to, root=call.repo_root, **flags)
     except FeedbackHooksError:
         if text and not words:  # It was typed in the editor, and is nowhere else.
             print(f"Your text:\n\n{printable(text)}\n", file=sys.stderr)

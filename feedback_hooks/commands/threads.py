@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from feedback_hooks.actions.checking import CHECK_FAILED
 from feedback_hooks.actions.excerpts import read_end
@@ -107,18 +108,11 @@ def define_amend(parser: Parser) -> None:
     parser.set_handler(run_amend)
 
 
-def run_amend(
-    call: Call,
-    id: str,
-    words: Sequence[str] = (),
-    impact: str | None = None,
-    to: Sequence[str] = (),
-    check: str | None = None,
-) -> Outcome:
+def run_amend(call: Call, id: str, words: Sequence[str] = (), **flags: Any) -> Outcome:
     text = None
     if words:
         text = _text(words)
-    return _outcome(amend(id, text, impact=impact, to=to, check=check, root=call.repo_root), "Amended")
+    return _outcome(amend(id, text, root=call.repo_root, **flags), "Amended")
 
 
 def define_allow(parser: Parser) -> None:
