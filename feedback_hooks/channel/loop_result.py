@@ -6,7 +6,8 @@ from hashlib import sha256
 
 from feedback_hooks.channel.identifiers import with_plain_newlines
 from feedback_hooks.formats.diagnostics import InvalidInputError
-from feedback_hooks.formats.json_file import JsonFile, Span, parse_json
+from feedback_hooks.formats.json_edit import with_value
+from feedback_hooks.formats.json_file import JsonFile, parse_json
 from feedback_hooks.formats.textfile import TextFile
 
 _HASH = "state_sha256"
@@ -31,21 +32,9 @@ def matching_result(loop_result: TextFile, state: TextFile) -> JsonFile | None:
 
 def for_new_state(result: JsonFile, new_state: TextFile, needs_triage: bool) -> TextFile:
     """LOOP_RESULT.json as it must be for `new_state`. Every other byte stays."""
-    members = result.members()
-    edits = [(members[_HASH].value_start, members[_HASH].end, f'"{state_hash(new_state)}"')]
-    if needs_triage and result.value.get("result") == "resolved":
-        edits.append((members["result"].value_start, members["result"].end, '"feedback_injected"'))
-    if needs_triage and _ACKNOWLEDGED in members:
-        edits.append(_removal(list(members.values()), members[_ACKNOWLEDGED]))
-    text = result.file.text
-    for start, end, new in sorted(edits, reverse=True):
-        text = text[:start] + new + text[end:]
-    return result.file.with_text(text)
-
-
-def _removal(members: list[Span], member: Span) -> tuple[int, int, str]:
-    """An edit that removes one of several members, with the comma before it or else the one after it."""
-    index = members.index(member)
-    if index == 0:
-        return member.start, members[1].start, ""
-    return members[index - 1].end, member.end, ""
+    value = result.value | {_HASH: state_hash(new_state)}
+    if needs_triage:
+        value.pop(_ACKNOWLEDGED, None)
+        if value.get("result") == "resolved":
+            value["result"] = "feedback_injected"
+    return result.file.with_text(with_value(result.file.text, value, result.file.newline))
