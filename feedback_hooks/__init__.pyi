@@ -34,10 +34,10 @@ from feedback_hooks.actions.say import share as share
 from feedback_hooks.agents.hook import agent_hook as agent_hook
 from feedback_hooks.agents.situation import brief as brief
 from feedback_hooks.agents.waiter import agent_wait as agent_wait
-from feedback_hooks.api.answer import answer as answer
 from feedback_hooks.api.coach import extract_feedback as extract_feedback
 from feedback_hooks.api.coach import feedback_signature as feedback_signature
 from feedback_hooks.api.coach import read_report as read_report
+from feedback_hooks.api.gates import answer as answer
 from feedback_hooks.api.gates import ask_gate as ask_gate
 from feedback_hooks.api.gates import close_gate as close_gate
 from feedback_hooks.api.gates import list_gates as list_gates
@@ -48,11 +48,11 @@ from feedback_hooks.api.installing import doctor as doctor
 from feedback_hooks.api.installing import install as install
 from feedback_hooks.api.installing import setup as setup
 from feedback_hooks.api.installing import uninstall as uninstall
-from feedback_hooks.api.junit import coach_junit as coach_junit
 from feedback_hooks.api.schemas import export_schemas as export_schemas
 from feedback_hooks.api.schemas import list_schemas as list_schemas
 from feedback_hooks.api.schemas import read_schema as read_schema
 from feedback_hooks.coach.junit import JunitResult as JunitResult
+from feedback_hooks.coach.junit import coach_junit as coach_junit
 from feedback_hooks.coach.stall import StallResult as StallResult
 from feedback_hooks.coach.stall import TaskProgress as TaskProgress
 from feedback_hooks.formats.diagnostics import Diagnostic as Diagnostic

@@ -11,8 +11,8 @@ from support import FEEDBACK, STATE, entry
 
 from feedback_hooks import Diagnostic
 from feedback_hooks.actions.excerpts import read_end
-from feedback_hooks.formats.excerpt import excerpt
 from feedback_hooks.formats.textfile import TextFile
+from feedback_hooks.output.printing import excerpt
 
 
 @pytest.mark.parametrize("text", ["\u200bx", "\x1b[31m✗\x1b[0m failed\n", "a → b\n", "10 °C ± 2\n"])

@@ -12,8 +12,7 @@ from feedback_hooks.channel.identifiers import new_key, with_plain_newlines
 from feedback_hooks.channel.new_entry import title_of
 from feedback_hooks.enforcement.matcher import BAD_RULE, Patterns, expression_of
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, warning
-from feedback_hooks.formats.durations import seconds_in
-from feedback_hooks.formats.wording import quoted
+from feedback_hooks.formats.wording import quoted, seconds_in
 from feedback_hooks.ledger.events import Kind, Rule, format_time
 from feedback_hooks.ledger.places import Places
 from feedback_hooks.repo import inputs

@@ -27,7 +27,7 @@ from feedback_hooks.channel.files import FEEDBACK, Channel, left_out_by_sparse_c
 from feedback_hooks.channel.identifiers import KEY_PATTERN, plain_words
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, errors_in
 from feedback_hooks.formats.wording import one_line, shorten
-from feedback_hooks.gates.listing import gate_summaries
+from feedback_hooks.gates.paths import gate_summaries
 from feedback_hooks.ledger.load import Ledger, load_for_command
 from feedback_hooks.ledger.notes import notes_in_force
 from feedback_hooks.ledger.places import Places, project_with_feedback

@@ -1,15 +1,19 @@
 """Asking a person a question in a YAML file."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from feedback_hooks.gates import close, parse, wait
+from feedback_hooks.gates.answer import GateForm, read_form, write_answer
 from feedback_hooks.gates.open import gate_request, open_or_resume
 from feedback_hooks.gates.paths import gate_path
 from feedback_hooks.gates.plan_updates import ReviewNote
 from feedback_hooks.gates.store import Gate, OpenedGate
+from feedback_hooks.gates.trees import find_gate
 from feedback_hooks.gates.wait import WaitProgress
+from feedback_hooks.repo.roles import require_person
 from feedback_hooks.repo.root import Project, StrPath, as_list, find_root, open_project
 from feedback_hooks.repo.sources import Source
 
@@ -82,3 +86,17 @@ def _project_of(path: StrPath, root: StrPath | None) -> Project:
     if root is None and Path(path).is_absolute():
         root = find_root(Path(path).parent)
     return open_project(root)
+
+
+def answer(name: StrPath, values: Mapping[str, str | bool | None], *, root: StrPath | None = None) -> Gate:
+    """Fill in the gate that `[TREE:]NAME` means, and mark it done unless `values` has `done`.
+
+    A key is a field's path, such as `test_passed` or `variants.A.decision`. `logs` adds to the gate's log.
+    """
+    return write_answer(open_form(name, root), values)
+
+
+def open_form(name: StrPath, root: StrPath | None) -> GateForm:
+    require_person("answer")
+    store = find_gate(open_project(root), os.fspath(name))
+    return read_form(Source(store.project), store)

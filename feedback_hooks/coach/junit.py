@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import PurePosixPath
@@ -13,7 +13,7 @@ from feedback_hooks.coach.runs import TestRun, read_test_run
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.textfile import MIB, REPORT_BYTES, TextFile
 from feedback_hooks.formats.wording import counted
-from feedback_hooks.repo.root import Project
+from feedback_hooks.repo.root import Project, StrPath, as_list, open_project
 from feedback_hooks.repo.sources import Source
 from feedback_hooks.repo.writing import update
 
@@ -129,3 +129,20 @@ def _report_file(path: str, report: dict[str, Any]) -> TextFile:
         message = f"so many tests failed that the coach report would be over the limit of {REPORT_BYTES // MIB} MiB"
         raise InvalidInputError(error("too-large", message, "Run fewer tests, or stop at the first failures."))
     return TextFile(path, data)
+
+
+def coach_junit(
+    path: StrPath | Iterable[StrPath],
+    *,
+    task: str,
+    out: StrPath | None = None,
+    root: StrPath | None = None,
+    exit_code: int | None = None,
+) -> JunitResult:
+    """Write the task's next coach report: one missing criterion for each failed test, or an approval.
+
+    `path` is a JUnit file, a folder of them, or several of either. A run whose `exit_code` is not 0 is never approved.
+    """
+    project = open_project(root)
+    folder = None if out is None else project.relative(out)
+    return write_next_turn(project, [project.relative(given) for given in as_list(path)], task, folder, exit_code)

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from feedback_hooks.agents.brief import DEFAULT_CHARACTERS
 from feedback_hooks.agents.clients import CLIENTS
 from feedback_hooks.agents.clients.claude import WAKE
 from feedback_hooks.agents.hook import answer_event
+from feedback_hooks.agents.situation import whole_brief
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed
@@ -61,3 +63,16 @@ def _as_number(max_chars: str | None) -> int | None:
         tell("feedback-hooks agent-hook: ignoring --max-chars, which takes a number")
         return None
     return int(max_chars)
+
+
+def define_brief(parser: Parser) -> None:
+    parser.add_argument("--max-chars", metavar="N", type=int, help=f"default: {DEFAULT_CHARACTERS}")
+    parser.set_handler(run_brief)
+
+
+def run_brief(call: Call, max_chars: int = DEFAULT_CHARACTERS) -> Outcome:
+    brief = whole_brief(call.repo_root, max_chars)
+    data = {"text": brief.text, "shown": len(brief.shown), "left_out": len(brief.left_out)}
+    if not brief.text:
+        return Outcome(data=data)
+    return Outcome(lines=[brief.text], data=data)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from feedback_hooks.api.answer import open_form
+from feedback_hooks.api.gates import open_form
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import CLEAR, InvalidInputError, error

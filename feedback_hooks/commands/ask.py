@@ -6,8 +6,8 @@ from feedback_hooks.actions.ask import AskResult, ask, wait_for_reply
 from feedback_hooks.commands.parser import Parser, add_share
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import AWAITS, CLEAR
-from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.textfile import EVENT_BYTES
+from feedback_hooks.formats.wording import seconds_in
 from feedback_hooks.output.printing import Call, Outcome, as_json, tell
 
 

@@ -32,7 +32,7 @@ def _define_junit(parser: Parser) -> None:
 def run_junit(
     call: Call, paths: Sequence[str], task: str, out: str | None = None, exit_code: int | None = None
 ) -> Outcome:
-    from feedback_hooks.api.junit import coach_junit  # It loads junitparser.
+    from feedback_hooks.coach.junit import coach_junit  # It loads junitparser.
 
     result = coach_junit(paths, task=task, out=out, root=call.repo_root, exit_code=exit_code)
     verdict = "sent back"

@@ -9,10 +9,9 @@ from feedback_hooks.api import gates
 from feedback_hooks.commands.parser import Parser
 from feedback_hooks.commands.typed_text import read_piped_text
 from feedback_hooks.formats.diagnostics import AWAITS, CLEAR, INVALID, InvalidInputError, error
-from feedback_hooks.formats.durations import seconds_in
 from feedback_hooks.formats.json_file import parse_json
 from feedback_hooks.formats.textfile import GATE_BYTES, TextFile
-from feedback_hooks.formats.wording import shorten
+from feedback_hooks.formats.wording import seconds_in, shorten
 from feedback_hooks.gates.gate_types import GATE_TYPES
 from feedback_hooks.gates.paths import gate_path
 from feedback_hooks.gates.plan_updates import ReviewNote

@@ -142,7 +142,7 @@ COMMANDS = (
     Command("add", PEOPLE, "append an entry to FEEDBACK.md; asks for what is missing", "add"),
     Command("answer", PEOPLE, "answer a gate, in any work tree", "answer"),
     #
-    Command("brief", AGENTS, "print what an agent must know now", "brief"),
+    Command("brief", AGENTS, "print what an agent must know now", "agent_hook"),
     Command("reply", AGENTS, "answer an entry, or (as a person) an agent's question", "threads"),
     Command("resolve", AGENTS, "say that an entry is done, with evidence", "threads"),
     Command("ask", AGENTS, "ask a person a question, and go on working", "ask"),

@@ -6,7 +6,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.resources import read_resource, resource_names
 from feedback_hooks.formats.wording import listed, nearest, quoted
 
 if TYPE_CHECKING:
@@ -163,3 +162,15 @@ def _describe(value: object) -> str:
     if isinstance(value, dict):
         return _TYPE_NAMES["object"]
     return json.dumps(value, default=str)[:60]
+
+
+def resource_names(folder: str) -> list[str]:
+    from importlib.resources import files
+
+    return sorted(resource.name for resource in files(f"feedback_hooks.{folder}").iterdir())
+
+
+def read_resource(folder: str, name: str) -> str:
+    from importlib.resources import files
+
+    return files(f"feedback_hooks.{folder}").joinpath(name).read_text(encoding="utf-8")

@@ -1,6 +1,9 @@
 """Small helpers for putting people's text into messages."""
 
+import re
 from collections.abc import Iterable
+
+from feedback_hooks.formats.diagnostics import InvalidInputError, error
 
 # The C0 and C1 controls but for tab and newline.
 _CONTROLS = (*range(0x00, 0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0))
@@ -72,3 +75,15 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     if not matches:
         return None
     return by_folded[matches[0]]
+
+
+_SECONDS_IN_UNIT = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600, "d": 86400}
+_NUMBER = r"[0-9]{1,9}(?:\.[0-9]{1,9})?"
+
+
+def seconds_in(duration: str) -> float:
+    """A bare number counts as seconds."""
+    if not re.fullmatch(rf"{_NUMBER}|(?:{_NUMBER}(?:ms|[smhd]) ?){{1,4}}", duration):
+        raise InvalidInputError(error("usage", f"{quoted(duration)} is not a time", "Write one like 90s, 30m or 12h."))
+    parts = re.findall(r"([0-9.]+)([a-z]*)", duration)
+    return sum(float(number) * _SECONDS_IN_UNIT[unit] for number, unit in parts)

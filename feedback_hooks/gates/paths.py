@@ -1,6 +1,9 @@
 """Where gates and their files are kept. Every hook asks this, so it loads nothing else of the gates."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, StrPath
@@ -43,3 +46,16 @@ def gate_path(project: Project, given: StrPath) -> str:
 
 def log_path(path: str) -> str:
     return path.removesuffix(".yaml") + "_logs.md"
+
+
+if TYPE_CHECKING:
+    from feedback_hooks.gates.summary import GateSummary
+
+
+def gate_summaries(source: Source) -> list[GateSummary]:
+    """What each gate asks, and whether it is answered."""
+    if not yaml_paths(source):
+        return []
+    from feedback_hooks.gates.summary import summarise_gates
+
+    return summarise_gates(source)

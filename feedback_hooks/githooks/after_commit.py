@@ -11,8 +11,8 @@ from feedback_hooks.repo.repository import Repository
 from feedback_hooks.repo.roles import Role, current_role
 from feedback_hooks.repo.root import Project, StrPath
 from feedback_hooks.repo.sources import Source
+from feedback_hooks.runners.frameworks import jobs_left_to_framework
 from feedback_hooks.runners.scripts import open_hook_project
-from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 _STEP_THAT_COMMITS = re.compile(rb"(?m)^(p|pick|r|reword|e|edit|s|squash|f|fixup|m|merge) ")
 

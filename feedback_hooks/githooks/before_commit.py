@@ -27,9 +27,8 @@ from feedback_hooks.reports.validate import (
     report_pathspec,
     reports_on_disk,
 )
-from feedback_hooks.runners.frameworks import is_run_by_framework
+from feedback_hooks.runners.frameworks import is_run_by_framework, jobs_left_to_framework
 from feedback_hooks.runners.jobs import CHECK_FEEDBACK, CHECK_GATES, CHECK_REPORTS, HOOK_IDS, JOBS_BY_NAME
-from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 Blobs = Mapping[str, str | None]
 

@@ -11,10 +11,9 @@ from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.root import Project
 from feedback_hooks.reports.guard import guard_push
 from feedback_hooks.reports.next_step import checked_thresholds, judge
-from feedback_hooks.runners.frameworks import pushed_ref
+from feedback_hooks.runners.frameworks import jobs_left_to_framework, pushed_ref
 from feedback_hooks.runners.jobs import GIT_HOOKS
 from feedback_hooks.runners.scripts import find_hooks_folder, roots_of
-from feedback_hooks.runners.shared_jobs import jobs_left_to_framework
 
 
 class _Tip(NamedTuple):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.resources import read_resource
+from feedback_hooks.formats.schema import read_resource
 from feedback_hooks.installation.versions import require_supported_git
 from feedback_hooks.runners.callers import find_caller
 from feedback_hooks.runners.calls import serves

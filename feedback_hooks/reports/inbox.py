@@ -7,7 +7,7 @@ from feedback_hooks.channel.fields import Impact, IssueStatus, Owner, impact_ran
 from feedback_hooks.channel.identifiers import feedback_number
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.formats.wording import listed, one_line
-from feedback_hooks.gates.listing import gate_summaries
+from feedback_hooks.gates.paths import gate_summaries
 from feedback_hooks.ledger.events import ANSWER_KINDS, PAST_TENSE, Event, format_time, seen_by
 from feedback_hooks.ledger.feedback import HOME, Form
 from feedback_hooks.ledger.load import Ledger

@@ -19,8 +19,7 @@ from feedback_hooks.formats.diagnostics import (
     in_file_order,
 )
 from feedback_hooks.formats.wording import listed, one_line, quoted
-from feedback_hooks.gates.listing import gate_summaries
-from feedback_hooks.gates.paths import gates_folder
+from feedback_hooks.gates.paths import gate_summaries, gates_folder
 from feedback_hooks.ledger.events import ANSWER_KINDS, current_events, threads_folder
 from feedback_hooks.ledger.feedback import HOME
 from feedback_hooks.ledger.load import Ledger, load

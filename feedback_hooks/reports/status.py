@@ -8,7 +8,7 @@ from feedback_hooks.channel.archive import Record
 from feedback_hooks.channel.fields import Impact, impact_rank, read_impact
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error, in_file_order
 from feedback_hooks.formats.wording import one_line
-from feedback_hooks.gates.listing import gate_summaries
+from feedback_hooks.gates.paths import gate_summaries
 from feedback_hooks.ledger.checks import CheckFailure, last_failure
 from feedback_hooks.ledger.events import Kind
 from feedback_hooks.ledger.load import Ledger, load_for_command
