@@ -31,7 +31,7 @@ def unprocessed_reason(entries: list[Entry], advice: str = "Run feedback-hooks i
 
 def check_syntax(channel: Channel) -> list[Diagnostic]:
     """What is wrong with the files themselves, and with the entries that await injection."""
-    if not channel.is_in_use or not channel.exists:
+    if not channel.exists:
         return []
     found = channel.feedback.diagnostics + channel.state.problems() + channel.archive.conflicts()
     return in_file_order(found + unseen_by_agentctl(channel.state) + _check_unprocessed(channel))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.markdown import SPACES, without_comments
-from feedback_hooks.formats.wording import listed, nearest, quoted
+from feedback_hooks.formats.wording import listed, quoted, with_suggestion
 
 
 class Choice(str, Enum):
@@ -70,10 +70,7 @@ def checked_type(typed: str) -> str:
 def _checked(label: str, value: str, choices: tuple[str, ...]) -> str:
     if value in choices:
         return value
-    hint = f"Write {listed(choices)}."
-    meant = nearest(value, choices)
-    if meant:
-        hint = f"Did you mean {meant}? {hint}"
+    hint = with_suggestion(f"Write {listed(choices)}.", value, choices)
     raise InvalidInputError(error("bad-field", f"{label} cannot be {quoted(value)}", hint))
 
 

@@ -27,13 +27,7 @@ def is_default_text(text: str) -> bool:
     return text.startswith(("The ", "Read ")) and one_line(text) in (DEFAULT_EXPECTED, DEFAULT_ACTION)
 
 
-def remark_values(
-    text: str,
-    impact: str | None = None,
-    type: str | None = None,
-    expected: str | None = None,
-    action: str | None = None,
-) -> dict[str, str]:
+def remark_values(text: str, impact: str | None = None, type: str | None = None) -> dict[str, str]:
     """The first line is the title, and all of the text is the description."""
     text = text.strip()
     default_impact, default_type = "MAJOR", "concern"
@@ -44,8 +38,8 @@ def remark_values(
         "impact": impact or default_impact,
         "type": type or default_type,
         "description": text,
-        "expected": expected or DEFAULT_EXPECTED,
-        "proposed_action": action or DEFAULT_ACTION,
+        "expected": DEFAULT_EXPECTED,
+        "proposed_action": DEFAULT_ACTION,
     }
 
 

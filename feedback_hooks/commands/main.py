@@ -29,7 +29,7 @@ from feedback_hooks.formats.diagnostics import (
     error,
     system_error,
 )
-from feedback_hooks.formats.wording import nearest, quoted
+from feedback_hooks.formats.wording import quoted, with_suggestion
 from feedback_hooks.output.printing import FORMATS, Call, Outcome, show, tell
 from feedback_hooks.repo import inputs, replay
 from feedback_hooks.repo.roles import refuse_in_prompt
@@ -109,10 +109,7 @@ def _without_command(call: Call, arguments: Sequence[str], words: Sequence[str])
     parser = build_parser([])
     names = [word for word in words if not word.startswith("-")]
     if names:
-        hint = "See `feedback-hooks --help`."
-        meant = nearest(names[0], COMMANDS_BY_NAME)
-        if meant:
-            hint = f"Did you mean `{meant}`? {hint}"
+        hint = with_suggestion("See `feedback-hooks --help`.", names[0], COMMANDS_BY_NAME, "`")
         raise InvalidInputError(error("usage", f"there is no command called {quoted(names[0])}", hint))
     if call.format == "json" or any(word != "--debug" for word in words):
         parser.parse_args(arguments)  # This answers --help and --version, and refuses all else.

@@ -15,7 +15,6 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.repo import inputs
 
 # Longer than the gaps within a paste, and too short for a person to notice.
 _PAUSE_SECONDS = 0.1
@@ -26,14 +25,13 @@ def ask_line(label: str, default: str = "") -> str:
     return _ask(label, default, ends_with_empty_line=False)
 
 
-def ask_paragraphs(label: str, default: str = "") -> str:
+def ask_paragraphs(label: str) -> str:
     """An empty line ends the answer."""
-    return _ask(f"{label} (end with an empty line)", default, ends_with_empty_line=True)
+    return _ask(f"{label} (end with an empty line)", "", ends_with_empty_line=True)
 
 
 def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -> str:
     """The arrow keys move between the choices, and Enter takes one. Typing narrows them, so "no" is not lost."""
-    _require_terminal()
     question = questionary.select(
         label,
         list(choices),
@@ -48,14 +46,7 @@ def ask_choice(label: str, choices: Sequence[str], default: str | None = None) -
         raise _input_ended() from None
 
 
-def _require_terminal() -> None:
-    if not inputs.stdin_is_terminal():
-        hint = "Run it in a terminal, or give the values as flags: see --help."
-        raise InvalidInputError(error("usage", "there is no terminal to ask in", hint))
-
-
 def _ask(label: str, default: str, ends_with_empty_line: bool) -> str:
-    _require_terminal()
     terminal = create_input(sys.stdin)
     is_typed_ahead = _has_keys_waiting(terminal)
     if terminal.closed and not is_typed_ahead:

@@ -87,3 +87,11 @@ def seconds_in(duration: str) -> float:
         raise InvalidInputError(error("usage", f"{quoted(duration)} is not a time", "Write one like 90s, 30m or 12h."))
     parts = re.findall(r"([0-9.]+)([a-z]*)", duration)
     return sum(float(number) * _SECONDS_IN_UNIT[unit] for number, unit in parts)
+
+
+def with_suggestion(hint: str, word: str, known: Iterable[str], mark: str = "") -> str:
+    """The hint, after the known name that `word` most resembles, if there is one."""
+    meant = nearest(word, known)
+    if meant is None:
+        return hint
+    return f"Did you mean {mark}{meant}{mark}? {hint}"

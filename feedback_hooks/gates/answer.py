@@ -9,7 +9,7 @@ from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInp
 from feedback_hooks.formats.masking import Masker
 from feedback_hooks.formats.schema import KeyPath, load_schema
 from feedback_hooks.formats.textfile import GATE_BYTES, UTF8, TextFile
-from feedback_hooks.formats.wording import listed, nearest, quoted
+from feedback_hooks.formats.wording import listed, quoted, with_suggestion
 from feedback_hooks.formats.yaml_tree import parse_yaml
 from feedback_hooks.gates.gate_types import Fields, GateType, Rules, member_rules, takes_flag, what_is_asked
 from feedback_hooks.gates.parse import parse_gate, read_gate
@@ -118,10 +118,7 @@ def _field_called(fields: list[FormField], key: str) -> FormField:
     if matches:
         hint = f"Name one, such as `{matches[0].key}`."
         raise InvalidInputError(error("unknown-key", f"{len(matches)} fields are called {quoted(key)}", hint))
-    hint = keys_hint(fields)
-    meant = nearest(key, [field.key for field in fields])
-    if meant:
-        hint = f"Did you mean `{meant}`? {hint}"
+    hint = with_suggestion(keys_hint(fields), key, [field.key for field in fields], "`")
     raise InvalidInputError(error("unknown-key", f"unknown key {quoted(key)}", hint))
 
 

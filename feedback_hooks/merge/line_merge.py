@@ -53,10 +53,6 @@ def merge_cleanly(git: Git, base: str, kept: str, moved: str) -> str | None:
     return "".join(line for hunk in hunks for line in hunk.kept)
 
 
-def with_markers(ours: str, theirs: str, newline: str) -> str:
-    return f"<<<<<<< ours{newline}{ours}======={newline}{theirs}>>>>>>> theirs{newline}"
-
-
 def resolutions(text: str) -> Resolutions:
     """The result is the same whether or not the markers show the base, as diff3's do."""
     found = Resolutions([], [])
@@ -93,6 +89,5 @@ class Sides(NamedTuple):
     reopened_issues: frozenset[str] = frozenset()
 
     def conflict(self, kept: str, moved: str, newline: str) -> str:
-        if self.keeper_is_ours:
-            return with_markers(kept, moved, newline)
-        return with_markers(moved, kept, newline)
+        ours, theirs = (kept, moved) if self.keeper_is_ours else (moved, kept)
+        return f"<<<<<<< ours{newline}{ours}======={newline}{theirs}>>>>>>> theirs{newline}"

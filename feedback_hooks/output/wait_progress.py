@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from feedback_hooks.formats.diagnostics import Diagnostic
 from feedback_hooks.gates.wait import WaitProgress
@@ -20,7 +21,7 @@ class _PrintedProgress(WaitProgress):
             tell(f"Waiting for a person to answer {path}")
         if not sys.stderr.isatty():
             return
-        line = f"  {_clock(waited)} of {_clock(timeout)}; Ctrl-C keeps the file"
+        line = f"  {timedelta(seconds=int(waited))} of {timedelta(seconds=int(timeout))}; Ctrl-C keeps the file"
         if line != self._clock_line:
             self._clock_line = line
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
@@ -42,9 +43,3 @@ def printed_progress() -> Iterator[WaitProgress]:
         yield progress
     finally:
         progress.clear()
-
-
-def _clock(seconds: float) -> str:
-    minutes, seconds = divmod(int(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02d}:{seconds:02d}"

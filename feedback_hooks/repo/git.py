@@ -77,13 +77,10 @@ class Git(NamedTuple):
 
     def staged_changes(self, pathspecs: Sequence[str]) -> list[str]:
         """The paths at which the index differs from HEAD. Before the first commit, that is all that it holds."""
-        if not pathspecs:
-            return []
-        options = ("-z", "--cached", "--name-only", "--no-renames")
-        status, output = self._ask(("diff-index", *options, "HEAD", "--", *pathspecs))
-        if status:
+        changes = self.blobs_before_staged_changes(pathspecs)
+        if changes is None:
             return [entry.path for entry in self.index_entries(pathspecs)]
-        return _split(output)
+        return list(changes)
 
     def blobs_before_staged_changes(self, pathspecs: Sequence[str]) -> dict[str, str | None] | None:
         """HEAD's blob, if any, for each path at which the index differs from it; None before the first commit."""

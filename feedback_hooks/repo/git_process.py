@@ -6,7 +6,6 @@ import os
 # These change nothing, so a replay may run them again.
 QUERIES = {
     "cat-file",
-    "check-attr",
     "check-ignore",
     "diff",
     "diff-files",
@@ -18,7 +17,6 @@ QUERIES = {
     "merge-base",
     "rev-list",
     "rev-parse",
-    "show-ref",
     "version",
 }
 
@@ -39,7 +37,7 @@ _NEUTRAL_VALUES = (
 _REMOVED_VARIABLES = ("GIT_CONFIG", "GIT_EXTERNAL_DIFF")
 
 # Plumbing ignores a user's preferences. These commands do not, so they get git's defaults.
-_PORCELAIN = ("diff", "log", "reflog", "show", "status")
+_PORCELAIN = ("diff", "log", "status")
 _DEFAULT_CONFIG = (
     "color.ui=never",
     "color.diff=never",
@@ -108,7 +106,7 @@ class Dialogue:
 
 def is_query(arguments: Arguments) -> bool:
     if arguments[0] == "config":
-        return arguments[1] in ("--get", "--get-all", "--get-regexp")
+        return arguments[1] in ("--get", "--get-regexp")
     if arguments[0] == "symbolic-ref":
         return len(arguments) == 3 and arguments[1] == "--quiet"
     return arguments[0] in QUERIES

@@ -18,7 +18,7 @@ _REBASE_FOLDERS = ("rebase-merge", "rebase-apply")
 _OPERATION_FILES = (*_REBASE_FOLDERS, "sequencer", "BISECT_LOG")
 _OPERATION_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD", "MERGE_AUTOSTASH")
 # These are refs, so they are files only in the files format. MERGE_HEAD and FETCH_HEAD are always files.
-_ROOT_REFS = (*_OPERATION_REFS, "AUTO_MERGE", "BISECT_HEAD", "ORIG_HEAD", "REBASE_HEAD")
+_ROOT_REFS = (*_OPERATION_REFS, "AUTO_MERGE")
 
 
 class Repository(NamedTuple):

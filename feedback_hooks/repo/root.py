@@ -63,7 +63,10 @@ class Project(NamedTuple):
         """What git calls the file that `path` leads to; None outside a repository's work tree."""
         if self.repository is None:
             return None
-        return _path_below(inputs.real_path(self.absolute(path)), self.repository.top)
+        try:
+            return inputs.real_path(self.absolute(path)).relative_to(self.repository.top).as_posix()
+        except ValueError:
+            return None
 
     @property
     def git_prefix(self) -> str:
@@ -161,14 +164,6 @@ def find_root(start: StrPath) -> Path:
         if inputs.is_dir(folder / DEFAULT_CHANNEL_DIR) or has_settings(folder):
             return folder
     return first
-
-
-def _path_below(path: Path, folder: Path) -> str | None:
-    """`path` relative to `folder`, with forward slashes; None if it is elsewhere."""
-    try:
-        return path.relative_to(folder).as_posix()
-    except ValueError:
-        return None
 
 
 def _normalised(path: Path) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
-from feedback_hooks.formats.wording import listed, nearest, quoted
+from feedback_hooks.formats.wording import listed, quoted, with_suggestion
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.repository import DETACHED, Repository, branch_of, repository_at
 from feedback_hooks.repo.root import Project
@@ -156,10 +156,7 @@ def tree_named(trees: list[Tree], name: str) -> Tree:
         hint = f"Say which: {listed(tree.name for tree in matches)}."
         raise InvalidInputError(error("unknown-tree", f"several work trees are called {quoted(name)}", hint))
     names = [tree.name for tree in trees if tree.top]
-    hint = f"Name a work tree by its branch, folder or path: {listed(names)}."
-    meant = nearest(name, names)
-    if meant:
-        hint = f"Did you mean {meant}? {hint}"
+    hint = with_suggestion(f"Name a work tree by its branch, folder or path: {listed(names)}.", name, names)
     raise InvalidInputError(error("unknown-tree", f"there is no work tree called {quoted(name)}", hint))
 
 

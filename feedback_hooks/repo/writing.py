@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from feedback_hooks.formats.diagnostics import EnvironmentFaultError, InvalidInputError, error
-from feedback_hooks.formats.textfile import MARKDOWN_BYTES
+from feedback_hooks.formats.textfile import MARKDOWN_BYTES, TextFile
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, refuse_bare_repository
 from feedback_hooks.repo.sources import Source
@@ -59,18 +59,10 @@ _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.2, 0.4, 0.5, 0.5, 1.0)
 Result = TypeVar("Result")
 
 
-class NewContent(Protocol):
-    @property
-    def path(self) -> str: ...
-
-    @property
-    def data(self) -> bytes | None: ...
-
-
 def update(
     project: Project,
     folder: str,
-    plan: Callable[[Source], tuple[Result, Sequence[NewContent]]],
+    plan: Callable[[Source], tuple[Result, Sequence[TextFile]]],
     dry_run: bool = False,
 ) -> Result:
     """Write the files that `plan` returns, in order. If one that it read has changed meanwhile, plan again."""
@@ -95,7 +87,7 @@ class Writer:
         self._project = project
         self._scratch = scratch
 
-    def write(self, files: Sequence[NewContent], source: Source | None = None) -> bool:
+    def write(self, files: Sequence[TextFile], source: Source | None = None) -> bool:
         """Replace each file in turn; False, part way, if it no longer holds what `source` read.
 
         Every copy is made before the first replacement, so a full disk or a read-only file changes nothing.
@@ -223,7 +215,7 @@ def _flush_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _write_copy(copy: Path, target: Path, content: NewContent) -> None:
+def _write_copy(copy: Path, target: Path, content: TextFile) -> None:
     is_new = not target.exists()
     if not is_new and _is_read_only(target):
         message = f"{content.path} is read-only, so nothing was written"
