@@ -13,8 +13,6 @@ from feedback_hooks.channel.links import Link, Links
 from feedback_hooks.channel.state import StateFile, scan_state
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.textfile import TextFile
-from feedback_hooks.repo import inputs
-from feedback_hooks.repo.git import literal
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import SETTINGS_FILES
 from feedback_hooks.repo.sources import Source
@@ -77,10 +75,8 @@ def left_out_by_sparse_checkout(project: Project) -> list[Diagnostic]:
     """Such a channel looks like none at all, and a new one would be committed over it."""
     repository = project.repository
     path = channel_path(project, FEEDBACK)
-    if repository is None or not repository.has("info/sparse-checkout") or inputs.exists(project.absolute(path)):
-        return []
     name = project.git_path(path)
-    if not name or [entry.tag for entry in repository.git.index_entries([literal(name)])] != ["S"]:
+    if repository is None or not name or not repository.left_out_files([name]):
         return []
     hint = f"Run `git sparse-checkout add {project.git_path(project.settings.channel_dir)}` at the repository's top."
     return [error("sparse-checkout", "this file is tracked, but the sparse checkout leaves it out", hint, path)]
