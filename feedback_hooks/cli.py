@@ -10,7 +10,7 @@ import sys
 
 from feedback_hooks.repo.cache import open_cache
 from feedback_hooks.repo.recording import HeadStart, Recording
-from feedback_hooks.repo.replay import COMMANDS, Replayer
+from feedback_hooks.repo.replay import REPLAYABLE, Replayer
 
 _INTERRUPTED = 130
 
@@ -45,7 +45,7 @@ def main_and_exit() -> None:
 
 def replay_or_run(arguments: list[str]) -> int:
     # Only `commands` parses the arguments. It marks the run if one of these words was not the command after all.
-    may_replay = any(command in arguments for command in COMMANDS)
+    may_replay = any(command in arguments for command in REPLAYABLE)
     cache = open_cache(_likely_root(arguments))
     if cache is None or not may_replay:
         head_start = HeadStart(cache, next(filter(str.isalpha, arguments[:1]), ""))

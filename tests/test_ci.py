@@ -130,6 +130,11 @@ def test_a_channel_that_is_not_checked_out_is_told_of_once(sparse, command):
     assert sparse.problems(*command.split()) == [("sparse-checkout", 1)]
 
 
+def test_and_also_if_it_is_marked_as_unchanged(sparse):
+    sparse.git("update-index", "--assume-unchanged", FEEDBACK)
+    assert sparse.problems() == [("sparse-checkout", 1)]
+
+
 def test_ci_fails_without_the_channel(sparse):
     assert sparse.run("ci").code == 2
     assert feedback_hooks.ci(sparse.root).exit_code == 2

@@ -348,7 +348,7 @@ class Links:
 
 
 def _order_of_writing(entry: Entry) -> tuple[bool, bool, int]:
-    """A copy may stand above its original, but it is injected later and numbered higher."""
+    """A sort key that puts an original before its copy, which is injected later and numbered higher."""
     is_uninjected = not entry.issue
     lacks_id = not entry.id
     number = 0

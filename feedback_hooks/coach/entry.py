@@ -2,7 +2,7 @@
 
 from feedback_hooks.coach.origin import Origin
 from feedback_hooks.coach.report import (
-    FEEDBACK,
+    SEND_BACK,
     Report,
     Severity,
     all_criteria,
@@ -65,7 +65,7 @@ def _gist(report: Report) -> str:
 def _impact(report: Report) -> str:
     issues = ranked_issues(report)
     has_only_minor_issues = issues and severity_of(issues[0]) >= Severity.MINOR and not all_criteria(report)
-    if report["decision"] == FEEDBACK and not has_only_minor_issues:
+    if report["decision"] == SEND_BACK and not has_only_minor_issues:
         return "MAJOR"
     return "MINOR"
 

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Any
 
-from feedback_hooks.coach.report import APPROVE, FEEDBACK, ReportFolder, read_folder, turn_of
+from feedback_hooks.coach.report import APPROVE, SEND_BACK, ReportFolder, read_folder, turn_of
 from feedback_hooks.coach.runs import TestRun, read_test_run
 from feedback_hooks.formats.diagnostics import Diagnostic, InvalidInputError, error
 from feedback_hooks.formats.textfile import MIB, REPORT_BYTES, TextFile
@@ -88,7 +88,7 @@ def _verdict(run: TestRun, exit_code: int | None) -> dict[str, Any]:
         }
     else:
         return {"decision": APPROVE, "rationale": rationale, "issues": []}
-    return {"decision": FEEDBACK, "rationale": rationale, "issues": [{"severity": "must_fix", **issue}]}
+    return {"decision": SEND_BACK, "rationale": rationale, "issues": [{"severity": "must_fix", **issue}]}
 
 
 def _folder_of_task(source: Source, task_id: str, out: str | None) -> ReportFolder:

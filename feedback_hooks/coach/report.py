@@ -21,7 +21,7 @@ ReportIssue = Mapping[str, Any]
 SCHEMA = "coach-report"
 # A report's decisions.
 APPROVE = "approve"
-FEEDBACK = "feedback"
+SEND_BACK = "feedback"
 DEFERRED = "deferred"
 
 

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from feedback_hooks.coach.report import (
     APPROVE,
-    FEEDBACK,
+    SEND_BACK,
     Report,
     ReportIssue,
     all_criteria,
@@ -172,7 +172,7 @@ def _progress(reports_by_turn: Mapping[int, Report], turns: int) -> TaskProgress
 
 
 def _gives_feedback(report: Report | None, wanted_signature: str) -> bool:
-    return report is not None and report["decision"] == FEEDBACK and signature(report) == wanted_signature
+    return report is not None and report["decision"] == SEND_BACK and signature(report) == wanted_signature
 
 
 def _is_speeding_up(reports: Sequence[Report]) -> bool:

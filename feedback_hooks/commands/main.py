@@ -30,7 +30,7 @@ from feedback_hooks.formats.diagnostics import (
     system_error,
 )
 from feedback_hooks.formats.wording import quoted, with_suggestion
-from feedback_hooks.output.printing import FORMATS, Call, Outcome, show, tell
+from feedback_hooks.output.printing import FORMATS, Call, Outcome, show_outcome, tell
 from feedback_hooks.repo import inputs, replay
 from feedback_hooks.repo.roles import refuse_in_prompt
 
@@ -51,7 +51,7 @@ def run(arguments: Sequence[str]) -> int:
     if options.format in FORMATS and not never_fails:  # Even a usage error comes in the right format.
         call.format = options.format
 
-    if command is None or command.name not in replay.COMMANDS:
+    if command is None or command.name not in replay.REPLAYABLE:
         inputs.not_replayable()
 
     try:
@@ -179,7 +179,7 @@ def _failed(code: int, diagnostics: list[Diagnostic]) -> Outcome:
 
 def _print(call: Call, outcome: Outcome) -> int:
     try:
-        show(call, outcome)
+        show_outcome(call, outcome)
     except BrokenPipeError:  # A reader that left early, such as `head`, is no fault.
         _discard_stdout()
     except OSError:

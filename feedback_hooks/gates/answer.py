@@ -23,7 +23,7 @@ from feedback_hooks.gates.template import (
     opened_at,
     template_text,
 )
-from feedback_hooks.gates.user_input import USER_INPUT, answer_lines, ignoring_logs, record_files, text_lines
+from feedback_hooks.gates.user_input import USER_INPUT, answer_lines, ignoring_logs, labelled_lines, record_files
 from feedback_hooks.gates.values import choice_meant, flag_meant
 from feedback_hooks.repo.inputs import check_size
 from feedback_hooks.repo.sources import Source
@@ -256,7 +256,7 @@ def _record_late_answer(source: Source, store: GateStore, writer: Writer, draft:
     """Save an answer whose gate has gone to user_input.md, and return the error to raise."""
     lines = answer_lines(draft.gate)
     if draft.log.strip():
-        lines += text_lines("Log", draft.log)
+        lines += labelled_lines("Log", draft.log)
     writer.write(record_files(source, store, f"{digest(draft.file.data)} late", "answered too late", lines))
     message = "the gate was closed or changed while you answered, so the agent does not have your answer"
     hint = f"It is kept in {store.in_plan(USER_INPUT)}. See `feedback-hooks gate list`."

@@ -26,7 +26,7 @@ def answer_lines(gate: Gate, if_empty: str = "Done, with nothing to add.") -> li
     lines = []
     if gate_type.has_instructions:
         for instruction in gate.questions:
-            lines += text_lines("To test", instruction)
+            lines += labelled_lines("To test", instruction)
     for name, value in fields.items():
         if gate_type.items and name == gate_type.items.field:
             lines += _item_lines(gate_type.items, value)
@@ -34,7 +34,7 @@ def answer_lines(gate: Gate, if_empty: str = "Done, with nothing to add.") -> li
             lines += _field_lines(name, value)
     lines += _field_lines("thoughts", thoughts)
     if gate.comments:
-        lines += text_lines("Comments in the file", "\n".join(gate.comments))
+        lines += labelled_lines("Comments in the file", "\n".join(gate.comments))
     return lines or [f"- {if_empty}"]
 
 
@@ -42,7 +42,7 @@ def unanswered_lines(file: TextFile) -> list[str]:
     """The text of a gate that will never be closed, as a markdown list."""
     if not file.text.strip():
         return []
-    return text_lines("The file as it stood", file.text)
+    return labelled_lines("The file as it stood", file.text)
 
 
 def record_files(source: Source, store: GateStore, key: str, outcome: str, lines: list[str]) -> list[TextFile]:
@@ -110,16 +110,16 @@ def _field_lines(name: str, value: object) -> list[str]:
     if not isinstance(value, str):
         return [f"- {label}: {str(value).lower()}"]
     if value.strip():
-        return text_lines(label, value)
+        return labelled_lines(label, value)
     return []
 
 
 def _question_lines(asked: Fields) -> list[str]:
     answer = asked["answer"].strip() or "(none given)"
-    return [*text_lines("Question", asked["question"]), *_indented(text_lines("Answer", answer))]
+    return [*labelled_lines("Question", asked["question"]), *_indented(labelled_lines("Answer", answer))]
 
 
-def text_lines(label: str, text: str) -> list[str]:
+def labelled_lines(label: str, text: str) -> list[str]:
     """Text of several lines is quoted, so that none of them can pass for a heading or a field of the record."""
     lines = [without_controls(line) for line in text.strip("\r\n").splitlines()]
     if len(lines) == 1:

@@ -8,6 +8,7 @@ from feedback_hooks.formats.diagnostics import INVALID, Diagnostic, errors_in
 from feedback_hooks.githooks.run import HookResult
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
+from feedback_hooks.repo.repository import BRANCHES
 from feedback_hooks.repo.root import Project
 from feedback_hooks.reports.guard import guard_push
 from feedback_hooks.reports.next_step import checked_thresholds, judge
@@ -69,7 +70,7 @@ def _tips_to_judge(project: Project, name: str, remote: str) -> list[_Tip]:
         tips = [_Tip(None, "The work tree"), _Tip("HEAD", "HEAD", is_pushed=False)]
     else:
         tips = _tips_without_stdin(project, remote)
-    return [tip._replace(name=tip.name.removeprefix("refs/heads/")) for tip in tips if _can_be_judged(project, tip)]
+    return [tip._replace(name=tip.name.removeprefix(BRANCHES)) for tip in tips if _can_be_judged(project, tip)]
 
 
 def _can_be_judged(project: Project, tip: _Tip) -> bool:

@@ -211,7 +211,7 @@ def _new_file(project: Project, edit: Edit, old: TextFile) -> TextFile:
 
 
 def _delete(project: Project, path: str) -> None:
-    """With the folders that this leaves empty, since `setup` takes a client's folder to show that it is in use."""
+    """Delete a file and any folders that this leaves empty, since `setup` takes a client's folder for its use."""
     file = project.absolute(path)
     file.unlink(missing_ok=True)
     with suppress(OSError):

@@ -38,7 +38,7 @@ def examine_launch(folder: HooksFolder, launch: Launch, git_hook: str) -> Verdic
 
 
 def _why_framework_cannot_start(launch: Launch, git_hook: str) -> Verdict | None:
-    """Each turns to PATH only if the file that it has pinned is missing."""
+    """None if it can start. A framework looks on PATH only if the program that it has pinned is missing."""
     framework = launch.framework
     pinned = assigned_value(launch.script, "INSTALL_PYTHON") or assigned_value(launch.script, "PREK")
     if os.access(pinned, os.X_OK):

@@ -17,12 +17,11 @@ from feedback_hooks.ledger.receipts import Receipts
 from feedback_hooks.ledger.store import Store
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.base import Base
-from feedback_hooks.repo.repository import find_repository
+from feedback_hooks.repo.repository import BRANCHES, find_repository
 from feedback_hooks.repo.roles import Role, author_name, current_role
 from feedback_hooks.repo.root import Project, StrPath, find_root, open_project
 from feedback_hooks.repo.sources import Source, StoredFolder
 from feedback_hooks.repo.trees import (
-    BRANCHES,
     REMOTE_BRANCHES,
     Address,
     DefaultBranch,

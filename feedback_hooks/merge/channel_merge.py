@@ -101,7 +101,7 @@ def _prose_with_ids(channel: Channel, name: str) -> dict[int, str]:
 
 
 def _deriving_other_keys(channel: Channel, renames: Renames) -> Iterator[Link]:
-    """Those whose ID, or an ID in whose words, is about to change. They must store the key that they have now."""
+    """The links whose derived key the renames would change. They must store the key that they have now."""
     for link in channel.links.all():
         derived_from = f"{link.id} {link.title} {link.value('description')}"
         if renames.apply(derived_from) != derived_from:

@@ -85,7 +85,7 @@ def _on_one_line(text: str) -> str:
     return printable(text).replace("\n", " ")
 
 
-def show(call: Call, outcome: Outcome) -> None:
+def show_outcome(call: Call, outcome: Outcome) -> None:
     if call.format == "json":
         diagnostics = [diagnostic.as_json() for diagnostic in outcome.diagnostics]
         print(json.dumps({**outcome.data, "diagnostics": diagnostics}), flush=True)

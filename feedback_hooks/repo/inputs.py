@@ -325,7 +325,7 @@ def _act(action: Callable[..., None], *arguments: str) -> None:
 
 
 def passes_if_git_says_nothing(top: str, locations: Locations, arguments: Arguments) -> None:
-    """If this run ends in silence, so would one that agrees with it so far and to whose query git answers nothing."""
+    """Record a second, silent run: one that is like this one so far, but in which this git query prints nothing."""
     recording = Recording.current
     if recording and recording.is_replayable:
         question = git_process.git_result.__name__, (top, locations, arguments, b"")

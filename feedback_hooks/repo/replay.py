@@ -14,7 +14,7 @@ from feedback_hooks.repo import git_process, probes, tool_calls
 from feedback_hooks.repo.cache import Cache, fingerprint
 from feedback_hooks.repo.recording import Question, Recording
 
-COMMANDS = ("hook", "agent-hook", "next", "validate")
+REPLAYABLE = ("hook", "agent-hook", "next", "validate")
 MOST_NOTES = 32
 _MOST_BYTES = 2 * 1024 * 1024  # Of all the notes for one command line.
 _EXIT_CODES = (0, 1, 2)  # A fault may be gone next time, with no change that we could see.

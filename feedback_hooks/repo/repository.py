@@ -9,7 +9,7 @@ from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git, literal
 
 DETACHED = "HEAD"
-_BRANCHES = "refs/heads/"
+BRANCHES = "refs/heads/"
 # What the HEAD file says when refs are not kept as files, as in the reftable format.
 _NOT_A_BRANCH = "refs/heads/.invalid"
 _MERGED_COMMIT = "GITHEAD_"
@@ -115,8 +115,8 @@ def branch_of(git_dir: Path, git: Git) -> str:
         ref = git.symbolic_ref(_name_of_head(git_dir))
     for folder in _REBASE_FOLDERS:
         ref = ref or inputs.first_line(git_dir / folder / "head-name")
-    if ref and ref.startswith(_BRANCHES):
-        return ref.removeprefix(_BRANCHES)
+    if ref and ref.startswith(BRANCHES):
+        return ref.removeprefix(BRANCHES)
     return DETACHED
 
 

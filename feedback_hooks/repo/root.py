@@ -20,7 +20,7 @@ from feedback_hooks.repo.settings import (
     settings_from,
 )
 
-StrPath = str | os.PathLike[str]
+StrPath = inputs.StrPath
 
 
 def as_list(given: StrPath | int | Iterable[StrPath | int]) -> list[str]:

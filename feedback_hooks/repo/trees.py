@@ -9,11 +9,10 @@ from typing import NamedTuple
 from feedback_hooks.formats.diagnostics import InvalidInputError, error
 from feedback_hooks.formats.wording import listed, quoted, with_suggestion
 from feedback_hooks.repo import inputs
-from feedback_hooks.repo.repository import DETACHED, Repository, branch_of, repository_at
+from feedback_hooks.repo.repository import BRANCHES, DETACHED, Repository, branch_of, repository_at
 from feedback_hooks.repo.root import Project
 from feedback_hooks.repo.settings import read_settings
 
-BRANCHES = "refs/heads/"
 REMOTE_BRANCHES = "refs/remotes/"
 EVERY_TREE = "all"
 # In a tree's own git folder, so that it moves with the tree, and goes when the tree does.

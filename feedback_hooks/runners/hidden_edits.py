@@ -57,7 +57,7 @@ def _writer_of(patch: Path) -> int:
 
 
 def _was_taken_from(repository: Repository, entry: IndexEntry, patch: Path) -> bool:
-    """Where no process tells, the patch is this repository's if it starts from our blob, and our file came after."""
+    """Whether a patch is this repository's: it starts from our blob, and our file was written after it."""
     old_blob = _old_blob(entry, patch)
     if old_blob is None or not entry.blob.startswith(old_blob):
         return False
@@ -65,7 +65,7 @@ def _was_taken_from(repository: Repository, entry: IndexEntry, patch: Path) -> b
 
 
 def _is_newer_than_commit(repository: Repository, git_path: str) -> bool:
-    """Hiding an edit writes the file. A merge does too, and leaves no COMMIT_EDITMSG to compare with."""
+    """Whether the file was written after the commit began, as when a framework hides an edit. Unknown in a merge."""
     if follows_merge() or not repository.has("COMMIT_EDITMSG"):
         return False
     return _modified(repository.top / git_path) > _modified(repository.file("COMMIT_EDITMSG"))

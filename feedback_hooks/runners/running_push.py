@@ -9,7 +9,7 @@ from pathlib import Path
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.git import Git
 from feedback_hooks.repo.processes import ancestor_process_ids
-from feedback_hooks.repo.trees import BRANCHES
+from feedback_hooks.repo.repository import BRANCHES
 
 
 def refs_being_pushed(git: Git) -> dict[str, str]:
