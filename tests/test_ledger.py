@@ -512,3 +512,11 @@ def test_what_a_merge_has_left_twice_in_another_tree_is_one_entry(repo, path, na
     merging.replace(path, text, text * 2)
     assert repo.data("status")["elsewhere"] == []
     assert repo.data("accept", "1")["ids"] == ["FEEDBACK-001"]
+
+
+@pytest.mark.parametrize("command", ["status", "brief", "ack", "fix"])
+def test_a_repeated_issue_of_an_edited_entry_with_no_key_stops_no_command(repo, command):
+    issue = "- [ ] ISSUE-001: FEEDBACK-001 - Earlier words\n  - Impact: MAJOR\n  - Status: OPEN\n"
+    repo.write(FEEDBACK, entry(1, "Later words", issue=1))
+    repo.write(STATE, f"# STATE\n\n## Active issues\n\n{issue}{issue}")
+    assert repo.run(command).code == 0

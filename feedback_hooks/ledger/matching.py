@@ -1,6 +1,7 @@
 """Which copies, in different places, are one typed entry. Keys decide, and there is one fallback for what has none."""
 
 from collections.abc import Iterator
+from itertools import count
 from weakref import WeakKeyDictionary
 
 from feedback_hooks.channel.fields import FIELDS, read_impact
@@ -148,6 +149,9 @@ class Matcher:
     def _add(self, match: Match, place: Place, link: Link, keys: tuple[str, ...]) -> None:
         match.links[place] = link
         self._add_keys(match, *keys)
+        repeats = count(link.original.start + 2)
+        while not match.keys:  # Another entry goes by its key too, from words that it once had.
+            self._add_keys(match, derived_key(link.id, link.title, link.value("description"), next(repeats)))
         for index, name in ((self._by_id, link.id), (self._by_title, link.title)):
             with_name = index.setdefault(name, [])
             if match not in with_name[-1:]:
