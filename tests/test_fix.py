@@ -448,3 +448,27 @@ def test_both_sides_archive_one_entry_and_one_withdraws_what_the_other_injects(t
     merge(team, "topic")
     assert_sound(team, ["Base", "Disputed"])
     assert rows(team)["Disputed"].stage == "injected"
+
+
+def test_a_merge_with_two_bases_does_not_turn_a_clean_file_into_a_conflict(repo):
+    """Each side adds an entry, takes the other's, and then one rewords both."""
+    if repo.git("merge-tree", "--write-tree", "HEAD", "HEAD", check=False).code:
+        pytest.skip("needs git 2.38")
+    filler = "".join(f"\n{entry(number)}" for number in (3, 4))
+    repo.write(FEEDBACK, f"## Entries\n{filler}")
+    repo.commit()
+    other = repo.add_tree("other")
+    repo.replace(FEEDBACK, "## Entries\n", f"## Entries\n\n{entry(1)}")
+    other.append(FEEDBACK, f"\n{entry(5)}")
+    for tree in (repo, other):
+        tree.commit()
+    repo.git("merge", "-q", "--no-edit", "other")
+    other.git("merge", "-q", "--no-edit", "main~")
+    for number in (1, 5):
+        repo.replace(FEEDBACK, f"About Title {number}.", "Reworded.")
+    for tree in (repo, other):
+        tree.append(STATE, f"\nWork in {tree.root.name}\n")
+        tree.commit()
+    assert other.git("merge", "main", check=False).code == 1
+    other.run("fix")
+    assert other.read(FEEDBACK) == repo.read(FEEDBACK)

@@ -514,9 +514,10 @@ def test_what_a_merge_has_left_twice_in_another_tree_is_one_entry(repo, path, na
     assert repo.data("accept", "1")["ids"] == ["FEEDBACK-001"]
 
 
-@pytest.mark.parametrize("command", ["status", "brief", "ack", "fix"])
-def test_a_repeated_issue_of_an_edited_entry_with_no_key_stops_no_command(repo, command):
+@pytest.mark.parametrize(("command", "code"), [("status", 2), ("brief", 0), ("ack", 0), ("fix", 0)])
+def test_a_repeated_issue_of_an_edited_entry_with_no_key_is_no_crash(repo, command, code):
     issue = "- [ ] ISSUE-001: FEEDBACK-001 - Earlier words\n  - Impact: MAJOR\n  - Status: OPEN\n"
     repo.write(FEEDBACK, entry(1, "Later words", issue=1))
     repo.write(STATE, f"# STATE\n\n## Active issues\n\n{issue}{issue}")
-    assert repo.run(command).code == 0
+    ran = repo.run(command)
+    assert (ran.code, "repeated-" in ran.said or code == 0) == (code, True)

@@ -117,10 +117,27 @@ def find_operation(project: Project, paths: list[str]) -> Operation | None:
         _committed_files(project, commits.get(stage), merged_paths) | _staged_files(project, stages, stage)
         for stage in (_BASE_STAGE, _OURS_STAGE, _THEIRS_STAGE)
     )
+    base |= _base_of_criss_cross(project, merged_paths)
     tracked = [path for path in paths if any(side[path] is not None for side in (base, ours, theirs))]
     if not tracked:
         return None
     return Operation(project, base, ours, theirs, tracked, list(stages), project.repository.is_rebasing())
+
+
+def _base_of_criss_cross(project: Project, paths: list[str]) -> Contents:
+    """Where a merge has two bases, git merges those first. Before git 2.38 it cannot tell us the result."""
+    git = project.require_repository().git
+    bases = (git.attempt("merge-base", "--all", "HEAD", "MERGE_HEAD") or "").split()
+    if len(bases) != 2:
+        return {}
+    status, output, _ = git.status_and_output("merge-tree", "--write-tree", *bases)
+    if status not in (0, 1) or not output:
+        return {}
+    tree, git_paths = output.split()[0].decode(), [project.git_path(path) or "" for path in paths]
+    blobs = git.object_ids([f"{tree}:{git_path}" for git_path in git_paths])
+    source = GitSource(project, dict(zip(git_paths, blobs, strict=True)), git_only=True)
+    files = {path: source.read(path) for path in paths}
+    return {path: data for path, data in files.items() if data and b"\n<<<<<<< " not in data}
 
 
 def _unmerged_stages(project: Project, paths: list[str]) -> Stages:
