@@ -137,7 +137,9 @@ def comments_in(draft: ReviewDraft, typed: str) -> list[Comment]:
 def _is_edited(lines: Sequence[str], position: int, diff: Sequence[str], cursor: int) -> bool:
     """Whether the line is the diff's at `cursor`, trimmed, or with a comment typed at its end."""
     line, original = lines[position], diff[cursor]
-    if not line.startswith(">") or _quoted_from(lines, position + 1)[:1] == [original] != diff[cursor + 1 : cursor + 2]:
+    original_follows = _quoted_from(lines, position + 1)[:1] == [original]
+    is_twice_in_diff = diff[cursor + 1 : cursor + 2] == [original]
+    if not line.startswith(">") or (original_follows and not is_twice_in_diff):
         return False
     words = line[1:].strip()
     if len(line) > len(original):

@@ -37,19 +37,24 @@ class _Unreadable(ValueError):
     """Something is left open, so the shell would refuse the line too."""
 
 
-def commands_in(line: str, depth: int = 0) -> Iterator[list[str]]:
+def commands_in(line: str) -> Iterator[list[str]]:
     """The words of each command, with its program by its bare name. There are none if the line cannot be read."""
-    for words in _scanned(line).commands:
+    return _commands_of(_scanned(line))
+
+
+def _commands_of(scanner: "_Scanner", depth: int = 0) -> Iterator[list[str]]:
+    for words in scanner.commands:
         for command in _unwrapped(words):
             yield command
             script = _script_of(command)
             if script and depth < _MOST_WRAPPERS:
-                yield from commands_in(script, depth + 1)
+                yield from _commands_of(_scanned(script), depth + 1)
 
 
 def possible_paths_in(line: str) -> set[str]:
     """Each argument and each redirection's file, also as seen from the last folder that the line has changed to."""
-    scanner, commands = _scanned(line), list(commands_in(line))
+    scanner = _scanned(line)
+    commands = list(_commands_of(scanner))
     words = {*scanner.redirected, *(word for command in commands for word in command[1:] if not word.startswith("-"))}
     folders = [command[1] for command in commands if command[0] in ("cd", "pushd") and command[1:]]
     return words | {posixpath.join(folder, word) for folder in folders[-1:] for word in words - {folder}}

@@ -1,4 +1,4 @@
-"""Where gates and their files are kept. Every hook asks this, so it loads nothing else of the gates."""
+"""Where gates and their files are kept. Every hook asks this, so the parser loads only if there is a gate."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 from feedback_hooks.repo import inputs
 from feedback_hooks.repo.root import Project, StrPath
 from feedback_hooks.repo.sources import Source
+
+if TYPE_CHECKING:
+    from feedback_hooks.gates.summary import GateSummary
 
 GATES_FOLDER = "user_feedback"
 
@@ -46,10 +49,6 @@ def gate_path(project: Project, given: StrPath) -> str:
 
 def log_path(path: str) -> str:
     return path.removesuffix(".yaml") + "_logs.md"
-
-
-if TYPE_CHECKING:
-    from feedback_hooks.gates.summary import GateSummary
 
 
 def gate_summaries(source: Source) -> list[GateSummary]:

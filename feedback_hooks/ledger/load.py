@@ -62,7 +62,8 @@ class Ledger:
 
     def ref(self, found: Standing) -> str:
         """What to type for it: its ID, or its key if another entry that is not closed has that ID too."""
-        if not found.id or self._uses_of_ids[found.id] > (found.state is not State.CLOSED):
+        own_use = 0 if found.state is State.CLOSED else 1
+        if not found.id or self._uses_of_ids[found.id] > own_use:
             return found.feedback.key
         return found.id
 

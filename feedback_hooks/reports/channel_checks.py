@@ -59,9 +59,9 @@ def entry_warnings(ledger: Ledger) -> list[Diagnostic]:
     }
     found += lost_issues(channel, [link for link in channel.links.current if link.key in missing])
     for key, entry in held.items():
-        edits = repairs(entry.feedback, entry)
         if _is_only_behind_home(ledger, entry):
             continue
+        edits = repairs(entry.feedback, entry)
         if edits.status or edits.tick or (edits.restore_issue and key not in missing):
             found.append(_differs_warning(channel, key, entry))
     return found

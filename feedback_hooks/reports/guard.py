@@ -69,19 +69,21 @@ def guard_commit(project: Project, changes: Mapping[str, str | None]) -> GuardRe
     occasion = Occasion.PERSONS_COMMIT
     if current_role() is Role.AGENT:
         occasion = Occasion.AGENTS_COMMIT
-    incoming = _under_way(project)
-    change = _Change(*head_and_index(project, changes), incoming)
-    if incoming:
-        change = change._replace(span=(*(side.tip.revision for side in incoming), "^HEAD"))
-    report = _report(project, change, occasion)
+    before, after = head_and_index(project, changes)
+
+    def report_with(incoming: list[_Incoming]) -> GuardReport:
+        span = (*(side.tip.revision for side in incoming), "^HEAD") if incoming else ()
+        return _report(project, _Change(before, after, incoming, span=span), occasion)
+
+    under_way = _under_way(project)
+    report = report_with(under_way)
     if not errors_in(report.diagnostics):
         return report
     git = project.require_repository().git  # The files may have been taken from home, with no merge.
     ahead = [tip for tip in Places(project).home.refs if not git.is_ancestor(tip, "HEAD")]
     if not ahead:
         return report
-    incoming += [_merged(project, "HEAD", tip, _Arrival.ANY_PART) for tip in ahead]
-    return _report(project, change._replace(incoming=incoming, span=(*change.span[:-1], *ahead, "^HEAD")), occasion)
+    return report_with(under_way + [_merged(project, "HEAD", tip, _Arrival.ANY_PART) for tip in ahead])
 
 
 def guard_made_commits(project: Project, before: str, after: str) -> GuardReport:
